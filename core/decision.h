@@ -1,0 +1,30 @@
+/* What people have decided about holds, and the format in which that is stored. */
+#ifndef PKGWICKET_CORE_DECISION_H
+#define PKGWICKET_CORE_DECISION_H
+
+#include "core/verdict.h"
+
+enum { DECISIONS_VERSION = 1 };
+
+struct decision {
+    const char *id;
+    bool approved;
+    struct subject subject;
+    const char *pin; /* the commit or digest that an approved URL had */
+    const char *by, *why;
+    time_t time, until; /* UNTIL is 0 for ever */
+};
+
+typedef VEC(struct decision) decisionv;
+
+MUST_USE bool decisions_parse(struct arena *a, const char *text, decisionv *decisions, struct error *error);
+const char *decisions_render(struct arena *a, decisionv decisions);
+struct json *decision_to_json(struct arena *a, const struct decision *decision);
+/* The decision on SUBJECT that is in force at NOW, or NULL. */
+const struct decision *decisions_find(decisionv decisions, const struct subject *subject, time_t now);
+/* The refusal that takes the place of a hold that was rejected. */
+struct verdict decision_refusal(struct arena *a, const struct decision *decision);
+/* The approvals in force at NOW, as a policy file. */
+const char *decisions_export(struct arena *a, decisionv decisions, time_t now);
+
+#endif

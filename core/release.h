@@ -1,0 +1,44 @@
+/* The rules for one release: the policy's lists, people's decisions, advisories and age. */
+#ifndef PKGWICKET_CORE_RELEASE_H
+#define PKGWICKET_CORE_RELEASE_H
+
+#include "core/decision.h"
+#include "core/policy.h"
+
+/* What is known about one release; for pip, about one file of it. */
+struct facts {
+    enum ecosystem ecosystem;
+    const char *name, *version;
+    const struct registry *registry;
+    time_t now;
+    time_t name_created, published; /* 0 if unknown */
+    const char *advisory;           /* the id of a malware advisory that lists it */
+    bool companion;                 /* pinned by a release of its own day that was let through */
+};
+
+/* Why a release passes or does not. It is cheap to get, and release_verdict() puts it into words. */
+struct standing {
+    enum reason reason;
+    enum reason observed; /* the hold that observe mode waived, or VERDICT_ALLOW */
+    bool excepted;        /* it is too new, and passes through `allow` or an approval */
+};
+
+struct standing release_judge(const struct policy *policy, decisionv decisions, const struct facts *facts);
+/* PASSING is the newest release that passes, or NULL. */
+struct verdict release_verdict(struct arena *a, const struct policy *policy, decisionv decisions,
+                               const struct facts *facts, enum reason reason, const char *passing);
+
+/* The one version that RANGE asks for, or NULL. */
+const char *release_pinned(enum ecosystem ecosystem, const char *range);
+/* VERSION may be NULL. */
+struct verdict release_denial(struct arena *a, const struct policy *policy, enum ecosystem ecosystem, const char *name,
+                              const char *version);
+struct verdict release_removal(struct arena *a, const struct policy *policy, const char *name, bool essential);
+/* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
+struct verdict release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package,
+                               const char *parent);
+/* The commit or digest under which SUBJECT was let through ("" for a file), or NULL if it was not. */
+const char *release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject,
+                                time_t now);
+
+#endif

@@ -1,0 +1,166 @@
+#include "core/requirements.h"
+
+#include "core/shell.h"
+
+struct file {
+    struct requirements *all;
+    struct step *step;
+    const char *path;
+    bool constraint;
+};
+
+/* Without a BOM pip honours a "coding:" comment, and Latin-1 is the one that people use. */
+static const char *
+decode(struct arena *a, const struct buf *bytes)
+{
+    const char *text = text_decode(a, buf_text(bytes), bytes->len);
+    struct buf utf8 = { .arena = a };
+    for (size_t len; text && *text; text += len ? len : 1) {
+        if ((len = text_utf8_length(text)))
+            buf_add(&utf8, text, len);
+        else
+            buf_put_utf8(&utf8, (unsigned char)*text);
+    }
+    if (!text)
+        return NULL;
+    /* Python ends a line at each of these too. */
+    static const char *const breaks[] = {
+        "\v", "\f", "\x1c", "\x1d", "\x1e", "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"
+    };
+    text = buf_text(&utf8);
+    for (size_t i = 0; i < COUNT(breaks); i++)
+        if (strstr(text, breaks[i]))
+            text = text_replace(a, text, breaks[i], "\n");
+    return text;
+}
+
+static const char *
+expand(struct arena *a, const char *line, strv env)
+{
+    struct buf out = { .arena = a };
+    for (const char *start; (start = strstr(line, "${"));) {
+        size_t len = strspn(start + 2, TEXT_UPPER TEXT_DIGITS "_");
+        const char *value = start[2 + len] == '}' ? env_get(env, text_slice(a, start + 2, len)) : NULL;
+        bool known = value && *value && out.len < 1 << 16;
+        buf_add(&out, line, (size_t)(start - line) + (known ? 0 : 2));
+        buf_puts(&out, known ? value : "");
+        line = start + (known ? len + 3 : 2);
+    }
+    buf_puts(&out, line);
+    return buf_text(&out);
+}
+
+static struct verdict
+take_options(struct arena *a, struct file *f, const struct words *words, struct buf *line)
+{
+    strv kept = { 0 };
+    struct verdict v = words_screen(a, words, f->step->elevated, &kept);
+    EACH (given, words->options) {
+        enum option_class class = given->option.class;
+        if (verdict_stops(v))
+            return v;
+        if (text_eq(given->option.name, "hash") && text_only(given->value, TEXT_ALNUM ":"))
+            buf_printf(line, " --hash=%s", given->value);
+        else if (text_among(given->option.name, "pre prefer-binary require-hashes no-index"))
+            buf_printf(line, " --%s", given->option.name);
+        if ((class == OPTION_FILE || class == OPTION_CONSTRAINT) && !strstr(given->value, "://"))
+            v = requirements_read(a, f->all, f->step, text_path(a, text_dirname(a, f->path), given->value),
+                                  class == OPTION_CONSTRAINT);
+        else
+            v = pip_take_option(a, f->step, given, f->path);
+    }
+    return v;
+}
+
+static struct verdict
+take_requirement(struct arena *a, struct file *f, const char *text)
+{
+    struct package package;
+    struct verdict v = pip_spec(a, text, &package);
+    package.listed = true;
+    package.conditional |= f->constraint;
+    if (!verdict_stops(v) && (!f->constraint || package.origin != ORIGIN_REGISTRY))
+        PUSH(a, f->step->packages, package);
+    return v;
+}
+
+static struct verdict
+take_line(struct arena *a, struct file *f, const char *line)
+{
+    static const struct option_row hash_option = { OPTION_DROP, "hash=" };
+    const char *dash = *line == '-' ? line : strstr(line, " -");
+    const char *requirement = text_trim(a, dash ? text_slice(a, line, (size_t)(dash - line)) : line);
+    struct buf flat = { .arena = a };
+    buf_puts(&flat, requirement);
+    struct verdict v = *requirement ? take_requirement(a, f, requirement) : ALLOW;
+
+    if (dash && !verdict_stops(v)) {
+        VEC(struct option_row) table = { 0 };
+        for (const struct option_row *row = pip_options; row->options; row++)
+            PUSH(a, table, *row);
+        PUSH(a, table, hash_option);
+        strv args;
+        struct words words;
+        if (!shell_split(a, dash, &args))
+            return verdict_stop(a, REASON_BAD_OPTION, "Close the quotation.", "\"%.200s\" has an open quotation.",
+                                dash);
+        v = words_getopt(a, &(struct getopt_style){ table.v, .abbreviations = true }, args, &words);
+        if (!verdict_stops(v))
+            v = take_options(a, f, &words, &flat);
+        if (!verdict_stops(v) && words_value(&words, "editable")) /* root installs a copy, never a checkout */
+            buf_puts(&flat, f->step->packages.v[f->step->packages.n - 1].typed);
+    }
+    if (flat.len)
+        PUSH(a, *(f->constraint ? &f->all->constraint_lines : &f->all->lines), buf_text(&flat));
+    return v;
+}
+
+static const char *
+without_comment(struct arena *a, const char *line)
+{
+    const char *hash = strchr(line, '#');
+    while (hash && hash != line && !strchr(" \t", hash[-1]))
+        hash = strchr(hash + 1, '#');
+    return text_trim(a, hash ? text_slice(a, line, (size_t)(hash - line)) : line);
+}
+
+static struct verdict
+take_lines(struct arena *a, struct file *f, strv lines)
+{
+    struct buf joined = { .arena = a };
+    for (size_t i = 0; i < lines.n; i++) {
+        const char *line = lines.v[i];
+        bool comment = line[strspn(line, " \t")] == '#', continued = !comment && text_ends(line, "\\");
+        buf_puts(&joined, comment ? " " : "");
+        buf_add(&joined, line, strlen(line) - continued);
+        if (continued && i + 1 < lines.n)
+            continue;
+        struct verdict v =
+            take_line(a, f, text_replace(a, expand(a, without_comment(a, buf_text(&joined)), f->all->env), "\t", " "));
+        if (verdict_stops(v)) {
+            v.cause = text_format(a, "%.300s:%zu: %s", f->path, i + 1, v.cause);
+            return v;
+        }
+        buf_clear(&joined);
+    }
+    return ALLOW;
+}
+
+struct verdict
+requirements_read(struct arena *a, struct requirements *r, struct step *step, const char *path, bool constraint)
+{
+    struct buf bytes = { .arena = a };
+    struct error error;
+    if (++r->files > REQUIREMENTS_MAX_FILES)
+        return verdict_stop(a, REASON_TOO_MANY, "Check that no file includes itself.",
+                            "more than %d requirement files are included.", REQUIREMENTS_MAX_FILES);
+    if (!r->read(r->context, path, &bytes, &error))
+        return verdict_stop(a, REASON_BAD_OPTION, "Check the path.", "%s.", error.text);
+    if ((r->bytes += bytes.len) > REQUIREMENTS_MAX_BYTES)
+        return verdict_stop(a, REASON_TOO_MANY, "Install them in parts.",
+                            "the requirement files have more than %d MiB.", REQUIREMENTS_MAX_BYTES >> 20);
+    const char *text = decode(a, &bytes);
+    if (!text)
+        return verdict_stop(a, REASON_BAD_NAME, "Save it as UTF-8.", "%s is not a text file.", path);
+    return take_lines(a, &(struct file){ r, step, path, constraint }, text_lines(a, text));
+}

@@ -1,0 +1,24 @@
+/* pip's requirement and constraint files: includes, options, hashes, comments, continuations and encodings. */
+#ifndef PKGWICKET_CORE_REQUIREMENTS_H
+#define PKGWICKET_CORE_REQUIREMENTS_H
+
+#include "core/step.h"
+
+enum { REQUIREMENTS_MAX_FILES = 200, REQUIREMENTS_MAX_BYTES = 16 << 20 };
+
+struct requirements {
+    /* Given by the caller: how a file is read, and what ${NAME} stands for. */
+    bool (*read)(void *context, const char *path, struct buf *bytes, struct error *error);
+    void *context;
+    strv env;
+
+    /* The files once more, without includes and without any option that root may not get. */
+    strv lines, constraint_lines;
+    size_t files, bytes;
+};
+
+/* Adds the packages and indexes in the file at PATH, and in those that it includes, to STEP. */
+struct verdict requirements_read(struct arena *a, struct requirements *r, struct step *step, const char *path,
+                                 bool constraint);
+
+#endif
