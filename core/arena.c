@@ -60,7 +60,7 @@ arena_alloc(struct arena *a, size_t count, size_t size)
 
     struct arena_block *block = a->blocks;
     size_t rounded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (rounded >= BLOCK_SIZE / 4) {
+    if (rounded + 1 > BLOCK_SIZE / 4) {
         block = block_add(a, bytes, true);
         block->used = bytes;
         return block->data;

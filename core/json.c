@@ -120,8 +120,14 @@ json_get_bool(const struct json *object, const char *key)
 strv
 json_get_strings(struct arena *a, const struct json *object, const char *key)
 {
+    return json_to_strings(a, json_get(object, key));
+}
+
+strv
+json_to_strings(struct arena *a, const struct json *array)
+{
     strv items = { 0 };
-    JSON_EACH (item, json_get(object, key))
+    JSON_EACH (item, array)
         if (json_text(item))
             PUSH(a, items, item->text);
     return items;

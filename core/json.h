@@ -37,6 +37,8 @@ const char *json_text(const struct json *value);
 const char *json_get_text(const struct json *object, const char *key);
 long long json_get_number(const struct json *object, const char *key);
 bool json_get_bool(const struct json *object, const char *key);
+/* The strings among an array's items. */
+strv json_to_strings(struct arena *a, const struct json *array);
 strv json_get_strings(struct arena *a, const struct json *object, const char *key);
 
 /* One line of valid UTF-8 without control characters, whatever bytes the strings hold. */

@@ -60,6 +60,12 @@ words_value(const struct words *words, const char *names)
     return given ? given->value : NULL;
 }
 
+bool
+words_at_operand(const struct words *words)
+{
+    return words->operands.n > 0;
+}
+
 struct cursor {
     struct arena *arena;
     const struct getopt_style *style;

@@ -67,6 +67,9 @@ struct getopt_style {
     bool (*ends_options)(const struct words *words);
 };
 
+/* For ends_options: the first operand does. */
+bool words_at_operand(const struct words *words);
+
 /* An unknown option is recorded as an unknown flag; the caller decides what that means. */
 struct verdict words_getopt(struct arena *a, const struct getopt_style *style, strv args, struct words *words);
 

@@ -8,11 +8,12 @@ const struct option_row pip_options[] = {
       "upgrade|U upgrade-strategy= force-reinstall ignore-installed|I ignore-requires-python "
       "no-deps|no-dependencies only-deps|only-dependencies pre all-releases= only-final= prefer-binary dry-run "
       "compile no-compile require-hashes no-require-hashes no-warn-script-location no-warn-conflicts verbose|v "
-      "retries= resume-retries= timeout|default-timeout= uploaded-prior-to= no-index no-color" },
-    { OPTION_DROP, "quiet|q no-input yes|y no-cache-dir cache-dir= disable-pip-version-check no-python-version-warning "
-                   "break-system-packages root-user-action= progress-bar= isolated no-user no-clean exists-action= "
-                   "use-pep517 no-use-pep517 no-build-isolation check-build-dependencies use-feature= use-deprecated= "
-                   "only-binary= no-binary= trusted-host= refresh-package= no-proxy-env help|h version|V" },
+      "retries= resume-retries= uploaded-prior-to= no-index no-color" },
+    { OPTION_DROP,
+      "quiet|q no-input yes|y no-cache-dir cache-dir= disable-pip-version-check no-python-version-warning "
+      "break-system-packages root-user-action= progress-bar= isolated no-user no-clean exists-action= "
+      "use-pep517 no-use-pep517 no-build-isolation check-build-dependencies use-feature= use-deprecated= "
+      "only-binary= no-binary= trusted-host= timeout|default-timeout= refresh-package= no-proxy-env help|h version|V" },
     { OPTION_OWN,
       "target|t= root= prefix= user src|source|source-dir|source-directory= python= log|log-file|local-log= "
       "report= platform= python-version= implementation= abi= config-settings|C= install-option= "

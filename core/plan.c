@@ -198,22 +198,35 @@ plan_find(struct arena *a, const struct plan_world *world, strv words, struct pl
 }
 
 static struct verdict
-judge_step(struct arena *a, const struct plan_world *world, const struct policy *policy, struct step *step)
+parse(struct arena *a, struct step *step)
 {
     static struct verdict (*const parsers[])(struct arena *, struct step *) = {
         [TOOL_APT] = apt_parse, [TOOL_DPKG] = dpkg_parse, [TOOL_PIP] = pip_parse, [TOOL_NPM] = npm_parse,
         [TOOL_NPX] = npm_parse, [TOOL_UV] = uv_parse,     [TOOL_UVX] = uv_parse
     };
-    const struct step typed = *step;
+    step->as_typed = NEW(a, struct step);
+    *step->as_typed = *step;
+    return parsers[step->tool](a, step);
+}
+
+struct verdict
+step_reread_unelevated(struct arena *a, struct step *step)
+{
+    *step = *step->as_typed;
+    step->may_elevate = false;
+    return parse(a, step);
+}
+
+static struct verdict
+judge_step(struct arena *a, const struct plan_world *world, const struct policy *policy, struct step *step)
+{
     step->may_elevate = world->sudo;
     if (step->args.n > PLAN_MAX_WORDS)
         return verdict_stop(a, REASON_TOO_MANY, "Split the command.", "the command has more than %d words.",
                             PLAN_MAX_WORDS);
-    struct verdict v = parsers[step->tool](a, step);
-    if (step->elevated && world->is_system && !world->is_system(a, world->context, step)) {
-        *step = typed;
-        v = parsers[step->tool](a, step);
-    }
+    struct verdict v = parse(a, step);
+    if (step->elevated && world->is_system && !world->is_system(a, world->context, step))
+        v = step_reread_unelevated(a, step);
     strv kept = { 0 };
     if (step->elevated && !verdict_stops(v))
         v = step_env_screen(a, step, &kept);

@@ -24,8 +24,8 @@ struct plan_world {
     bool sudo;
     /* The file that PROGRAM leads to through its links, or NULL. */
     const char *(*follow)(struct arena *a, void *context, const char *program);
-    /* Is the step's program the machine's own manager, which root may run? */
-    bool (*is_system)(struct arena *a, void *context, const struct step *step);
+    /* Is the step's program the machine's own manager, which root may run? It may put a link's target in its place. */
+    bool (*is_system)(struct arena *a, void *context, struct step *step);
     void *context;
 };
 
@@ -36,6 +36,9 @@ struct verdict plan_judge(struct arena *a, const struct plan_world *world, const
                           struct plan *plan);
 /* Does any step fetch or change packages? The others run even when the policy is broken. */
 bool plan_changes(const struct plan *plan);
+
+/* Reads STEP's words again as they would be read without sudo. */
+struct verdict step_reread_unelevated(struct arena *a, struct step *step);
 
 /* Which manager is a program of this name? */
 enum tool tool_named(const char *program);

@@ -23,9 +23,12 @@ static const struct conf_key log_keys[] = { { "url", CONF_TEXT, NULL }, { "syslo
     }
 
 static const struct conf_key apt_keys[] = { COMMON_KEYS, { "protected", CONF_TEXTS, NULL }, { 0 } };
-static const struct conf_key pip_keys[] = {
-    COMMON_KEYS, { "upstream", CONF_TEXT, NULL }, { "dates", CONF_TEXT, NULL }, { "build", CONF_TEXTS, NULL }, { 0 }
-};
+static const struct conf_key pip_keys[] = { COMMON_KEYS,
+                                            { "upstream", CONF_TEXT, NULL },
+                                            { "dates", CONF_TEXT, NULL },
+                                            { "build", CONF_TEXTS, NULL },
+                                            { "break_system_packages", CONF_BOOL, NULL },
+                                            { 0 } };
 static const struct conf_key npm_keys[] = {
     COMMON_KEYS, { "upstream", CONF_TEXT, NULL }, { "dates", CONF_TEXT, NULL }, { "scripts", CONF_TEXTS, NULL }, { 0 }
 };
@@ -56,7 +59,7 @@ static const char defaults[] =
     "port = 947; log = { syslog = true; };"
     "apt = { enabled = true; min_release_age = \"7d\"; protected = [ \"sudo\", \"sudo-ldap\", \"sudo-rs\", "
     "\"pkgwicket\" ]; };"
-    "pip = { enabled = true; min_name_age = \"30d\"; min_release_age = \"7d\"; };"
+    "pip = { enabled = true; break_system_packages = true; min_name_age = \"30d\"; min_release_age = \"7d\"; };"
     "npm = { enabled = true; min_name_age = \"30d\"; min_release_age = \"7d\"; };";
 
 enum { INHERITED = -1 };
@@ -133,8 +136,8 @@ apply_ecosystem(struct arena *a, struct ecosystem_policy *p, enum ecosystem e, c
         return (added->source && (added->pin || text_starts(added->source, "sha256:"))) ||
                FAIL(error, "needs a source and a pin");
     }
-    if (text_eq(key, "enabled"))
-        p->enabled = value->type == JSON_TRUE;
+    if (!value->text)
+        *(text_eq(key, "enabled") ? &p->enabled : &p->break_system_packages) = value->type == JSON_TRUE;
     else
         *(text_eq(key, "min_name_age") ? &p->upstream.min_name_age : &p->upstream.min_release_age) =
             seconds_or(value->text, 0);
@@ -282,6 +285,12 @@ policy_registry_for(const struct policy *policy, enum ecosystem ecosystem, const
         if (text_starts(text_after(name, source->scope), "/"))
             found = source;
     return found;
+}
+
+const char *
+registry_id(struct arena *a, const struct registry *registry)
+{
+    return text_slice(a, digest_text(a, registry->url), 12);
 }
 
 const char *

@@ -22,7 +22,7 @@ struct foreign {
 };
 
 struct ecosystem_policy {
-    bool enabled;
+    bool enabled, break_system_packages;
     struct registry upstream; /* its url is NULL until setup has found one */
     const char *dates;
     VEC(struct registry) sources;
@@ -53,6 +53,8 @@ MUST_USE bool policy_parse(struct arena *a, const struct policy_file *files, siz
 const struct registry *policy_registry(const struct policy *policy, enum ecosystem ecosystem, const char *url);
 /* Where NAME is looked up unless a command names a source. NULL if no upstream is known. */
 const struct registry *policy_registry_for(const struct policy *policy, enum ecosystem ecosystem, const char *name);
+/* A source's name in the gate's own addresses. */
+const char *registry_id(struct arena *a, const struct registry *registry);
 /* The setting that denies NAME, or NULL. With a NULL version: only if it is denied in every version. */
 const char *policy_denies(const struct policy *policy, enum ecosystem ecosystem, const char *name, const char *version);
 /* Is the user, or one of their groups, in LIST? Groups are listed as "%name". */

@@ -29,6 +29,8 @@ age_reason(const struct policy *policy, const struct facts *f)
         return REASON_UNDATED;
     if (r->min_name_age && now - f->name_created < r->min_name_age)
         return REASON_NAME_TOO_NEW;
+    if (f->resembles)
+        return REASON_LOOKALIKE;
     if ((r->min_release_age || policy->as_of) && now - f->published < r->min_release_age)
         return REASON_RELEASE_TOO_NEW;
     return VERDICT_ALLOW;
@@ -43,7 +45,8 @@ release_judge(const struct policy *policy, decisionv decisions, const struct fac
     enum reason age = age_reason(policy, f);
     if (f->advisory)
         s.reason = REASON_MALICIOUS;
-    else if (policy_denies(policy, f->ecosystem, f->name, f->version) || (decision && !decision->approved))
+    else if ((!f->never_denied && policy_denies(policy, f->ecosystem, f->name, f->version)) ||
+             (decision && !decision->approved))
         s.reason = REASON_DENIED;
     else if (age == VERDICT_ALLOW)
         return s;
@@ -81,10 +84,10 @@ too_new(struct arena *a, const struct policy *policy, const struct facts *f, enu
                                     : text_format(a, "It clears on %s.", date_day(a, clears));
     struct verdict v;
     if (reason == REASON_NAME_TOO_NEW)
-        v = verdict_stop(a, reason, "Check the spelling.",
-                         "%s package \"%s\" was first published %s, on %s; policy asks for %s. %s", info->name, f->name,
-                         date_ago(a, f->name_created, now), date_day(a, f->name_created),
-                         duration_words(a, r->min_name_age), end);
+        v = verdict_stop(
+            a, reason, f->resembles ? text_format(a, "Did you mean \"%s\"?", f->resembles) : "Check the spelling.",
+            "%s package \"%s\" was first published %s, on %s; policy asks for %s. %s", info->name, f->name,
+            date_ago(a, f->name_created, now), date_day(a, f->name_created), duration_words(a, r->min_name_age), end);
     else
         v = verdict_stop(a, reason,
                          passing
@@ -118,6 +121,10 @@ release_verdict(struct arena *a, const struct policy *policy, decisionv decision
     else if (reason == REASON_DENIED)
         v = decision && !decision->approved ? decision_refusal(a, decision)
                                             : release_denial(a, policy, f->ecosystem, f->name, f->version);
+    else if (reason == REASON_LOOKALIKE)
+        v = verdict_stop(a, reason, text_format(a, "Did you mean \"%s\"?", f->resembles),
+                         "%s package \"%s\" is one slip away from a far more popular name.",
+                         ecosystems[f->ecosystem].name, f->name);
     else if (reason == REASON_UNDATED)
         v = undated(a, f, what);
     v.subject = subject;
@@ -175,9 +182,19 @@ release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package 
     return v;
 }
 
+bool
+release_may_build(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now)
+{
+    const struct decision *decision = decisions_find(decisions, subject, now);
+    return decision ? decision->approved
+                    : patterns_match(&policy->of[ECO_PIP].build, subject->name, subject->version, false);
+}
+
 const char *
 release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now)
 {
+    if (subject->kind < SUBJECT_FILE || subject->kind == SUBJECT_INDEX)
+        return NULL;
     const struct decision *decision = decisions_find(decisions, subject, now);
     if (decision)
         return decision->approved ? text_or(decision->pin, "") : NULL;

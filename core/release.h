@@ -13,6 +13,8 @@ struct facts {
     time_t now;
     time_t name_created, published; /* 0 if unknown */
     const char *advisory;           /* the id of a malware advisory that lists it */
+    const char *resembles;          /* the far more popular name that this one is a slip away from */
+    bool never_denied;              /* the caller has found that no list denies any version of the name */
     bool companion;                 /* pinned by a release of its own day that was let through */
 };
 
@@ -37,6 +39,7 @@ struct verdict release_removal(struct arena *a, const struct policy *policy, con
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
 struct verdict release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package,
                                const char *parent);
+bool release_may_build(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now);
 /* The commit or digest under which SUBJECT was let through ("" for a file), or NULL if it was not. */
 const char *release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject,
                                 time_t now);

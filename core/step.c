@@ -88,6 +88,12 @@ step_source_hold(struct arena *a, const struct step *step, const struct package 
     return release_foreign(a, step->ecosystem, package, NULL);
 }
 
+bool
+index_is_local(const struct index_use *index)
+{
+    return index->class == OPTION_LINKS && (!url_like(index->url) || text_starts(index->url, "file:"));
+}
+
 struct verdict
 step_index_hold(struct arena *a, enum ecosystem ecosystem, const struct index_use *index, const struct policy *policy)
 {
@@ -127,7 +133,8 @@ step_offline_holds(struct arena *a, const struct step *step, const struct policy
 {
     verdictv holds = { 0 };
     EACH (index, step->indexes)
-        verdicts_add(a, &holds, step_index_hold(a, step->ecosystem, index, policy));
+        if (step->elevated || !index_is_local(index))
+            verdicts_add(a, &holds, step_index_hold(a, step->ecosystem, index, policy));
     EACH (package, step->packages) {
         verdicts_add(a, &holds, step_source_hold(a, step, package));
         if (package->name && (strv_has(step->builds, ":all:") || strv_has(step->builds, package->name)) &&

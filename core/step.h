@@ -30,6 +30,7 @@ struct step {
     strv env;
     time_t timeout; /* asked for with timeout(1); 0 for none */
     bool may_elevate;
+    struct step *as_typed; /* this half, before a grammar changed any of it */
 
     /* What the grammar found. */
     enum ecosystem ecosystem;
@@ -81,6 +82,8 @@ strv step_argv(struct arena *a, const struct step *step);
 struct verdict step_refusal(struct arena *a, const struct step *step, const struct policy *policy);
 /* The hold on a package that does not come from the registry; ALLOW for one that does, or is the caller's own. */
 struct verdict step_source_hold(struct arena *a, const struct step *step, const struct package *package);
+/* A folder of the caller's own files, given as --find-links. */
+bool index_is_local(const struct index_use *index);
 struct verdict step_index_hold(struct arena *a, enum ecosystem ecosystem, const struct index_use *index,
                                const struct policy *policy);
 struct verdict step_build_hold(struct arena *a, const char *name, const char *version, const char *why);

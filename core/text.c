@@ -191,6 +191,19 @@ text_printable(struct arena *a, const char *s)
 }
 
 const char *
+text_without_colours(struct arena *a, const char *s)
+{
+    struct buf out = { .arena = a };
+    while (*s) {
+        if (text_starts(s, "\033[") && *(s += 2 + strspn(s + 2, TEXT_DIGITS ";?")))
+            s++;
+        else if (*s)
+            buf_putc(&out, *s++);
+    }
+    return buf_text(&out);
+}
+
+const char *
 text_shell_quote(struct arena *a, const char *s)
 {
     return text_only(s, TEXT_ALNUM "@%+=:,./_-") ? s : text_format(a, "'%s'", text_replace(a, s, "'", "'\\''"));
@@ -246,6 +259,20 @@ text_decode(struct arena *a, const char *bytes, size_t len)
             *to++ = '\n';
     *to = '\0';
     return utf8.data;
+}
+
+struct buf
+text_base64_decode(struct arena *a, const char *s)
+{
+    static const char alphabet[] = TEXT_UPPER TEXT_LOWER TEXT_DIGITS "+/";
+    struct buf out = { .arena = a };
+    buf_clear(&out);
+    for (unsigned bits = 0, count = 0; *s && strchr(alphabet, *s); s++) {
+        bits = (bits << 6 | (unsigned)(strchr(alphabet, *s) - alphabet)) & 0xffff;
+        if ((count += 6) >= 8)
+            buf_putc(&out, (char)(bits >> (count -= 8)));
+    }
+    return out;
 }
 
 bool

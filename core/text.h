@@ -49,10 +49,15 @@ char *text_trim(struct arena *a, const char *s);
 const char *text_replace(struct arena *a, const char *s, const char *from, const char *to);
 /* S with control characters and broken UTF-8 written as \xNN: safe for a terminal. */
 const char *text_printable(struct arena *a, const char *s);
+/* S without a terminal's escape sequences for colour and movement. */
+const char *text_without_colours(struct arena *a, const char *s);
 /* S as one word of a POSIX shell. */
 const char *text_shell_quote(struct arena *a, const char *s);
 /* A text file's bytes as UTF-8 with LF line ends, whatever its BOM. NULL if it holds a NUL character. */
 const char *text_decode(struct arena *a, const char *bytes, size_t len);
+
+/* Stops at the first character that is not Base64's. */
+struct buf text_base64_decode(struct arena *a, const char *s);
 
 /* These take NULL, which equals and matches nothing. */
 bool text_eq(const char *s, const char *t);

@@ -60,12 +60,6 @@ verb_length(const struct words *words)
 }
 
 static bool
-at_verb(const struct words *words)
-{
-    return words->operands.n > 0;
-}
-
-static bool
 at_command(const struct words *words)
 {
     size_t n = verb_length(words);
@@ -75,7 +69,8 @@ at_command(const struct words *words)
 static struct verdict
 read_words(struct arena *a, strv args, struct words *words)
 {
-    struct verdict v = words_getopt(a, &(struct getopt_style){ uv_options, .ends_options = at_verb }, args, words);
+    struct verdict v =
+        words_getopt(a, &(struct getopt_style){ uv_options, .ends_options = words_at_operand }, args, words);
     if (verdict_stops(v) || !words->operands.n)
         return v;
     VEC(struct option_row) table = { 0 };

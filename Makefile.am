@@ -1,0 +1,99 @@
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(CORE_CFLAGS) \
+	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DSYSCONFDIR='"$(sysconfdir)"' \
+	-DLOCALSTATEDIR='"$(localstatedir)"' -DRUNSTATEDIR='"$(runstatedir)"'
+AM_CFLAGS = -std=gnu11 -fPIC $(WARNINGS) -Wmissing-prototypes $(HARDENING_CFLAGS) $(SANITIZERS)
+AM_CXXFLAGS = -fPIC $(WARNINGS) $(HARDENING_CFLAGS)
+AM_LDFLAGS = -pie -pthread $(HARDENING_LDFLAGS) $(SANITIZERS)
+
+# Archives, so that each program takes only the files that it uses.
+noinst_LIBRARIES = libcore.a libos.a librunner.a libservice.a
+GATE_LIBS = libos.a libcore.a $(CORE_LIBS)
+
+libcore_a_SOURCES = \
+	core/advisory.c core/advisory.h core/advisory_build.c core/apt.c core/arena.c core/arena.h core/conf.c \
+	core/conf.h core/date.c core/date.h core/decision.c core/decision.h core/digest.c core/digest.h \
+	core/ecosystem.c core/ecosystem.h core/foreign_managers.c core/git.c core/git.h core/import_names.c core/ini.c \
+	core/ini.h core/json.c core/json.h core/json_read.c core/json_read.h core/lockfile.h core/lockfile_npm.c \
+	core/lockfile_python.c core/lookalike.c core/lookalike.h core/npm.c core/npm_options.c core/npm_spec.c \
+	core/options.c core/options.h core/pattern.c core/pattern.h core/pep440.c core/pep440.h core/pip.c \
+	core/pip_spec.c core/plan.c core/plan.h core/policy.c core/policy.h core/record.c core/record.h core/release.c \
+	core/release.h core/requirements.c core/requirements.h core/semver.c core/semver.h core/shell.c core/shell.h \
+	core/step.c core/step.h core/step_env.c core/strv.c core/subject.c core/table.c core/table.h core/text.c \
+	core/text.h core/url.c core/url.h core/uv.c core/verdict.c core/verdict.h
+libos_a_SOURCES = \
+	os/apt_sources.c os/apt_sources.h os/client.c os/client.h os/daemon.c os/daemon.h os/file.c os/file.h \
+	os/journal.c os/journal.h os/layout.c os/layout.h os/network.c os/network.h os/program.c os/program.h \
+	os/rules.c os/rules.h os/spawn.c os/spawn.h os/system.c os/system.h os/trusted.c os/trusted.h os/user.c \
+	os/user.h os/wire.c os/wire.h
+librunner_a_SOURCES = \
+	runner/apt.c runner/apt.h runner/apt_facts.c runner/apt_hook.c runner/apt_lists.c runner/caller.c \
+	runner/caller.h runner/decide.c runner/decide.h runner/foreign.c runner/foreign.h runner/job.c runner/job.h \
+	runner/manager.c runner/manager.h runner/npm.c runner/npm_config.c runner/npm_config.h runner/npm_project.c \
+	runner/npm_project.h runner/pip.c runner/protocol.h runner/python.c runner/python.h runner/registry.c \
+	runner/registry.h runner/scripts.c runner/scripts.h runner/supervise.c runner/uv.c runner/uv.h \
+	runner/uv_project.c
+libservice_a_SOURCES = \
+	service/blob.c service/blob.h service/companions.c service/control.c service/control.h service/fetch.c \
+	service/fetch.h service/fetch_loop.c service/html.c service/html.h service/http.c service/http.h \
+	service/index.c service/index.h service/judge.c service/judge.h service/judge_apt.c service/npm_index.c \
+	service/npm_manifest.c service/npm_manifest.h service/npm_project.c service/peer.c service/pending.c \
+	service/pending.h service/pip_index.c service/pip_project.c service/prefetch.c service/probe.c service/probe.h \
+	service/project.c service/project.h service/proxy.c service/report.c service/run.c service/run.h \
+	service/ship.c service/ship.h service/snapshot.c service/snapshot.h service/thread.c service/thread.h \
+	service/view.c service/view.h service/wheel.c service/wheel.h service/zip.c service/zip.h
+
+bin_PROGRAMS = pkgwicket
+pkgwicket_SOURCES = \
+	cli/api.c cli/api.h cli/bake.c cli/check.c cli/command.h cli/decide.c cli/discover.c cli/discover.h \
+	cli/doctor.c cli/doctor.h cli/doctor_doors.c cli/door_managers.c cli/door_managers.h cli/door_sudo.c \
+	cli/door_sudo.h cli/edits.c cli/edits.h cli/env.c cli/help.c cli/hosts.c cli/log.c cli/main.c cli/policy.c \
+	cli/records.c cli/records.h cli/run.c cli/setup.c cli/start.c cli/version.c cli/wrapper.c
+pkgwicket_LDADD = librunner.a $(GATE_LIBS)
+
+pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
+
+pkgwicket_so_SOURCES = plugin/gate.c plugin/gate.h plugin/plugin.c plugin/sudoers.c plugin/sudoers.h
+pkgwicket_so_LDFLAGS = -shared -Wl,--version-script=$(srcdir)/plugin/exports.map $(HARDENING_LDFLAGS) $(SANITIZERS)
+pkgwicket_so_LDADD = $(GATE_LIBS)
+
+pkgwicket_run_SOURCES = runner/main.c
+pkgwicket_run_LDADD = librunner.a $(GATE_LIBS)
+
+pkgwicketd_SOURCES = service/main.c
+pkgwicketd_LDADD = libservice.a $(GATE_LIBS) $(SERVICE_LIBS)
+
+pkgwicket_apt_SOURCES = shim/apt.cc shim/apt.h shim/apt_main.c
+pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
+
+pkgwicket_toml_SOURCES = shim/toml.cc
+
+policydir = $(sysconfdir)/pkgwicket/policy.d
+dist_policy_DATA = policy.d/00-default.conf
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = packaging/completion/pkgwicket
+dist_man_MANS = docs/pkgwicket-policy.5
+
+EXTRA_DIST = LICENSE README.md SECURITY.md plugin/exports.map
+
+WRAPPERS = pip pip3 pip-compile npm npx uv uvx
+
+# The links are relative, so that the tree can be moved.
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)/wrappers'
+	for name in apt-hook script-shell $(WRAPPERS:%=wrappers/%); do \
+	  ln -sfr '$(DESTDIR)$(bindir)/pkgwicket' '$(DESTDIR)$(pkglibexecdir)'/$$name || exit; \
+	done
+
+# A subcommand's man page is its --help, so the two cannot differ.
+install-data-local: pkgwicket
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1'
+	./pkgwicket help --man >'$(DESTDIR)$(mandir)/man1/pkgwicket.1'
+	for name in $$(./pkgwicket help --words | grep -v '^-'); do \
+	  ./pkgwicket help --man $$name >'$(DESTDIR)$(mandir)/man1'/pkgwicket-$$name.1 || exit; \
+	done
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(mandir)'/man1/pkgwicket*.1
+	for name in apt-hook script-shell $(WRAPPERS:%=wrappers/%); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
+
+include tests/unit/unit.am

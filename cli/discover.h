@@ -1,0 +1,28 @@
+/* Finds out how the image reaches its registries, by reading the managers' configuration and asking them. */
+#ifndef PKGWICKET_CLI_DISCOVER_H
+#define PKGWICKET_CLI_DISCOVER_H
+
+#include "core/policy.h"
+#include "os/network.h"
+#include "os/user.h"
+
+struct discovery {
+    const char *upstream; /* without credentials; NULL if no manager is there to ask */
+    VEC(struct registry) sources;
+    const char *folder;      /* of a root-owned manager that lies outside root's usual folders */
+    const char *config_file; /* npm's global one */
+};
+
+/* ENV is root's. USER, which may be NULL, is asked where root has no such manager. Proxy, authorities and credentials
+ * go to NETWORK. */
+struct discovery discover_pip(struct arena *a, strv env, const struct user *user, bool needs_upstream,
+                              struct network *network);
+struct discovery discover_npm(struct arena *a, strv env, const struct user *user, struct network *network);
+/* The proxy and the authorities that ENV names, and apt's credentials. */
+void discover_network(struct arena *a, strv env, struct network *network);
+/* The registries that ENV names. */
+struct discovery discover_from_env(struct arena *a, enum ecosystem ecosystem, strv env, struct network *network);
+/* The discovery as a policy file's lines. */
+const char *discovery_render(struct arena *a, enum ecosystem ecosystem, const struct discovery *discovery);
+
+#endif

@@ -1,0 +1,34 @@
+#include "cli/api.h"
+#include "cli/command.h"
+#include "core/record.h"
+
+const struct json *
+api_version(struct arena *a)
+{
+    struct json *result = json_object(a), *formats = json_object(a);
+    json_put_number(a, formats, "policy", POLICY_VERSION);
+    json_put_number(a, formats, "log", RECORD_VERSION);
+    json_put_number(a, formats, "decisions", DECISIONS_VERSION);
+    json_put_text(a, result, "version", PACKAGE_VERSION);
+    json_put(a, result, "formats", formats);
+    return result;
+}
+
+static int
+run(struct invocation *call)
+{
+    if (words_flag(&call->words, "json"))
+        print_json(call->arena, api_version(call->arena));
+    else
+        print_line(call->arena, "pkgwicket %s", PACKAGE_VERSION);
+    return 0;
+}
+
+const struct command version_command = {
+    "version",
+    NULL,
+    "Print the version.",
+    "Prints pkgwicket's version, and with --json the versions of its stored formats.",
+    { JSON_OPTION },
+    .run = run
+};

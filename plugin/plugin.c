@@ -1,0 +1,255 @@
+/*
+ * The two plugins that sudo loads. Both hand everything on to sudoers; the policy plugin first turns a package
+ * manager's command into a run of the runner. sudo opens the audit plugin first, and only that one sees the command
+ * before sudoers has read its settings.
+ */
+#include "plugin/gate.h"
+#include "plugin/sudoers.h"
+
+#include <setjmp.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+extern struct policy_plugin pkgwicket_policy;
+extern struct audit_plugin pkgwicket_audit;
+
+static struct gate gate;
+static const struct sudoers *sudoers;
+static sudo_printf_t print;
+static bool gate_opened, sudoers_asked_last;
+static char **replaced_env;
+
+/* Set by each entry point that allocates. sudo exits soon after an error, so what was open then may stay open. */
+static jmp_buf out_of_memory;
+
+static void
+abandon(void)
+{
+    longjmp(out_of_memory, 1);
+}
+
+static int
+fail(const char **errstr, const char *why)
+{
+    print(SUDO_CONV_ERROR_MSG,
+          "pkgwicket: refuse (unavailable): %s.\n  Try again; root can turn the gate off with `pkgwicket disable`.\n",
+          why);
+    *errstr = why;
+    sudoers_asked_last = false;
+    return -1;
+}
+
+static int
+audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_printf, char *const settings[],
+           char *const user_info[], int submit_optind, char *const submit_argv[], char *const submit_envp[],
+           char *const options[], const char **errstr)
+{
+    print = plugin_printf;
+    arena_on_exhaustion(abandon);
+    if (setjmp(out_of_memory))
+        return fail(errstr, "out of memory");
+    if (!sudoers)
+        return fail(errstr, sudoers_error());
+    gate_open(&gate, settings, user_info, submit_argv + submit_optind, submit_envp);
+    gate_opened = true;
+    sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
+    return sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v, user_info,
+                                submit_optind, submit_argv, submit_envp, options, errstr);
+}
+
+static void
+audit_close(int status_type, int status)
+{
+    if (gate_opened && sudoers->audit->close)
+        sudoers->audit->close(status_type, status);
+}
+
+static int
+audit_accept(const char *name, unsigned int type, char *const info[], char *const argv[], char *const envp[],
+             const char **errstr)
+{
+    return gate_opened ? sudoers->audit->accept(name, type, info, argv, envp, errstr) : -1;
+}
+
+/* sudoers has logged its own denials already, and knows them by its own name. */
+static const char *
+author(const char *name, unsigned int type)
+{
+    return type == SUDO_POLICY_PLUGIN && sudoers_asked_last ? "sudoers_policy" : name;
+}
+
+static int
+audit_reject(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
+{
+    return gate_opened ? sudoers->audit->reject(author(name, type), type, message, info, errstr) : 1;
+}
+
+static int
+audit_error(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
+{
+    return gate_opened ? sudoers->audit->error(author(name, type), type, message, info, errstr) : 1;
+}
+
+static int
+audit_version(int verbose)
+{
+    return sudoers->audit->show_version ? sudoers->audit->show_version(verbose) : 1;
+}
+
+static void
+policy_close(int exit_status, int error)
+{
+    if (gate_opened && sudoers->policy->close)
+        sudoers->policy->close(exit_status, error);
+}
+
+/* sudoers drops its close function when sudo need not wait for the command, and sudo looks at ours for that. */
+static int
+from_sudoers(int result)
+{
+    pkgwicket_policy.close = sudoers->policy->close ? policy_close : NULL;
+    sudoers_asked_last = true;
+    return result;
+}
+
+static int
+policy_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_printf, char *const settings[],
+            char *const user_info[], char *const user_env[], char *const options[], const char **errstr)
+{
+    (void)settings;
+    print = plugin_printf;
+    if (!gate_opened)
+        return fail(errstr, "sudo.conf lacks the line for pkgwicket_audit");
+    sudoers->policy->event_alloc = pkgwicket_policy.event_alloc;
+    return from_sudoers(sudoers->policy->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
+                                              user_info, user_env, options, errstr));
+}
+
+static int
+refuse(struct verdict verdict, const char **errstr)
+{
+    print(SUDO_CONV_ERROR_MSG, "%s\n", gate_refuse(&gate, verdict));
+    *errstr = text_format(&gate.arena, "pkgwicket: %s", verdict_reason_word(verdict));
+    sudoers_asked_last = false;
+    return 0;
+}
+
+/*
+ * A member of the group is granted the runner and nothing else, so sudoers is asked about that. Anyone else is put
+ * to sudoers as typed, and the command is rewritten once sudoers has allowed it.
+ */
+static int
+check_gated(int argc, char *const argv[], char *env_add[], char **info[], char **argv_out[], char **env_out[],
+            const char **errstr)
+{
+    int result =
+        gate.member ? 1
+                    : from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, info, argv_out, env_out, errstr));
+    if (result != 1)
+        return result;
+    strv allowed = strv_of(&gate.arena, gate.member ? NULL : (const char *const *)*info);
+    if (!gate.member && !text_eq(env_get(allowed, "runas_uid"), "0"))
+        return result; /* sudoers' runas_default is someone else */
+    struct verdict verdict = gate_judge(&gate, env_add, env_get(allowed, "command"));
+    if (verdict.reason != VERDICT_ALLOW)
+        return refuse(verdict, errstr);
+
+    strv runner = gate_runner_argv(&gate);
+    if (gate.member)
+        result = from_sudoers(sudoers->policy->check_policy((int)runner.n, (char *const *)runner.v, NULL, info,
+                                                            argv_out, env_out, errstr));
+    if (result != 1)
+        return result;
+    *info = (char **)gate_command_info(&gate, *info).v;
+    *argv_out = (char **)runner.v;
+    replaced_env = *env_out;
+    *env_out = (char **)gate_runner_env(&gate, *env_out).v;
+    return 1;
+}
+
+static int
+policy_check(int argc, char *const argv[], char *env_add[], char **info[], char **argv_out[], char **env_out[],
+             const char **errstr)
+{
+    if (!gate.active)
+        return from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, info, argv_out, env_out, errstr));
+    if (setjmp(out_of_memory))
+        return fail(errstr, "out of memory");
+    return check_gated(argc, argv, env_add, info, argv_out, env_out, errstr);
+}
+
+static int
+policy_version(int verbose)
+{
+    print(SUDO_CONV_INFO_MSG, "pkgwicket policy plugin version %s\n", PACKAGE_VERSION);
+    return sudoers->policy->show_version(verbose);
+}
+
+static int
+policy_list(int argc, char *const argv[], int verbose, const char *user, const char **errstr)
+{
+    return from_sudoers(sudoers->policy->list(argc, argv, verbose, user, errstr));
+}
+
+static int
+policy_validate(const char **errstr)
+{
+    return from_sudoers(sudoers->policy->validate(errstr));
+}
+
+static void
+policy_invalidate(int remove)
+{
+    sudoers->policy->invalidate(remove);
+}
+
+/* sudoers adds PAM's variables to an environment that it must have made itself, so it never gets the runner's. */
+static int
+policy_init_session(struct passwd *user, char **env[], const char **errstr)
+{
+    return from_sudoers(sudoers->policy->init_session(user, replaced_env ? &replaced_env : env, errstr));
+}
+
+static void
+policy_register_hooks(int version, int (*register_hook)(struct sudo_hook *hook))
+{
+    arena_on_exhaustion(abandon);
+    if (setjmp(out_of_memory))
+        return;
+    sudoers = sudoers_get();
+    if (sudoers && sudoers->policy->register_hooks)
+        sudoers->policy->register_hooks(version, register_hook);
+}
+
+static void
+policy_deregister_hooks(int version, int (*deregister_hook)(struct sudo_hook *hook))
+{
+    if (sudoers && sudoers->policy->deregister_hooks)
+        sudoers->policy->deregister_hooks(version, deregister_hook);
+}
+
+EXPORTED struct policy_plugin pkgwicket_policy = {
+    .type = SUDO_POLICY_PLUGIN,
+    .version = SUDO_API_VERSION,
+    .open = policy_open,
+    .close = policy_close,
+    .show_version = policy_version,
+    .check_policy = policy_check,
+    .list = policy_list,
+    .validate = policy_validate,
+    .invalidate = policy_invalidate,
+    .init_session = policy_init_session,
+    .register_hooks = policy_register_hooks,
+    .deregister_hooks = policy_deregister_hooks,
+};
+
+EXPORTED struct audit_plugin pkgwicket_audit = {
+    .type = SUDO_AUDIT_PLUGIN,
+    .version = SUDO_API_VERSION,
+    .open = audit_open,
+    .close = audit_close,
+    .accept = audit_accept,
+    .reject = audit_reject,
+    .error = audit_error,
+    .show_version = audit_version,
+};

@@ -1,0 +1,69 @@
+/* What libapt-pkg says about a transaction, and the verdict on it. */
+#include "core/json_read.h"
+#include "core/release.h"
+#include "os/layout.h"
+#include "os/spawn.h"
+#include "runner/apt.h"
+
+#include <unistd.h>
+
+strv
+apt_cache_settings(struct arena *a)
+{
+    return STRV(a, text_format(a, "Dir::Cache::pkgcache=%s/pkgcache.bin", layout()->cache),
+                text_format(a, "Dir::Cache::srcpkgcache=%s/srcpkgcache.bin", layout()->cache));
+}
+
+const struct json *
+apt_ask_helper(struct job *job, const char *verb, strv settings, strv names)
+{
+    struct arena *a = job->arena;
+    struct buf output = { .arena = a };
+    struct error error;
+    strv argv = STRV(a, layout()->apt_helper, verb);
+    strv_extend(a, &argv, apt_cache_settings(a));
+    strv_extend(a, &argv, settings);
+    PUSH(a, argv, "--");
+    strv_extend(a, &argv, names);
+    int status = spawn_capture(
+        (struct spawn){
+            .argv = argv, .env = STRV(a, "PATH=" SYSTEM_PATH), .cwd = "/", .clean = true, .in = SPAWN_NULL },
+        300, &output, &error);
+    const struct json *answer = status == 0 ? json_parse(a, buf_text(&output)) : NULL;
+    if (json_get(answer, "changes") && !json_get(answer, "failure"))
+        return answer;
+    if (status >= 0)
+        error_set(&error, "apt's cache cannot be read: %s",
+                  text_or(json_get_text(answer, "failure"), "the helper failed"));
+    job_fault(job, &error);
+    return NULL;
+}
+
+bool
+apt_judge_changes(struct job *job, const struct json *changes)
+{
+    struct arena *a = job->arena;
+    struct json *third_party = json_array(a), *request = client_request(a, "judge");
+    JSON_EACH (change, changes) {
+        const char *name = text_or(json_get_text(change, "name"), ""),
+                   *version = text_or(json_get_text(change, "version"), "");
+        if (json_get_bool(change, "remove")) {
+            job_add(job, release_removal(a, job->policy, name, json_get_bool(change, "essential")));
+            continue;
+        }
+        PUSH(a, job->expected, (struct installed){ name, version });
+        job_add(job, release_denial(a, job->policy, ECO_APT, name, version));
+        if (json_get_bool(change, "distribution"))
+            continue;
+        struct json *item = json_object(a);
+        json_put_text(a, item, "name", name);
+        json_put_text(a, item, "range", version);
+        json_put_text(a, item, "source", json_get_text(change, "uri"));
+        json_put(a, third_party, NULL, item);
+    }
+    json_put_text(a, request, "ecosystem", "apt");
+    json_put(a, request, "packages", third_party);
+    if (third_party->first && !job->stops.n)
+        job_ask(job, request);
+    return !job->stops.n;
+}

@@ -1,0 +1,15 @@
+/* The caller's files. For an elevated step a child reads them, which has dropped root before it touches any path. */
+#ifndef PKGWICKET_RUNNER_CALLER_H
+#define PKGWICKET_RUNNER_CALLER_H
+
+#include "runner/job.h"
+
+MUST_USE bool caller_read(struct job *job, const char *path, size_t limit, struct buf *bytes, struct error *error);
+/* The SHA-256 of the file, and of the copy that is made at COPY unless that is NULL. NULL on failure. */
+const char *caller_digest(struct job *job, const char *path, const char *copy, struct error *error);
+/* A TOML file as JSON. NULL on failure; ERROR is then empty if the file does not exist. */
+const struct json *caller_toml(struct job *job, const char *path, struct error *error);
+/* Runs a program as the caller, and returns its exit status with its standard output; -1 on failure. */
+int caller_capture(struct job *job, strv argv, int input, struct buf *output, struct error *error);
+
+#endif

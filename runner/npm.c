@@ -1,0 +1,264 @@
+/* Runs npm and npx against the run's index. Install scripts go through the script shell, which runs only listed ones.
+ */
+#include "core/url.h"
+#include "os/file.h"
+#include "os/layout.h"
+#include "os/network.h"
+#include "runner/foreign.h"
+#include "runner/manager.h"
+#include "runner/npm_config.h"
+#include "runner/npm_project.h"
+#include "runner/registry.h"
+#include "runner/scripts.h"
+
+struct state {
+    npm_settings settings;
+    struct npm_project project;
+    const char *tarball_host; /* npm fetches what a lock has on this host from the gate */
+};
+
+static const char *
+host_of(struct arena *a, const char *address)
+{
+    struct url url;
+    return url_parse(a, address, &url) ? url.host : NULL;
+}
+
+static const char *
+scope_of(struct arena *a, const char *name)
+{
+    return name && *name == '@' ? text_slice(a, name, strcspn(name, ":/")) : NULL;
+}
+
+/* `npx tsc` mostly means a program that the project has already, and installs nothing. */
+static bool
+runs_local_program(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct step *step = job->step;
+    if (step->action != ACTION_EXECUTE || words_last(&step->words, "package"))
+        return false;
+    if (!step->packages.n)
+        return true;
+    const char *name = step->packages.v[0].typed, *here = text_or(file_real(a, "."), "/");
+    const struct json *manifest = file_json(a, file_nearest(a, here, "package.json"));
+    return text_eq(name, step->packages.v[0].name) &&
+           (file_nearest(a, here, text_format(a, "node_modules/.bin/%s", name)) ||
+            json_get(json_get(manifest, "bin"), name) ||
+            file_nearest(a, here, text_format(a, "node_modules/%s/package.json", name)));
+}
+
+/* A scope's foreign registry holds only the installs that use that scope. */
+static void
+add_configured_indexes(struct job *job, const struct state *s)
+{
+    struct arena *a = job->arena;
+    EACH (setting, s->settings) {
+        const char *scope = scope_of(a, setting->key);
+        bool used = !scope;
+        EACH (package, job->step->packages)
+            used |= text_eq(scope_of(a, package->name), scope);
+        EACH (package, s->project.locked)
+            used |= text_eq(scope_of(a, package->name), scope);
+        if (used && setting->where && text_ends(setting->key, "registry"))
+            PUSH(a, job->step->indexes, (struct index_use){ setting->value, OPTION_INDEX, scope, setting->where });
+    }
+}
+
+/* Another machine's lock has that machine's registry. npm can replace one host, and that is the one it cannot reach
+ * itself. */
+static const char *
+choose_tarball_host(struct job *job, const struct state *s)
+{
+    const char *upstream = host_of(job->arena, job->npm_registry);
+    EACH (package, s->project.locked) {
+        const char *host = host_of(job->arena, package->source);
+        const struct registry *own = policy_registry_for(job->policy, ECO_NPM, package->name);
+        if (host && !text_eq(host, upstream) && own && !own->scope)
+            return host;
+    }
+    return upstream;
+}
+
+static void
+judge(struct job *job)
+{
+    struct step *step = job->step;
+    struct state *s = job->state = NEW(job->arena, struct state);
+    if (runs_local_program(job)) {
+        step->action = ACTION_OTHER;
+        return;
+    }
+    if (!step->elevated) {
+        s->settings = npm_config_read(job);
+        if (!npm_project_read(job, &s->project))
+            return;
+        add_configured_indexes(job, s);
+    }
+    registry_judge_indexes(job);
+    if (step->elevated && step->action == ACTION_REMOVE)
+        return;
+    foreign_judge(job);
+    s->tarball_host = choose_tarball_host(job, s);
+    packagev packages = { 0 };
+    EACH (package, step->packages) {
+        /* What `npm update` names is installed already, and is whatever the index then offers. */
+        if (!text_eq(step->verb, "update"))
+            PUSH(job->arena, packages, *package);
+        if (package->name && (package->alias || package->origin != ORIGIN_REGISTRY))
+            strv_add_once(job->arena, &s->project.aliases, text_or(package->alias, package->name));
+    }
+    EACH (package, s->project.locked)
+        PUSH(job->arena, packages, *package);
+    if (!job->stops.n)
+        registry_judge(job, packages,
+                       (struct asking){ .expected = s->project.expected, .rerouted_host = s->tarball_host });
+}
+
+/* The gate's settings as KEY=VALUE. The first is harmless, in case a typed option at the end takes it for its value. */
+static strv
+gate_settings(struct job *job, const struct state *s)
+{
+    struct arena *a = job->arena;
+    const char *index = job_url(job, "npm/");
+    strv all = STRV(a, "update-notifier=false", text_format(a, "registry=%s", index),
+                    text_format(a, "script-shell=%s", layout()->script_shell));
+    env_set(a, &all, "replace-registry-host", s->tarball_host);
+    EACH (setting, s->settings) {
+        const char *scope = scope_of(a, setting->key);
+        if (scope && !policy_registry(job->policy, ECO_NPM, setting->value))
+            env_set(a, &all, setting->key,
+                    job_url(job, text_format(a, "scope/%s/%s/", scope, url_encode(a, url_redact(a, setting->value)))));
+        else if (scope)
+            env_set(a, &all, setting->key, index);
+    }
+    EACH (source, job->policy->of[ECO_NPM].sources)
+        if (source->scope && !env_get(all, text_format(a, "%s:registry", source->scope)))
+            env_set(a, &all, text_format(a, "%s:registry", source->scope), index);
+    return all;
+}
+
+/* These are variables because an npm that does not know them ignores them there. */
+static void
+guard_foreign(struct job *job)
+{
+    if (!foreign_any_approved(job, SUBJECT_GIT))
+        env_set(job->arena, &job->env, "npm_config_allow_git", "none");
+}
+
+static int
+run_own(struct job *job, struct state *s, struct launch *launch)
+{
+    struct arena *a = job->arena;
+    strv settings = gate_settings(job, s), more = { 0 };
+    const char *shell = npm_config_get(s->settings, "script-shell"),
+               *unproxied = text_or(npm_config_get(s->settings, "noproxy"),
+                                    text_or(env_get(job->env, "NO_PROXY"), env_get(job->env, "no_proxy")));
+    env_set(a, &settings, "noproxy", text_format(a, "%s%s127.0.0.1", text_or(unproxied, ""), unproxied ? "," : ""));
+    EACH (setting, settings)
+        PUSH(a, more, text_format(a, "--%s", *setting));
+    if (shell && !text_eq(shell, layout()->script_shell))
+        env_set(a, &job->env, SCRIPTS_SHELL, shell);
+    env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, s->project.aliases, " "));
+    env_set(a, &job->env, SCRIPTS_SKIPPED, job_write(job, "skipped", ""));
+    if (!foreign_any_approved(job, SUBJECT_URL) && !s->project.locked.n)
+        env_set(a, &job->env, "npm_config_allow_remote", "none");
+    guard_foreign(job);
+    launch->args = manager_typed_args(job, more);
+    int status = job->stops.n ? 0 : manager_run(job, launch);
+    if (status == 0)
+        job->record.installed = npm_project_changes(job, &s->project);
+    if (status == 0 && !s->project.roots.n && job->step->action == ACTION_INSTALL &&
+        !words_flag(&job->step->words, "dry-run"))
+        job->record.installed = job->expected;
+    return status;
+}
+
+/* With an empty cache every tarball comes through the gate, and with the gate as its proxy npm reaches nothing else. */
+static int
+run_elevated(struct job *job, const struct state *s, struct launch *launch)
+{
+    struct arena *a = job->arena;
+    strv settings = gate_settings(job, s);
+    if (!manager_clean_env(job))
+        return 0;
+    env_set(a, &settings, "replace-registry-host", s->tarball_host);
+    env_set(a, &settings, "userconfig", text_path(a, job->folder, "npmrc"));
+    env_set(a, &settings, "cache", text_path(a, job->folder, "cache"));
+    strv_extend(a, &settings,
+                STRV(a, text_format(a, "proxy=%s", job->gate), text_format(a, "https-proxy=%s", job->gate),
+                     "noproxy=invalid.invalid", "logs-max=0"));
+    EACH (setting, settings)
+        PUSH(a, job->env,
+             text_format(a, "npm_config_%s=%s",
+                         **setting == '@' ? env_name(a, *setting) : text_replace(a, env_name(a, *setting), "-", "_"),
+                         strchr(*setting, '=') + 1));
+    foreign_guard_git(job);
+    launch->args = strv_from(a, launch->shown = step_argv(a, job->step), 1);
+    return manager_run(job, launch);
+}
+
+/* A listed script may fetch its binary, so it gets the image's own proxy and authorities. */
+static int
+run_listed_scripts(struct job *job, strv names, strv aliases)
+{
+    struct arena *a = job->arena;
+    struct network network;
+    struct error error;
+    struct launch launch = { .args =
+                                 STRV(a, "rebuild", "--global", "--ignore-scripts=false", "--loglevel=error", "--") };
+    if (!network_load(a, &network, &error))
+        return job_fault(job, &error) + EXIT_POLICY;
+    strv_extend(a, &launch.args, names);
+    strv unset = STRV(a, "npm_config_proxy", "npm_config_https_proxy", "npm_config_noproxy", "GIT_CONFIG_COUNT");
+    EACH (name, unset)
+        env_set(a, &job->env, *name, NULL);
+    env_set(a, &job->env, "https_proxy", network.proxy);
+    env_set(a, &job->env, "no_proxy", text_format(a, "127.0.0.1,%s", text_or(network.no_proxy, "localhost")));
+    env_set(a, &job->env, "NODE_EXTRA_CA_CERTS",
+            network.ca_files.n ? network.ca_files.v[network.ca_files.n - 1] : NULL);
+    env_set(a, &job->env, "npm_config_dangerously_allow_all_scripts", "true"); /* the script shell decides */
+    env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, aliases, " "));
+    env_set(a, &job->env, SCRIPTS_SKIPPED, job_write(job, "skipped", ""));
+    return job->stops.n ? EXIT_UNAVAILABLE : manager_run(job, &launch);
+}
+
+static int
+finish_elevated(struct job *job, const struct state *s, const struct json *report, strv *skipped)
+{
+    struct arena *a = job->arena;
+    strv listed = { 0 }, aliases = json_get_strings(a, report, "shadowed");
+    strv_extend(a, &aliases, s->project.aliases);
+    job->record.installed = installed_from_json(a, json_get(report, "fetched"));
+    JSON_EACH (item, json_get(report, "fetched")) {
+        const char *name = text_or(json_get_text(item, "name"), "");
+        if (json_get_bool(item, "scripts"))
+            strv_add_once(a,
+                          patterns_match(&job->policy->of[ECO_NPM].scripts, name, json_get_text(item, "version"), false)
+                              ? &listed
+                              : skipped,
+                          name);
+    }
+    return listed.n && !words_flag(&job->step->words, "ignore-scripts") ? run_listed_scripts(job, listed, aliases) : 0;
+}
+
+static int
+run(struct job *job)
+{
+    struct arena *a = job->arena;
+    struct state *s = job->state;
+    struct launch launch = { 0 };
+    strv skipped = { 0 };
+    int status = (job->step->elevated ? run_elevated(job, s, &launch) : run_own(job, s, &launch));
+    const struct json *report = job->record.run.n ? registry_explain(job, status, launch.output.data) : NULL;
+    if (status == 0 && job->step->elevated)
+        status = finish_elevated(job, s, report, &skipped);
+    strv lines = text_lines(a, job->folder ? file_text(a, text_path(a, job->folder, "skipped")) : NULL);
+    EACH (name, lines)
+        strv_add_once(a, &skipped, *name);
+    if (skipped.n)
+        PUSH(a, job->notes, scripts_skipped_note(a, skipped));
+    return status;
+}
+
+const struct driver npm_driver = { judge, run };

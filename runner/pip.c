@@ -1,0 +1,195 @@
+/* Runs pip against the run's index, with the gate as its proxy. */
+#include "core/ini.h"
+#include "core/release.h"
+#include "core/url.h"
+#include "os/file.h"
+#include "runner/foreign.h"
+#include "runner/manager.h"
+#include "runner/python.h"
+#include "runner/registry.h"
+
+static strv
+config_files(struct job *job)
+{
+    struct arena *a = job->arena;
+    const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home),
+               *named = env_get(job->env, "PIP_CONFIG_FILE");
+    const char *config = text_or(env_get(job->env, "XDG_CONFIG_HOME"), text_path(a, home, ".config"));
+    strv program = manager_argv(job), files = STRV(a, "/etc/xdg/pip/pip.conf", "/etc/pip.conf");
+    if (text_eq(named, "/dev/null"))
+        return (strv){ 0 };
+    if (!file_exists(named) && !words_flag(&job->step->words, "isolated"))
+        strv_extend(a, &files, STRV(a, text_path(a, home, ".pip/pip.conf"), text_path(a, config, "pip/pip.conf")));
+    strv_extend(
+        a, &files,
+        STRV(a, text_path(a, text_dirname(a, text_dirname(a, program.n ? program.v[0] : "/")), "pip.conf"), named));
+    return files;
+}
+
+/* The gate's options would override a configured index in silence, so it is judged like a typed one. Later ones win. */
+static void
+read_configuration(struct job *job)
+{
+    static const struct {
+        const char *key, *variable;
+        enum option_class class;
+    } settings[] = { { "index-url", "PIP_INDEX_URL", OPTION_INDEX },
+                     { "extra-index-url", "PIP_EXTRA_INDEX_URL", OPTION_MORE_INDEX },
+                     { "find-links", "PIP_FIND_LINKS", OPTION_LINKS } };
+    struct arena *a = job->arena;
+    strv files = config_files(job);
+    for (size_t i = 0; i < COUNT(settings); i++) {
+        const char *value = NULL, *where = NULL;
+        EACH (file, files) {
+            const char *own = ini_get(ini_parse(a, file_text(a, *file)), text_format(a, "global %s", job->step->verb),
+                                      settings[i].key);
+            where = own ? *file : where;
+            value = text_or(own, value);
+        }
+        if (env_get(job->env, settings[i].variable) && !words_flag(&job->step->words, "isolated"))
+            value = env_get(job->env, where = settings[i].variable);
+        if (settings[i].class != OPTION_INDEX || !words_last(&job->step->words, "index-url"))
+            python_add_indexes(job, value, settings[i].class, where);
+    }
+    job->step->no_index |= text_among(text_lower(a, text_or(env_get(job->env, "PIP_NO_INDEX"), "")), "1 true yes on");
+}
+
+static void
+judge(struct job *job)
+{
+    struct step *step = job->step;
+    job->locking = text_eq(step->verb, "lock") || words_last(&step->words, "report");
+    if (!step->elevated)
+        read_configuration(job);
+    python_read_files(job);
+    if (step->elevated && pip_is_personal(step) && step->action == ACTION_INSTALL)
+        step_reread_unelevated(job->arena, step);
+    else if (!job->stops.n && step->action == ACTION_INSTALL)
+        python_judge(job);
+}
+
+/* Root is given copies of the files, and never their paths. */
+static strv
+elevated_args(struct job *job)
+{
+    struct arena *a = job->arena;
+    struct step step = *job->step;
+    step.files = STRV(a, step.files.n ? job_write(job, "requirements.txt", strv_join(a, job->lines, "\n")) : NULL);
+    step.constraints =
+        STRV(a, job->constraint_lines.n ? job_write(job, "constraints.txt", strv_join(a, job->constraint_lines, "\n"))
+                                        : NULL);
+    EACH (decision, job->request->rules->decisions) /* dependencies that may be built; the index holds to the version */
+        if (decision->subject.kind == SUBJECT_BUILD &&
+            release_may_build(job->policy, job->request->rules->decisions, &decision->subject, time(NULL)))
+            strv_add_once(a, &step.builds, decision->subject.name);
+    return step_argv(a, &step);
+}
+
+static bool
+elevated_env(struct job *job)
+{
+    struct arena *a = job->arena;
+    strv urls = { 0 };
+    if (!manager_clean_env(job))
+        return false;
+    for (size_t i = 1; i < job->registries.n; i++)
+        PUSH(a, urls, registry_pip_url(job, job->gate, job->registries.v[i]));
+    strv_extend(a, &job->env,
+                STRV(a, "PIP_CONFIG_FILE=/dev/null", "PIP_NO_CACHE_DIR=1", "PIP_ROOT_USER_ACTION=ignore",
+                     "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_KEYRING_PROVIDER=disabled", "PIP_RETRIES=1",
+                     "PYTHONNOUSERSITE=1"));
+    env_set(a, &job->env, "PIP_INDEX_URL",
+            registry_pip_url(job, job->gate, job->registries.n ? job->registries.v[0] : NULL));
+    env_set(a, &job->env, "PIP_EXTRA_INDEX_URL", urls.n ? strv_join(a, urls, " ") : NULL);
+    env_set(a, &job->env, "PIP_PROXY", job->gate);
+    env_set(a, &job->env, "PIP_BREAK_SYSTEM_PACKAGES", job->policy->of[ECO_PIP].break_system_packages ? "1" : NULL);
+    env_set(a, &job->env, "HOME", job->folder);
+    env_set(a, &job->env, "TMPDIR", job->folder);
+    return true;
+}
+
+/* An --index-url in a requirements file replaces every index that came before it, so the gate's file comes last. */
+static strv
+own_args(struct job *job)
+{
+    struct arena *a = job->arena;
+    strv more = STRV(a, "--disable-pip-version-check", text_format(a, "--proxy=%s", job->gate)), lines = { 0 };
+    PUSH(a, more,
+         text_format(a, "--index-url=%s",
+                     registry_pip_url(job, job->gate, job->registries.n ? job->registries.v[0] : NULL)));
+    bool named = false;
+    EACH (index, job->step->indexes)
+        named |= index->class != OPTION_LINKS && !url_is_gate(index->url);
+    EACH (url, job->registries)
+        PUSH(a, lines,
+             text_format(a, "--%sindex-url %s\n", lines.n ? "extra-" : "", registry_pip_url(job, job->gate, *url)));
+    if (named)
+        PUSH(a, more,
+             text_format(a, "--requirement=%s", text_or(job_write(job, "indexes.txt", strv_join(a, lines, "")), "")));
+
+    /* With a proxy of its own, a newer pip no longer reads these. */
+    const char *authorities = text_or(env_get(job->env, "REQUESTS_CA_BUNDLE"), env_get(job->env, "CURL_CA_BUNDLE"));
+    if (authorities && *authorities && !env_get(job->env, "PIP_CERT"))
+        env_set(a, &job->env, "PIP_CERT", authorities);
+    manager_bypass_proxy(job);
+    return manager_typed_args(job, more);
+}
+
+static void
+read_report(struct job *job, const char *path)
+{
+    struct arena *a = job->arena;
+    JSON_EACH (item, json_get(file_json(a, path), "install")) {
+        const char *name = json_get_text(json_get(item, "metadata"), "name"),
+                   *version = json_get_text(json_get(item, "metadata"), "version");
+        if (name && version)
+            PUSH(a, job->record.installed, (struct installed){ ecosystems[ECO_PIP].name_normal(a, name), version });
+    }
+}
+
+/* pip names the requirements behind a conflict only on standard output, which is not ours to read. So it is asked
+ * again. */
+static void
+explain_conflict(struct job *job, strv args)
+{
+    struct launch again = { .args = args, .hushed = true, .unlogged = true };
+    EACH (word, again.args)
+        if (text_among(*word, "--quiet -q -qq -qqq"))
+            *word = "--no-input";
+    env_set(job->arena, &job->env, "PIP_DRY_RUN", "1");
+    if (manager_run(job, &again) != 0)
+        registry_judge_output(job, again.output.data, " depends on ", false);
+}
+
+static int
+run(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct step *step = job->step;
+    struct launch launch = { 0 };
+    if (step->elevated && elevated_env(job))
+        launch.args = strv_from(a, launch.shown = elevated_args(job), 1);
+    else if (!step->elevated)
+        launch.args = own_args(job);
+    const char *report =
+        text_eq(step->verb, "install") && job_folder(job) ? text_path(a, job->folder, "report.json") : NULL;
+    if (job->stops.n)
+        return 0;
+    if (report && !env_get(job->env, "PIP_REPORT"))
+        env_set(a, &job->env, "PIP_REPORT", report); /* as a variable, which a pip that is too old for it ignores */
+    if (!env_get(job->env, "PIP_TIMEOUT") && !env_get(job->env, "PIP_DEFAULT_TIMEOUT"))
+        env_set(a, &job->env, "PIP_TIMEOUT", "600"); /* the gate has a file whole before it sends any of it */
+    foreign_guard_git(job);
+
+    int status = manager_run(job, &launch);
+    if (status == 0 && report && !words_flag(&step->words, "dry-run"))
+        read_report(job, report);
+    const struct json *found =
+        step->action == ACTION_INSTALL ? registry_explain(job, status, launch.output.data) : NULL;
+    if (status && !job->stops.n && json_first(json_get(found, "hidden")) &&
+        strstr(launch.output.data, "ResolutionImpossible"))
+        explain_conflict(job, launch.args);
+    return status;
+}
+
+const struct driver pip_driver = { judge, run };

@@ -1,0 +1,18 @@
+/*
+ * How the runner is called. It trusts none of this: whoever may run it may say anything.
+ *
+ *   pkgwicket-run [--tool] -- [NAME=VALUE...] COMMAND...    judge the command and carry it out
+ *   pkgwicket-run --start                                   start the service
+ *   pkgwicket-run --lists                                   fetch apt's lists if they are missing or stale
+ *   pkgwicket-run --adopt                                   cover managers that were installed after setup
+ *   pkgwicket-run --decide JSON                             approve, reject or revoke, for the policy's approvers
+ *
+ * With --tool, the managers write to standard error, and standard output gets the log's record of the request.
+ */
+#ifndef PKGWICKET_RUNNER_PROTOCOL_H
+#define PKGWICKET_RUNNER_PROTOCOL_H
+
+/* The plugin passes the caller's variables under this prefix. They are used only with the caller's own rights. */
+#define RUNNER_CALLER_PREFIX "PKGWICKET_CALLER_"
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * The shell that npm is given for every script. It runs the project's own, and of its dependencies' install scripts
+ * only those that `npm.scripts` lists, so that npm keeps its own order and needs no second run.
+ */
+#ifndef PKGWICKET_RUNNER_SCRIPTS_H
+#define PKGWICKET_RUNNER_SCRIPTS_H
+
+#include "core/text.h"
+
+/* What a door tells the shell. None of these can make it run more. */
+#define SCRIPTS_SHELL "PKGWICKET_SCRIPT_SHELL"     /* the caller's own script-shell */
+#define SCRIPTS_ALIASES "PKGWICKET_SCRIPT_ALIASES" /* folders whose name is not their package's */
+#define SCRIPTS_SKIPPED "PKGWICKET_SCRIPT_SKIPPED" /* a file that gets each skipped name */
+
+int scripts_main(struct arena *a, strv args, strv env);
+const char *scripts_skipped_note(struct arena *a, strv names);
+
+#endif

@@ -1,0 +1,18 @@
+/* What the gate reads in the entry of one npm release. */
+#ifndef PKGWICKET_SERVICE_NPM_MANIFEST_H
+#define PKGWICKET_SERVICE_NPM_MANIFEST_H
+
+#include "core/ecosystem.h"
+#include "core/json.h"
+
+/* The dependencies in the space-separated LISTS, without those that are bundled. With ODD, only those that are no plain
+ * range. */
+packagev npm_manifest_dependencies(struct arena *a, const struct json *entry, const char *lists, bool odd);
+/* Those that would be fetched from a URL or a repository, or taken from outside the package's own folder. */
+packagev npm_manifest_foreign(struct arena *a, const struct json *entry);
+bool npm_manifest_has_scripts(const struct json *entry);
+const char *npm_manifest_tarball(const struct json *entry);
+
+#define NPM_INSTALLED_LISTS "dependencies optionalDependencies peerDependencies"
+
+#endif

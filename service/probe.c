@@ -1,0 +1,97 @@
+#include "service/probe.h"
+
+#include "core/digest.h"
+#include "core/url.h"
+#include "service/npm_manifest.h"
+
+/* Names that a registry is likely to have. Few are tried, and the first that exists is enough. */
+static const char *const likely[ECO_COUNT] = { [ECO_PIP] = "six pip torch", [ECO_NPM] = "ms npm" };
+
+/* A file host may itself send clients on, so the newest file is asked for, without its body. */
+static strv
+file_hosts(struct question *q, const struct view *view)
+{
+    struct arena *a = q->arena;
+    const struct project *p = view->project;
+    const struct json *entry = release_entry(a, p, &p->releases.v[p->releases.n - 1]);
+    struct fetch f = { .kind = FETCH_HEAD,
+                       .url = text_or(npm_manifest_tarball(entry), text_or(json_get_text(entry, "url"), "")) };
+    struct error ignored;
+    (void)!fetch_run(a, q->snapshot, &f, &ignored);
+    blob_free(&f.body);
+    return STRV(a, f.url, f.final_url);
+}
+
+static void
+probe(struct question *q, enum ecosystem e, const struct registry *registry, struct json *results)
+{
+    struct arena *a = q->arena;
+    strv names = json_get_strings(a, q->request, ecosystems[e].name);
+    strv_extend(a, &names, text_split(a, likely[e], " "));
+    struct view view = { 0 };
+    EACH (name, names)
+        if (ecosystems[e].name_valid(*name) && (!view.project || view.project->state == PROJECT_MISSING) &&
+            name - names.v < 12)
+            view = run_view(a, q->run, q->snapshot, e, registry, *name, VIEW_EXEMPT);
+    if (!view.project)
+        return;
+    struct json *result = json_object(a);
+    json_put_text(a, result, "ecosystem", ecosystems[e].name);
+    json_put_text(a, result, "url", text_copy(a, registry->url));
+    json_put_text(a, result, "failure", view.project->state == PROJECT_UNAVAILABLE ? view.project->failure.text : NULL);
+    json_put_bool(a, result, "undated",
+                  view.project->releases.n && !view.project->created &&
+                      (registry->min_name_age || registry->min_release_age));
+    json_put(a, result, "files", json_strings(a, view.project->releases.n ? file_hosts(q, &view) : (strv){ 0 }));
+    json_put(a, results, NULL, result);
+}
+
+void
+probe_registries(struct question *q)
+{
+    struct json *results = json_array(q->arena);
+    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
+        const struct ecosystem_policy *p = &q->snapshot->rules.policy.of[e];
+        if (p->enabled && p->upstream.url)
+            probe(q, e, &p->upstream, results);
+        EACH (source, p->sources)
+            if (p->enabled && !text_eq(source->url, p->upstream.url))
+                probe(q, e, source, results);
+    }
+    json_put(q->arena, q->answer, "registries", results);
+    json_put_text(q->arena, q->answer, "proxy",
+                  q->snapshot->network.proxy ? url_redact(q->arena, q->snapshot->network.proxy) : NULL);
+}
+
+static const char *
+blob_digest(struct arena *a, const struct blob *blob)
+{
+    struct digest digest;
+    char chunk[32768];
+    digest_start(&digest);
+    for (size_t at = 0, n; at < blob->len; at += n) {
+        n = blob->len - at < sizeof(chunk) ? blob->len - at : sizeof(chunk);
+        if (!blob_read(blob, at, chunk, n))
+            return NULL;
+        digest_add(&digest, chunk, n);
+    }
+    return digest_finish(a, &digest);
+}
+
+void
+probe_digest(struct question *q, bool trusted)
+{
+    const struct rules *rules = &q->snapshot->rules;
+    struct fetch f = { .kind = FETCH_FILE, .url = text_or(json_get_text(q->request, "url"), "") };
+    struct subject subject = { .kind = SUBJECT_URL,
+                               .ecosystem = ecosystem_named(json_get_text(q->request, "ecosystem")),
+                               .source = url_redact(q->arena, f.url) };
+    struct error error = { "nobody has approved it" };
+    const char *digest = NULL;
+    if ((trusted || release_foreign_pin(&rules->policy, rules->decisions, &subject, time(NULL))) &&
+        fetch_ok(q->arena, q->snapshot, &f, &error))
+        digest = blob_digest(q->arena, &f.body);
+    blob_free(&f.body);
+    json_put_text(q->arena, q->answer, digest ? "sha256" : "error",
+                  digest ? digest : text_format(q->arena, "%s cannot be fetched: %s", subject.source, error.text));
+}

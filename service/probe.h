@@ -1,0 +1,12 @@
+/* Questions about the network that are no part of an install. */
+#ifndef PKGWICKET_SERVICE_PROBE_H
+#define PKGWICKET_SERVICE_PROBE_H
+
+#include "service/judge.h"
+
+/* For each registry: whether it answers, whether it has dates, and the hosts on which it keeps files. */
+void probe_registries(struct question *q);
+/* The SHA-256 of what "url" serves now. Unless TRUSTED, only for a URL that a person has approved. */
+void probe_digest(struct question *q, bool trusted);
+
+#endif

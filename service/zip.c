@@ -1,0 +1,103 @@
+#include "service/zip.h"
+
+#include <minizip/unzip.h>
+
+/* minizip reads a few bytes at a time, so a window of the blob is kept at hand. */
+struct stream {
+    const struct blob *blob;
+    size_t at, start, len;
+    char window[32768];
+};
+
+static voidpf
+stream_open(voidpf opaque, const void *name, int mode)
+{
+    (void)name, (void)mode;
+    return opaque;
+}
+
+static uLong
+stream_read(voidpf opaque, voidpf handle, void *into, uLong size)
+{
+    struct stream *s = handle ? handle : opaque;
+    size_t left = s->blob->len - s->at, n = size < left ? size : left;
+    if (n > sizeof(s->window) / 2) {
+        n = blob_read(s->blob, s->at, into, n) ? n : 0;
+    } else {
+        if (s->at < s->start || s->at + n > s->start + s->len) {
+            s->start = s->at;
+            s->len = left < sizeof(s->window) ? left : sizeof(s->window);
+            if (!blob_read(s->blob, s->start, s->window, s->len))
+                n = s->len = 0;
+        }
+        memcpy(into, s->window + (s->at - s->start), n);
+    }
+    s->at += n;
+    return n;
+}
+
+static ZPOS64_T
+stream_tell(voidpf opaque, voidpf handle)
+{
+    (void)opaque;
+    return ((struct stream *)handle)->at;
+}
+
+static long
+stream_seek(voidpf opaque, voidpf handle, ZPOS64_T offset, int origin)
+{
+    (void)opaque;
+    struct stream *s = handle;
+    size_t base = origin == ZLIB_FILEFUNC_SEEK_END ? s->blob->len : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at : 0;
+    if (offset > s->blob->len - base)
+        return -1;
+    s->at = base + offset;
+    return 0;
+}
+
+static int
+stream_nothing(voidpf opaque, voidpf handle)
+{
+    (void)opaque, (void)handle;
+    return 0;
+}
+
+static bool
+read_member(unzFile zip, size_t limit, struct buf *bytes)
+{
+    char chunk[16384];
+    int n = unzOpenCurrentFile(zip) == UNZ_OK ? 1 : -1;
+    while (n > 0 && bytes->len <= limit && (n = unzReadCurrentFile(zip, chunk, sizeof(chunk))) > 0)
+        buf_add(bytes, chunk, (size_t)n);
+    return unzCloseCurrentFile(zip) == UNZ_OK && n == 0;
+}
+
+bool
+zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
+         struct error *error)
+{
+    struct stream stream = { .blob = archive };
+    zlib_filefunc64_def io = { .zopen64_file = stream_open,
+                               .zread_file = stream_read,
+                               .ztell64_file = stream_tell,
+                               .zseek64_file = stream_seek,
+                               .zclose_file = stream_nothing,
+                               .zerror_file = stream_nothing,
+                               .opaque = &stream };
+    unzFile zip = unzOpen2_64("", &io);
+    int state = zip ? unzGoToFirstFile(zip) : UNZ_BADZIPFILE;
+    bool ok = true;
+    for (; ok && state == UNZ_OK; state = unzGoToNextFile(zip)) {
+        SCRATCH(scratch);
+        struct buf bytes = { .arena = &scratch };
+        char name[1024] = "";
+        if (unzGetCurrentFileInfo64(zip, NULL, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
+            break;
+        if (wanted(name))
+            ok = read_member(zip, limit, &bytes) ? visit(context, name, &bytes, error)
+                                                 : FAIL(error, "%s is damaged or too large", name);
+    }
+    if (zip)
+        unzClose(zip);
+    return ok && (state == UNZ_END_OF_LIST_OF_FILE || FAIL(error, "it is not a whole ZIP archive"));
+}

@@ -1,0 +1,13 @@
+/* Reads the members of a ZIP archive that lies in a blob. */
+#ifndef PKGWICKET_SERVICE_ZIP_H
+#define PKGWICKET_SERVICE_ZIP_H
+
+#include "service/blob.h"
+
+typedef bool zip_visitor(void *context, const char *name, const struct buf *bytes, struct error *error);
+
+/* Calls VISIT for each member whose name WANTED takes. A member beyond LIMIT bytes, or a damaged one, is an error. */
+MUST_USE bool zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit,
+                       void *context, struct error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* pkgwicket-toml: TOML on standard input, JSON on standard output. Debian has no TOML library for C. */
+#include <toml++/toml.h>
+
+#include <exception>
+#include <iostream>
+#include <sstream>
+
+int
+main()
+{
+    try {
+        std::ios::sync_with_stdio(false);
+        std::ostringstream text;
+        text << std::cin.rdbuf();
+        const toml::table document = toml::parse(text.str());
+        return !(std::cout << toml::json_formatter(document, toml::format_flags::quote_dates_and_times |
+                                                                 toml::format_flags::quote_infinities_and_nans)
+                           << std::flush);
+    } catch (const std::exception &e) {
+        std::cout << e.what();
+        return 1;
+    }
+}

@@ -1,0 +1,1 @@
+"""Throwaway guests, and a local registry with chosen dates."""

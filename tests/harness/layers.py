@@ -1,0 +1,53 @@
+"""The layers that tests share: an image pointed at the local registry, with the package installed, and set up."""
+
+import hashlib
+import os
+import shutil
+import time
+from pathlib import Path
+
+from harness.guest import Guest
+from harness.image import CACHE, base_image, locked
+from harness.registry import PORT
+
+URL = f"http://127.0.0.1:{PORT}"
+
+
+def point_at_local_registry(guest):
+    sources = "".join(f"deb [trusted=yes] {URL}/apt/{archive} ./\n" for archive in ("distro", "vendor"))
+    guest.root("rm -f /etc/apt/sources.list.d/* /etc/npmrc /usr/etc/npmrc")
+    guest.write("/etc/apt/sources.list", sources)
+    guest.write("/etc/pip.conf", f"# The image's own.\n[global]\nindex-url = {URL}/simple/\n")
+    guest.write("/usr/local/etc/npmrc", f"registry={URL}/npm/\nfund=false\naudit=false\n")
+    for path in ("/etc/npmrc", "/usr/etc/npmrc"):
+        guest.write(path, guest.read("/usr/local/etc/npmrc"))
+    guest.root("rm /usr/lib/python3*/EXTERNALLY-MANAGED; python3 -m venv /opt/venv-template")
+
+
+def layer(name, below, prepare):
+    package = hashlib.sha256(Path(os.environ["PKGWICKET_DEB"]).read_bytes()).hexdigest()[:12]
+    path = CACHE / "layers" / f"{base_image().name}-{name}{'' if name == 'local' else f'-{package}'}"
+    with locked(path):
+        if not path.exists():
+            for old in path.parent.glob("*-*-*-*"):
+                if old.is_dir() and time.time() - old.stat().st_ctime > 86400:
+                    shutil.rmtree(old)
+            with Guest(*below) as guest:
+                prepare(guest)
+                guest.stop()
+                shutil.rmtree(guest.folder / "upper/run/pkgwicket", ignore_errors=True)
+                (guest.folder / "upper").rename(path)
+    return [path, *below]
+
+
+def local():
+    """Without pkgwicket."""
+    return layer("local", [base_image()], point_at_local_registry)
+
+
+def installed():
+    return layer("installed", local(), Guest.install_package)
+
+
+def set_up():
+    return layer("setup", installed(), lambda guest: guest.root("pkgwicket setup --user agent"))
