@@ -56,7 +56,7 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
     if (decision && !decision->approved)
         return decision_refusal(a, decision);
 
-    const struct json *earlier;
+    const struct json *earlier = NULL;
     LOCKED(&mutex);
     hold.id = free_id(a, s, &hold.subject, &earlier);
     if (earlier && text_eq(json_get_text(earlier, "reason"), verdict_reason_word(hold)) && !decision)
