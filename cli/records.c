@@ -11,15 +11,17 @@
 enum { BUFFER = 2 * RECORD_MAX };
 
 static void
-take_line(struct records *r, const char *line, size_t len)
+take_line(struct records *r, char *line, size_t len)
 {
+    line[len] = '\0';
+    if (strspn(line, TEXT_SPACE) == len)
+        return;
     SCRATCH(scratch);
     struct json_reader reader = { .at = len >= 3 && text_starts(line, "\xef\xbb\xbf") ? line + 3 : line,
                                   .end = line + len };
     struct json *record = json_object(&scratch);
     struct buf key = { .arena = &scratch };
-    if (reader.at + strspn(reader.at, TEXT_SPACE) >= reader.end)
-        return;
+
     for (bool object = json_read_enter(&reader, '{'); object && json_read_member(&reader, &key);) {
         if (!r->fields || text_eq(key.data, "v") || text_among(key.data, r->fields))
             json_put(&scratch, record, text_copy(&scratch, key.data), json_read_value(&reader, &scratch));

@@ -161,6 +161,18 @@ release_removal(struct arena *a, const struct policy *policy, const char *name, 
                         essential ? "is essential to the system" : "policy protects (apt.protected)");
 }
 
+const char *
+release_skipped_scripts(struct arena *a, strv names)
+{
+    strv quoted = { 0 };
+    EACH (name, names)
+        PUSH(a, quoted, conf_quote(a, *name));
+    return text_format(a,
+                       "note: the install scripts of %s were not run. If one is needed, a person adds it to the "
+                       "policy, as npm = { scripts = [ %s ]; }; then install again, or run `npm rebuild`.",
+                       strv_join(a, names, ", "), strv_join(a, quoted, ", "));
+}
+
 struct verdict
 release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package, const char *parent)
 {

@@ -2,6 +2,7 @@
 #include "core/date.h"
 #include "core/url.h"
 #include "os/apt_sources.h"
+#include "os/daemon.h"
 #include "os/file.h"
 #include "os/layout.h"
 #include "os/system.h"
@@ -113,7 +114,7 @@ apt_lists_main(struct arena *a, const struct request *request)
     struct job job = job_start(a, request, &step);
     struct error error = { "apt is busy" };
     strv options;
-    AUTO_CLOSE int lock = manager_argv(&job).n ? apt_wait_for_locks(&job) : -1;
+    AUTO_CLOSE int lock = daemon_make_folders(&error) && manager_argv(&job).n ? apt_wait_for_locks(&job) : -1;
     bool ok = lock >= 0 && apt_prepare(&job, &options) && (!apt_lists_are_stale(a) || apt_lists_fetch(&job, &error));
     job_release(&job);
     if (!ok)

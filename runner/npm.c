@@ -1,5 +1,6 @@
 /* Runs npm and npx against the run's index. Install scripts go through the script shell, which runs only listed ones.
  */
+#include "core/release.h"
 #include "core/url.h"
 #include "os/file.h"
 #include "os/layout.h"
@@ -155,6 +156,10 @@ run_own(struct job *job, struct state *s, struct launch *launch)
                *unproxied = text_or(npm_config_get(s->settings, "noproxy"),
                                     text_or(env_get(job->env, "NO_PROXY"), env_get(job->env, "no_proxy")));
     env_set(a, &settings, "noproxy", text_format(a, "%s%s127.0.0.1", text_or(unproxied, ""), unproxied ? "," : ""));
+    if (job->step->action == ACTION_EXECUTE && !words_flag(&job->step->words, "ignore-scripts")) {
+        PUSH(a, settings, "ignore-scripts=true"); /* npx installs without the script shell */
+        env_set(a, &job->env, SCRIPTS_DEFERRED, "1");
+    }
     EACH (setting, settings)
         PUSH(a, more, text_format(a, "--%s", *setting));
     if (shell && !text_eq(shell, layout()->script_shell))
@@ -257,7 +262,7 @@ run(struct job *job)
     EACH (name, lines)
         strv_add_once(a, &skipped, *name);
     if (skipped.n)
-        PUSH(a, job->notes, scripts_skipped_note(a, skipped));
+        PUSH(a, job->notes, release_skipped_scripts(a, skipped));
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "core/ini.h"
 #include "core/url.h"
 #include "os/file.h"
+#include "os/program.h"
 #include "runner/manager.h"
 
 static const char *
@@ -69,10 +70,13 @@ npmrc_files(struct job *job)
     PUSH(a, files,
          text_or(variable(job, "userconfig"),
                  text_path(a, text_or(env_get(job->env, "HOME"), job->request->caller.home), ".npmrc")));
+    /* npm's prefix is that of its node, unless a setting moves it. Debian's npm has its file elsewhere. */
+    const char *node = file_real(a, program_find(a, "node", text_or(env_get(job->env, "PATH"), "")));
     const char *prefix =
-        text_or(variable(job, "prefix"), text_dirname(a, text_dirname(a, program.n ? program.v[0] : "/")));
-    PUSH(a, files, text_or(variable(job, "globalconfig"), text_path(a, prefix, "etc/npmrc")));
-    PUSH(a, files, "/etc/npmrc");
+        text_or(variable(job, "prefix"), ini_get(ini_parse(a, file_text(a, files.v[files.n - 1])), "", "prefix"));
+    bool debian = program.n && text_starts(file_real(a, program.v[0]), "/usr/share/");
+    prefix = text_or(prefix, text_dirname(a, text_dirname(a, text_or(node, "/"))));
+    PUSH(a, files, text_or(variable(job, "globalconfig"), debian ? "/etc/npmrc" : text_path(a, prefix, "etc/npmrc")));
     return files;
 }
 
@@ -85,7 +89,7 @@ npm_config_read(struct job *job)
         offer(a, &all, job->step->words.options.v[i].option.name, job->step->words.options.v[i].value, NULL);
     EACH (entry, job->env) {
         const char *name = env_name(a, *entry), *key = text_after(text_lower(a, name), "npm_config_");
-        if (key && name[strlen(name) - 1] && strchr(*entry, '='))
+        if (key && strchr(*entry, '='))
             offer(a, &all, *key == '@' ? key : text_replace(a, key, "_", "-"), strchr(*entry, '=') + 1, name);
     }
     strv files = npmrc_files(job);

@@ -131,6 +131,7 @@ own_args(struct job *job)
     const char *authorities = text_or(env_get(job->env, "REQUESTS_CA_BUNDLE"), env_get(job->env, "CURL_CA_BUNDLE"));
     if (authorities && *authorities && !env_get(job->env, "PIP_CERT"))
         env_set(a, &job->env, "PIP_CERT", authorities);
+    env_set(a, &job->env, "PIP_PROXY", job->gate); /* an older pip does not pass --proxy on to its builds */
     manager_bypass_proxy(job);
     return manager_typed_args(job, more);
 }
@@ -139,6 +140,8 @@ static void
 read_report(struct job *job, const char *path)
 {
     struct arena *a = job->arena;
+    if (!file_exists(path)) /* the caller has asked for the report, or pip is too old to write one */
+        job->record.installed = job->expected;
     JSON_EACH (item, json_get(file_json(a, path), "install")) {
         const char *name = json_get_text(json_get(item, "metadata"), "name"),
                    *version = json_get_text(json_get(item, "metadata"), "version");

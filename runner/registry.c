@@ -103,7 +103,8 @@ registry_judge_output(struct job *job, const char *output, const char *marker, b
     for (const char *at = text_without_colours(a, output); (at = strstr(at, marker)) && found.packages.n < 100;) {
         at += strlen(marker);
         char *spec = text_trim(a, text_slice(a, at, strcspn(at, ";\r\n")));
-        spec[strlen(spec) - text_ends(spec, ".")] = '\0';
+        const char *asker = strstr(spec, " (from ");
+        spec[asker ? (size_t)(asker - spec) : strlen(spec) - text_ends(spec, ".")] = '\0';
         step_add_package(a, &found, spec);
     }
     EACH (package, found.packages)

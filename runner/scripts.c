@@ -1,5 +1,8 @@
 #include "runner/scripts.h"
 
+#include "core/json_read.h"
+#include "core/lockfile.h"
+#include "core/release.h"
 #include "core/url.h"
 #include "os/file.h"
 #include "os/layout.h"
@@ -12,18 +15,6 @@
 #include <unistd.h>
 
 #define MODULES "/node_modules/"
-
-const char *
-scripts_skipped_note(struct arena *a, strv names)
-{
-    strv quoted = { 0 };
-    EACH (name, names)
-        PUSH(a, quoted, conf_quote(a, *name));
-    return text_format(a,
-                       "note: the install scripts of %s were not run. If one is needed, a person adds it to the "
-                       "policy, as npm = { scripts = [ %s ]; }; then install again, or run `npm rebuild`.",
-                       strv_join(a, names, ", "), strv_join(a, quoted, ", "));
-}
 
 /* The name that the folder's place gives it; NULL for one that is no installed dependency. */
 static const char *
@@ -63,17 +54,14 @@ is_genuine(struct arena *a, const char *folder, const char *name, strv env)
            (from_registry || !*resolved || text_among(resolved, "null undefined")) && !is_enclosed(a, folder);
 }
 
-/* npm hides what a dependency's script prints, so without a door's file the note goes to npm's own standard error. */
+/* npm hides what a dependency's script prints. Past the wrappers, the index says it in a notice. */
 static void
 tell(struct arena *a, const char *name, strv env)
 {
     const char *file = env_get(env, SCRIPTS_SKIPPED);
     AUTO_CLOSE int fd = file ? open(file, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC) : -1;
-    const char *line = fd >= 0 ? name : text_format(a, "pkgwicket: %s", scripts_skipped_note(a, STRV(a, name)));
-    if (fd < 0)
-        fd = open(text_format(a, "/proc/%d/fd/2", (int)getppid()),
-                  O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    (void)!fd_puts(fd < 0 ? STDERR_FILENO : fd, text_format(a, "%s\n", text_printable(a, line)));
+    if (fd < 0 || !fd_puts(fd, text_format(a, "%s\n", text_printable(a, name))))
+        say("%s", release_skipped_scripts(a, STRV(a, name)));
 }
 
 static bool
@@ -100,9 +88,54 @@ may_run(struct arena *a, strv env)
     return false;
 }
 
+/* npx has put what it installed first on PATH. A mark there says that this state of it has been seen to. */
+static void
+run_deferred(struct arena *a, strv env)
+{
+    strv path = text_split(a, env_get(env, "PATH"), ":"), listed = { 0 }, aliases = { 0 };
+    const char *folder = NULL;
+    EACH (each, path)
+        if (!folder && strstr(*each, "/_npx/") && text_ends(*each, MODULES ".bin"))
+            folder = text_dirname(a, text_dirname(a, *each));
+    const char *text = folder ? file_text(a, text_path(a, folder, "package-lock.json")) : NULL;
+    if (!text || !strstr(text, "hasInstallScript"))
+        return;
+    struct rules rules;
+    struct step locked = { 0 };
+    struct error error;
+    rules_load_policy(a, &rules);
+    const char *mark =
+        text_format(a, "%s/.pkgwicket-%s-%llx", folder, rules.policy.hash, (unsigned long long)table_hash(text));
+    const struct json *lock = file_exists(mark) ? NULL : json_parse(a, text);
+    lockfile_npm(a, lock, NULL, &locked);
+    EACH (package, locked.packages)
+        if (package->alias)
+            PUSH(a, aliases, package->alias);
+    JSON_EACH (entry, json_get(lock, "packages")) {
+        const char *name =
+            json_get_bool(entry, "hasInstallScript") ? installed_as(text_format(a, "/%s", entry->key)) : NULL;
+        if (name && patterns_match(&rules.policy.of[ECO_NPM].scripts, name, json_get_text(entry, "version"), false))
+            PUSH(a, listed, name);
+        else if (name && file_exists(text_path(a, folder, entry->key)))
+            tell(a, name, env);
+    }
+    strv argv = STRV(a, text_or(env_get(env, "npm_node_execpath"), "node"),
+                     text_or(env_get(env, "npm_execpath"), "npm"), "rebuild", "--prefix", folder, "--");
+    strv_extend(a, &argv, listed);
+    env_set(a, &env, SCRIPTS_ALIASES, strv_join(a, aliases, " "));
+    if (lock && !((!listed.n || spawn_quietly((struct spawn){ .argv = argv, .env = env }, 3600, &error)) &&
+                  file_create(mark, "", &error)))
+        say("%s.", error.text);
+}
+
 int
 scripts_main(struct arena *a, strv args, strv env)
 {
+    if (env_get(env, SCRIPTS_DEFERRED) && text_eq(env_get(env, "npm_lifecycle_event"), "npx")) {
+        env_set(a, &env, SCRIPTS_DEFERRED, NULL);
+        env_set(a, &env, "npm_config_ignore_scripts", NULL);
+        run_deferred(a, env);
+    }
     if (!may_run(a, env))
         return 0;
     const char *wanted = env_get(env, SCRIPTS_SHELL),

@@ -12,7 +12,8 @@
 #define SCRIPTS_ALIASES "PKGWICKET_SCRIPT_ALIASES" /* folders whose name is not their package's */
 #define SCRIPTS_SKIPPED "PKGWICKET_SCRIPT_SKIPPED" /* a file that gets each skipped name */
 
+#define SCRIPTS_DEFERRED "PKGWICKET_SCRIPT_DEFERRED" /* npx has installed with --ignore-scripts, and left the rest */
+
 int scripts_main(struct arena *a, strv args, strv env);
-const char *scripts_skipped_note(struct arena *a, strv names);
 
 #endif

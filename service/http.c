@@ -92,12 +92,11 @@ http_respond(struct http_connection *c, int status, const char *phrase, const ch
 }
 
 void
-http_send_blob(struct http_connection *c, const struct blob *blob)
+http_send_blob(struct http_connection *c, const char *headers, const struct blob *blob)
 {
     SCRATCH(scratch);
-    const char *head =
-        text_format(&scratch, "%sContent-Length: %zu\r\n\r\n",
-                    head_text(&scratch, c, 200, "OK", "Content-Type: application/octet-stream\r\n"), blob->len);
+    const char *head = text_format(&scratch, "%sContent-Type: application/octet-stream\r\nContent-Length: %zu\r\n\r\n",
+                                   head_text(&scratch, c, 200, "OK", headers), blob->len);
     bool ok = send_bytes(c, head, strlen(head));
     for (size_t at = 0, n; ok && !c->head_only && at < blob->len; at += n) {
         n = blob->len - at < sizeof(c->out) ? blob->len - at : sizeof(c->out);

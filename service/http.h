@@ -28,7 +28,7 @@ const char *http_header(const struct http_request *request, const char *name);
 
 /* HEADERS are whole lines, each ending in CRLF. A failed write only marks the connection as closing. */
 void http_respond(struct http_connection *c, int status, const char *phrase, const char *headers, const char *body);
-void http_send_blob(struct http_connection *c, const struct blob *blob);
+void http_send_blob(struct http_connection *c, const char *headers, const struct blob *blob);
 /* A body of unknown length. One that is not ended reads as broken, which is how a late failure is told. */
 void http_begin(struct http_connection *c, const char *headers);
 void http_put(struct http_connection *c, const char *text);

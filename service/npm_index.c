@@ -108,6 +108,18 @@ serve_document(struct exchange *x, const struct view *view)
     index_refuse(x, view_verdict(view, newest ? newest : view->project->releases.v));
 }
 
+/* npm shows a notice only with an answer that it may not store. */
+static const char *
+scripts_notice(struct exchange *x, const char *name, const char *version, const struct json *entry)
+{
+    if (!x->run->options.anonymous || (x->view_flags & VIEW_EXEMPT) || !npm_manifest_has_scripts(entry) ||
+        text_eq(http_header(&x->request, "npm-command"), "exec") ||
+        patterns_match(&x->snapshot->rules.policy.of[ECO_NPM].scripts, name, version, false))
+        return "";
+    return text_format(x->arena, "Cache-Control: no-store\r\nnpm-notice: pkgwicket: %s\r\n",
+                       release_skipped_scripts(x->arena, STRV(x->arena, name)));
+}
+
 static void
 serve_tarball(struct exchange *x, const struct view *view, const char *filename)
 {
@@ -124,7 +136,7 @@ serve_tarball(struct exchange *x, const struct view *view, const char *filename)
         index_refuse(x, view_verdict(view, r));
     } else if (index_fetch(x, npm_manifest_tarball(entry), &file)) {
         run_fetched(x->run, p->name, r->version, npm_manifest_has_scripts(entry));
-        http_send_blob(x->connection, &file);
+        http_send_blob(x->connection, scripts_notice(x, p->name, r->version, entry), &file);
     }
 }
 

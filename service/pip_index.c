@@ -219,7 +219,7 @@ serve_file(struct exchange *x, const struct view *view, const struct release *r,
     if (verdict_stops(v))
         index_refuse(x, v);
     else
-        http_send_blob(x->connection, &file);
+        http_send_blob(x->connection, "", &file);
 }
 
 /* With URL, only the file that the registry keeps at that address will do. */
@@ -238,7 +238,8 @@ serve_named_file(struct exchange *x, const struct registry *registry, const char
     EACH (r, view.project->releases) {
         const char *own =
             text_eq(r->filename, filename) ? json_get_text(release_entry(a, view.project, r), "url") : NULL;
-        if (own && (!url || text_eq(url_normal(a, url), url_normal(a, metadata ? wheel_metadata_url(a, own) : own)))) {
+        own = url_normal(a, own && metadata ? wheel_metadata_url(a, own) : own);
+        if (own && (!url || text_eq(url_decode(a, url_normal(a, url)), url_decode(a, own)))) {
             serve_file(x, &view, r, metadata);
             return true;
         }

@@ -124,5 +124,5 @@ proxy_serve(struct exchange *x)
                                         text_starts(http_header(&x->request, "user-agent"), "npm/") ? ECO_NPM : ECO_PIP,
                                         &(struct package){ .origin = ORIGIN_URL, .source = url }, "the install"));
     else if (index_fetch(x, url, &file))
-        http_send_blob(x->connection, &file);
+        http_send_blob(x->connection, "", &file);
 }

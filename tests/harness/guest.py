@@ -144,6 +144,10 @@ class Guest:
     def read(self, path):
         return self.path(path).read_text()
 
+    def mount_small_disk(self, path, size):
+        mount = ["mount", "-t", "tmpfs", "-o", f"size={size},mode=755", "tmpfs", f"{self.folder}/root{path}"]
+        subprocess.run(["nsenter", f"--target={self.pid}", "--mount", *mount], check=True)
+
     def policy(self, text, name="50-test.conf"):
         self.write(f"/etc/pkgwicket/policy.d/{name}", text)
 
