@@ -67,7 +67,7 @@ static bool
 names_secret(struct arena *a, const char *word)
 {
     const char *name = text_lower(a, env_name(a, word));
-    return (*word == '-' || strchr(word, '=')) && !strchr(name, ' ') && !text_starts(word + strlen(name), "==") &&
+    return (*word == '-' || strchr(word, '=')) && !strpbrk(name, " /") && !text_starts(word + strlen(name), "==") &&
            (text_ends(name, "token") || text_ends(name, "password") || text_ends(name, "secret") ||
             text_ends(name, "_auth") || text_ends(name, "_key") || text_eq(name, "--otp"));
 }

@@ -95,9 +95,9 @@ def test_exempt_users_and_passed_ecosystems_are_left_alone(guest, registry, youn
 def test_a_manager_that_is_installed_later_is_covered(guest, registry):
     registry.npm("cli")
     guest.root("pkgwicket disable; mkdir /away; mv /usr/bin/npm /away; mv /usr/local/bin/npm /away/local")
-    guest.root("mv /usr/local/etc/npmrc /away; rm /etc/npmrc /usr/etc/npmrc; pkgwicket setup --user agent")
+    guest.root("mv /etc/npmrc /usr/etc /away; pkgwicket setup --user agent")
     guest.run("sudo npm install -g cli").expect(127, "command not found")
-    guest.root("mv /away/local /usr/local/bin/npm; cp /away/npmrc /usr/local/etc; cp /away/npmrc /usr/etc")
+    guest.root("mv /away/local /usr/local/bin/npm; mv /away/npmrc /etc; mv /away/etc /usr")
     guest.ok("sudo npm install -g cli").expect(0, "installed cli 1.0.0")
 
 
