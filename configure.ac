@@ -44,7 +44,8 @@ WARNINGS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wno-format-nonliteral 
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AS_IF([test "$enable_sanitizers" = yes],
   [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
-   WARNINGS="$WARNINGS -Wno-format-truncation -Wno-sign-conversion"],
+   WARNINGS="$WARNINGS -Wno-sign-conversion"
+   PW_TRY_FLAG([WARNINGS], [-Wno-format-truncation])],
   [HARDENING_CFLAGS="$HARDENING_CFLAGS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"])
 AC_SUBST([HARDENING_CFLAGS])
 AC_SUBST([HARDENING_LDFLAGS])

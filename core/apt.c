@@ -29,6 +29,14 @@ static const struct {
 } settings[] = {
     { "dpkg::options::", "--force-confold --force-confdef --force-confnew --force-confmiss --force-unsafe-io" },
     { "acquire::retries", NULL },
+    { "apt::retries", NULL }, /* two common misspellings, which apt ignores */
+    { "apt::acquire::retries", NULL },
+    { "acquire::check-valid-until", NULL }, /* for old suites and wrong clocks; signatures are still checked */
+    { "acquire::check-date", NULL },
+    { "acquire::max-futuretime", NULL },
+    { "acquire::allowreleaseinfochange", NULL },
+    { "acquire::allowreleaseinfochange::suite", NULL },
+    { "acquire::queue-mode", "host access" },
     { "acquire::http::timeout", NULL },
     { "acquire::https::timeout", NULL },
     { "acquire::forceipv4", NULL },
@@ -171,8 +179,9 @@ review_options(struct arena *a, struct step *step)
             else if (!setting_allowed(a, given->value))
                 given->option.class = OPTION_OWN;
         }
-        if (given->negated && text_among(name, "allow-*") && given->option.class == OPTION_OWN &&
-            !given->option.unknown)
+        /* Scripts write --allow-remove-essential where they once wrote --force-yes. Only a removal means it. */
+        bool idle = given->negated || (text_eq(name, "allow-remove-essential") && step->action == ACTION_INSTALL);
+        if (idle && text_among(name, "allow-*") && given->option.class == OPTION_OWN && !given->option.unknown)
             given->option.class = OPTION_DROP;
         if (text_eq(name, "install-recommends") && given->negated && !recommends && text_eq(step->verb, "install"))
             given->option.class = OPTION_DROP;

@@ -6,7 +6,10 @@
 #include <string.h>
 
 /* Under ASan each object gets its own block, so that an overrun is seen. */
-#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT: clang's own name */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { BLOCK_SIZE = 0 };
 #else
 enum { BLOCK_SIZE = 4000 };

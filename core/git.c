@@ -28,6 +28,11 @@ git_parse(struct arena *a, enum ecosystem ecosystem, const char *source, struct 
     const char *url = text_slice(a, source, len), *rest = source + len;
     bool has_ref = *rest == (ecosystem == ECO_PIP ? '@' : '#') && rest[1];
     url = text_or(text_after(url, "git+"), url);
+    /* npm takes "ssh://user@host:path", which git does not, for "user@host:path". */
+    const char *host = text_after(url, "ssh://"), *colon = host ? memchr(host, ':', strcspn(host, "/")) : NULL;
+    if (ecosystem == ECO_NPM && colon && !strpbrk(text_slice(a, colon + 1, strcspn(colon + 1, "/")), "@]") &&
+        strspn(colon + 1, TEXT_DIGITS) != strcspn(colon + 1, "/"))
+        url = host;
     if (!strchr(url, ':'))
         url = text_format(a, "github:%s", url);
     for (size_t i = 0; i < COUNT(shorthands); i++)

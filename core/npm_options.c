@@ -36,6 +36,17 @@ const struct option_row npm_options[] = {
     { 0 },
 };
 
+/* These take no word for their value that looks like an option. The others take any. */
+static const char plain_strings[] =
+    "call diff-dst-prefix diff-src-prefix editor git heading init-author-email init-author-name init-license init-type "
+    "init.author.email init.author.name init.license message pack-destination preid save-prefix scope searchexclude "
+    "searchopts shell tag tag-version-prefix user-agent viewer";
+
+/* Flags that take one of these words too, if it follows. */
+static const struct {
+    const char *options, *words;
+} flag_words[] = { { "color", "always" }, { "browser expect-results optional production workspaces yes", "null" } };
+
 /* "short=what it stands for", with ',' between words. */
 static const char shorthands[] =
     "enjoy-by=before d=loglevel,info dd=loglevel,verbose ddd=loglevel,silly quiet=loglevel,warn q=loglevel,warn "
@@ -89,6 +100,34 @@ put_back(struct arena *a, strv *stack, strv words)
         PUSH(a, *stack, words.v[i]);
 }
 
+static bool
+is_value(const char *name, const char *word)
+{
+    size_t dashes = strspn(word, "-");
+    if (dashes > 1 && !word[dashes])
+        return false;
+    return !text_among(name, plain_strings) || !dashes || dashes > 2 || !word[dashes];
+}
+
+static bool
+is_flag_word(const char *name, const char *word)
+{
+    for (size_t i = 0; i < COUNT(flag_words); i++)
+        if (text_among(name, flag_words[i].options) && text_among(word, flag_words[i].words))
+            return true;
+    return false;
+}
+
+/* With "no-" any option is a flag, but one of these still takes a word that does not look like short options. */
+static bool
+takes_any_word(const char *name, const char *word)
+{
+    return text_among(name, "browser _auth allow-scripts ca cert cidr cpu diff key libc min-release-age-exclude name "
+                            "node-options noproxy orgs os otp package packages password replace-registry-host scopes "
+                            "script-shell token-description workspace") &&
+           word && *word && !(*word == '-' && word[1] && word[1] != '-');
+}
+
 static struct given
 read_option(struct arena *a, const char *name, bool had_equals, strv *stack)
 {
@@ -104,10 +143,10 @@ read_option(struct arena *a, const char *name, bool had_equals, strv *stack)
 
     const char *next = stack->n ? stack->v[stack->n - 1] : NULL;
     if (given.option.takes_value && !has_no) {
-        given.value = next && !(text_only(next, "-") && next[1]) ? stack->v[--stack->n] : "";
+        given.value = next && is_value(given.option.name, next) ? stack->v[--stack->n] : "";
     } else if (text_among(next, "true false")) {
         given.negated ^= *stack->v[--stack->n] == 'f';
-    } else if (text_eq(next, "always") && text_eq(given.option.name, "color")) {
+    } else if (is_flag_word(given.option.name, next) || takes_any_word(given.option.name, next)) {
         stack->n--;
     }
     return given;

@@ -197,9 +197,9 @@ pep440_is_prerelease(const char *version)
 
 /* "<V" leaves out V's own prereleases, and ">V" its post-releases, unless V is such a one itself. */
 static bool
-fits_exclusive(const struct version *v, char operator, struct version bound)
+fits_exclusive(const struct version *v, char op, struct version bound)
 {
-    if (operator== '<') {
+    if (op == '<') {
         if (!is_prerelease(&bound))
             bound.dev = 0;
         return compare_public(v, &bound) < 0;
@@ -220,27 +220,26 @@ clause(const char *s, const char *text, const struct version *v, bool *fits)
         return len ? s + len : NULL;
     }
     struct version bound;
-    char operator= * s;
-    bool equals = operator&& s[1] == '=', exact = operator== '=' || operator== '!';
-    if (!operator|| !strchr(equals ? "=!~<>" : "<>", operator) || !(s = scan(s + 1 + equals, &bound)))
+    char op = *s;
+    bool equals = op && s[1] == '=', exact = op == '=' || op == '!';
+    if (!op || !strchr(equals ? "=!~<>" : "<>", op) || !(s = scan(s + 1 + equals, &bound)))
         return NULL;
     bool wildcard = text_starts(s, ".*"), suffixed = is_prerelease(&bound) || bound.post != ABSENT || bound.local;
-    if ((wildcard && (!exact || suffixed)) || (bound.local && !exact) || (operator== '~' && bound.n<2))
+    if ((wildcard && (!exact || suffixed)) || (bound.local && !exact) || (op == '~' && bound.n < 2))
         return NULL;
 
     if (!v)
         *fits = false;
     else if (wildcard)
-        *fits = (compare_base(v, &bound, bound.n) == 0) == (operator== '=');
+        *fits = (compare_base(v, &bound, bound.n) == 0) == (op == '=');
     else if (exact)
-        *fits =
-            (!compare_public(v, &bound) && (!bound.local || !compare_local(v->local, bound.local))) == (operator== '=');
-    else if (operator== '~')
+        *fits = (!compare_public(v, &bound) && (!bound.local || !compare_local(v->local, bound.local))) == (op == '=');
+    else if (op == '~')
         *fits = compare_public(v, &bound) >= 0 && compare_base(v, &bound, bound.n - 1) == 0;
     else if (equals)
-        *fits = compare_public(v, &bound) * (operator== '<' ? -1 : 1) >= 0;
+        *fits = compare_public(v, &bound) * (op == '<' ? -1 : 1) >= 0;
     else
-        *fits = fits_exclusive(v, operator, bound);
+        *fits = fits_exclusive(v, op, bound);
     return wildcard ? s + 2 : s;
 }
 

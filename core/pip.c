@@ -105,6 +105,15 @@ lengthened(struct arena *a, strv args)
     return all;
 }
 
+/* After the verb, pip takes --version and goes on. */
+static bool
+asks_version(struct arena *a, strv args)
+{
+    struct words before;
+    words_getopt(a, &(struct getopt_style){ pip_options, true, words_at_operand }, args, &before);
+    return words_flag(&before, "version");
+}
+
 struct verdict
 pip_parse(struct arena *a, struct step *step)
 {
@@ -113,8 +122,8 @@ pip_parse(struct arena *a, struct step *step)
     struct verdict v = words_getopt(a, &style, lengthened(a, step->args), &step->words);
     step->verb = step->words.operands.n ? step->words.operands.v[0] : "";
     bool removes = text_eq(step->verb, "uninstall");
-    if ((!removes && !text_among(step->verb, "install download wheel lock")) ||
-        words_flag(&step->words, "help version") || (removes && !step->may_elevate))
+    if ((!removes && !text_among(step->verb, "install download wheel lock")) || words_flag(&step->words, "help") ||
+        asks_version(a, step->args) || (removes && !step->may_elevate))
         return ALLOW;
 
     step->action = removes ? ACTION_REMOVE : ACTION_INSTALL;

@@ -9,7 +9,23 @@ struct file {
     bool constraint;
 };
 
-/* Without a BOM pip honours a "coding:" comment, and Latin-1 is the one that people use. */
+/* pip honours a "coding:" comment in the first two lines. Under one such as UTF-7, it would see other lines than we. */
+static bool
+extends_ascii(struct arena *a, strv lines)
+{
+    for (size_t i = 0; i < lines.n && i < 2; i++)
+        for (const char *p = lines.v[i]; *lines.v[i] == '#' && (p = strstr(p, "coding")); p++) {
+            const char *rest = text_or(text_after(p, "coding:"), text_or(text_after(p, "coding="), ""));
+            rest += strspn(rest, TEXT_SPACE);
+            const char *name = ecosystems[ECO_PIP].name_normal(a, text_slice(a, rest, strspn(rest, TEXT_ALNUM "-_.")));
+            if (*name && !text_among(name, "utf-8* utf8 ascii us-ascii latin* iso-8859* iso8859* cp125* windows-125* "
+                                           "koi8* euc* gb2312 gbk"))
+                return false;
+        }
+    return true;
+}
+
+/* Bytes that are not UTF-8 are read as Latin-1: only comments and paths can hold them. */
 static const char *
 decode(struct arena *a, const struct buf *bytes)
 {
@@ -160,7 +176,9 @@ requirements_read(struct arena *a, struct requirements *r, struct step *step, co
         return verdict_stop(a, REASON_TOO_MANY, "Install them in parts.",
                             "the requirement files have more than %d MiB.", REQUIREMENTS_MAX_BYTES >> 20);
     const char *text = decode(a, &bytes);
-    if (!text)
-        return verdict_stop(a, REASON_BAD_NAME, "Save it as UTF-8.", "%s is not a text file.", path);
-    return take_lines(a, &(struct file){ r, step, path, constraint }, text_lines(a, text));
+    strv lines = text_lines(a, text);
+    if (!text || !extends_ascii(a, lines))
+        return verdict_stop(a, REASON_BAD_NAME, "Save it as UTF-8.",
+                            "%s is not text in an encoding that the gate reads.", path);
+    return take_lines(a, &(struct file){ r, step, path, constraint }, lines);
 }

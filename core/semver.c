@@ -15,7 +15,7 @@ struct version {
 /* One set of comparators, as it is applied to a version. */
 struct trial {
     const struct version *version;
-    bool fits, prerelease_named;
+    bool fits, prerelease_named, bounded;
 };
 
 static const char *
@@ -141,39 +141,42 @@ next_after(const struct version *v, size_t n, const char *pre)
 }
 
 static void
-apply(struct trial *t, const char *operator, struct version bound)
+apply(struct trial *t, const char *op, struct version bound)
 {
     const struct version *v = t->version;
     t->prerelease_named |= bound.pre && compare_parts(v, &bound) == 0;
+    /* npm takes a lower bound of 0.0.0 for none at all. */
+    bool zero = !bound.pre && compare_parts(&bound, &(struct version){ 0 }) == 0;
+    t->bounded |= bound.n ? !zero || !text_eq(op, ">=") : text_among(op, "< >");
     if (bound.n == 0) {
-        t->fits &= !text_among(operator, "< >");
+        t->fits &= !text_among(op, "< >");
         return;
     }
     size_t fixed = bound.n; /* the parts that may not change */
-    if (*operator== '~')
+    if (*op == '~')
         fixed = bound.n < 2 ? 1 : 2;
-    if (*operator== '^')
+    if (*op == '^')
         for (fixed = 1; fixed < bound.n && bound.parts[fixed - 1] == 0;)
             fixed++;
     struct version above = next_after(&bound, fixed, "0"), next = next_after(&bound, fixed, NULL);
     bool whole = bound.n == 3;
-    if (text_eq(operator, "<") && !whole)
+    if (text_eq(op, "<") && !whole)
         bound.pre = "0";
 
     int side = compare(v, &bound);
     bool below_next = compare(v, &above) < 0;
-    if (text_eq(operator, ">="))
-        t->fits &= side >= 0;
-    else if (text_eq(operator, "<"))
+    if (text_eq(op, ">="))
+        t->fits &= side >= 0 || zero;
+    else if (text_eq(op, "<"))
         t->fits &= side < 0;
-    else if (text_eq(operator, ">"))
+    else if (text_eq(op, ">"))
         t->fits &= whole ? side > 0 : compare(v, &next) >= 0;
-    else if (text_eq(operator, "<="))
+    else if (text_eq(op, "<="))
         t->fits &= whole ? side <= 0 : below_next;
-    else if (whole && *operator!= '~' && * operator!= '^')
+    else if (whole && *op != '~' && *op != '^')
         t->fits &= side == 0;
     else
-        t->fits &= side >= 0 && below_next;
+        t->fits &= (side >= 0 || zero) && below_next;
 }
 
 /* Applies the comparators up to "||" or the end, and returns that place, or NULL if they are malformed. */
@@ -182,16 +185,16 @@ apply_set(struct trial *t, const char *s)
 {
     static const char *const operators[] = { ">=", "<=", "~>", ">", "<", "~", "^", "" };
     while (*(s += strspn(s, TEXT_SPACE)) && !text_starts(s, "||")) {
-        const char *const *operator= operators;
-        while (!text_starts(s, *operator))
-            operator++;
+        const char *const *op = operators;
+        while (!text_starts(s, *op))
+            op++;
         struct version bound, upper;
-        s = scan(s + strlen(*operator), &bound);
+        s = scan(s + strlen(*op), &bound);
         if (!s || (*s && !strchr("|" TEXT_SPACE, *s)))
             return NULL;
         const char *hyphen = text_after(s + strspn(s, TEXT_SPACE), "- ");
-        apply(t, hyphen ? ">=" : *operator, bound);
-        if (hyphen && (**operator|| !(s = scan(hyphen, &upper))))
+        apply(t, hyphen ? ">=" : *op, bound);
+        if (hyphen && (**op || !(s = scan(hyphen, &upper))))
             return NULL;
         if (hyphen)
             apply(t, "<=", upper);
@@ -202,11 +205,13 @@ apply_set(struct trial *t, const char *s)
 static bool
 evaluate(const struct version *v, const char *range, bool *fits)
 {
+    bool any = false; /* npm reads a range with a "*" among its choices as that alone */
     for (*fits = false;; range += 2) {
         struct trial trial = { .version = v, .fits = true };
         if (!(range = apply_set(&trial, range)))
             return false;
-        *fits |= trial.fits && (!v->pre || trial.prerelease_named);
+        any |= !trial.bounded;
+        *fits = any ? !v->pre : *fits || (trial.fits && (!v->pre || trial.prerelease_named));
         if (!*range)
             return true;
     }

@@ -12,7 +12,7 @@ const struct option_row uv_options[] = {
       "no-editable-package= excludes= output-file|out-dir|o= format= annotation-style= custom-compile-command= "
       "no-emit-package= marker= optional= bounds= rev= tag= branch= package= no-install-package= "
       "only-install-package= no-build-package= no-binary-package= only-binary= env-file= prompt= prune= "
-      "with-executables-from= torch-backend= preview-features= depth= bump= "
+      "with-executables-from= torch-backend= preview-features= depth|d= bump= "
       "build-constraints|build-constraint|b= help|h version|V quiet|q verbose|v no-cache|n upgrade|U" },
     { OPTION_INDEX, "index-url|i= default-index=" },
     { OPTION_MORE_INDEX, "extra-index-url= index=" },
@@ -115,12 +115,15 @@ static struct verdict
 as_pip(struct arena *a, struct step *step)
 {
     strv args = STRV(a, "install");
-    EACH (given, step->words.options)
-        if (!text_among(given->option.name,
-                        "system no-cache no-progress compile-bytecode link-mode native-tls system-certs"))
-            PUSH(a, args,
-                 text_replace(a, text_replace(a, given_canonical(a, given), "--requirements=", "--requirement="),
-                              "--constraints=", "--constraint="));
+    strv renamed = STRV(a, "requirements=requirement", "constraints=constraint", "reinstall=force-reinstall",
+                        "default-index=index-url", "index=extra-index-url");
+    EACH (each, step->words.options) {
+        struct given given = *each;
+        given.option.name = text_or(env_get(renamed, given.option.name), given.option.name);
+        if (!text_among(given.option.name, "system no-cache no-progress compile-bytecode link-mode native-tls "
+                                           "system-certs no-config no-build refresh color"))
+            PUSH(a, args, given_canonical(a, &given));
+    }
     PUSH(a, args, "--");
     strv_extend(a, &args, strv_from(a, step->words.operands, 2));
     step->tool = TOOL_PIP;

@@ -1,0 +1,150 @@
+/* What a caller types or names: commands, shell strings and requirement files. */
+#include "core/plan.h"
+#include "core/requirements.h"
+#include "core/shell.h"
+#include "tests/fuzz/fuzz.h"
+
+static const struct policy *
+default_policy(void)
+{
+    static struct arena lasting;
+    static struct policy policy;
+    struct error error;
+    REQUIRE(policy.hash || policy_parse(&lasting, NULL, 0, &policy, &error));
+    return &policy;
+}
+
+static struct verdict
+judge(struct arena *a, bool sudo, strv words, struct plan *plan)
+{
+    const struct plan_world world = { .sudo = sudo };
+    return plan_find(a, &world, words, plan) ? plan_judge(a, &world, default_policy(), plan) : PASS;
+}
+
+static bool
+same(strv x, strv y)
+{
+    for (size_t i = 0; x.n == y.n && i < x.n; i++)
+        if (!text_eq(x.v[i], y.v[i]))
+            return false;
+    return x.n == y.n;
+}
+
+static bool
+may_reach_root(struct arena *a, enum ecosystem ecosystem, const char *word)
+{
+    static const struct {
+        const struct option_row *table;
+        const char *own;
+    } managers[] = {
+        [ECO_APT] = { apt_options, "-y -q --with-new-pkgs" },
+        [ECO_PIP] = { pip_options, "--quiet --no-input --yes --only-binary=:all: --no-binary=* --requirement=* "
+                                   "--constraint=*" },
+        [ECO_NPM] = { npm_options, "--no-fund --no-audit --ignore-scripts" },
+    };
+    if (text_among(word, managers[ecosystem].own))
+        return true;
+    if (!text_starts(word, "--") ||
+        text_among(text_lower(a, word), "--option=dir* --option=dpkg::pre* --option=dpkg::post* "
+                                        "--option=apt::update::p* --option=binary*"))
+        return false;
+    const char *name = env_name(a, word + 2);
+    struct option_def def;
+    return (option_find(a, managers[ecosystem].table, name, &def) ||
+            option_find(a, managers[ecosystem].table, text_or(text_after(name, "no-"), ""), &def)) &&
+           def.class == OPTION_KEEP;
+}
+
+static void
+check_canonical(struct arena *a, const struct step *step)
+{
+    strv argv = step_argv(a, step);
+    bool names = false;
+    for (size_t i = 2; i < argv.n; i++) {
+        if (!names && text_eq(argv.v[i], "--"))
+            names = true;
+        else
+            REQUIRE(names ? *argv.v[i] != '-' : may_reach_root(a, step->ecosystem, argv.v[i]));
+    }
+    struct plan again;
+    REQUIRE(judge(a, true, argv, &again).reason == VERDICT_ALLOW);
+    REQUIRE(again.steps.n == 1 && again.steps.v[0].step.elevated);
+    REQUIRE(same(argv, step_argv(a, &again.steps.v[0].step)));
+}
+
+void
+fuzz_command(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    strv words;
+    struct plan plan;
+    if (!shell_split(a, input, &words))
+        return;
+    for (int sudo = 0; sudo < 2; sudo++) {
+        struct verdict v = judge(a, sudo, words, &plan);
+        REQUIRE(!strchr(verdict_render(a, v, NULL), '\033'));
+        for (size_t i = 0; v.reason == VERDICT_ALLOW && i < plan.steps.n; i++) {
+            const struct step *step = &plan.steps.v[i].step;
+            REQUIRE(sudo || !step->elevated);
+            REQUIRE(step->words.options_end <= step->args.n);
+            if (!step_offline_holds(a, step, default_policy()).n && step->elevated)
+                check_canonical(a, step);
+        }
+    }
+}
+
+/* Words that are quoted and read again are the same words. */
+void
+fuzz_shell(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    shell_commands commands, again;
+    strv words, split;
+    if (shell_split(a, input, &words))
+        REQUIRE(shell_split(a, shell_join(a, words), &split) && same(words, split));
+    if (!shell_parse(a, input, &commands))
+        return;
+    EACH (command, commands)
+        REQUIRE(shell_parse(a, shell_join(a, command->words), &again) && again.n == 1 &&
+                same(command->words, again.v[0].words));
+}
+
+static bool
+read_top_file(void *context, const char *path, struct buf *bytes, struct error *error)
+{
+    const struct buf *top = context;
+    if (text_eq(path, "top"))
+        buf_add(bytes, buf_text(top), top->len);
+    else if (text_ends(path, ".txt"))
+        buf_puts(bytes, "six==1.16\n");
+    return bytes->data || FAIL(error, "no such file");
+}
+
+static bool
+read_for_root(struct arena *a, struct buf *bytes, struct requirements *r, struct step *step)
+{
+    *step = (struct step){ .tool = TOOL_PIP, .ecosystem = ECO_PIP, .may_elevate = true, .elevated = true };
+    *r = (struct requirements){ read_top_file, bytes, STRV(a, "V=1.0", "O=-i x") };
+    r->files = REQUIREMENTS_MAX_FILES - 5;
+    return !verdict_stops(requirements_read(a, r, step, "top", false));
+}
+
+/* The copy that root's pip reads asks for the packages that were judged, and for nothing else. */
+void
+fuzz_requirements(struct arena *a, const char *input, size_t len)
+{
+    struct buf bytes = { .arena = a }, copy = { .arena = a };
+    struct requirements r, again;
+    struct step step, copied;
+    buf_add(&bytes, input, len);
+    if (!read_for_root(a, &bytes, &r, &step) || step_offline_holds(a, &step, default_policy()).n)
+        return;
+    buf_puts(&copy, strv_join(a, r.lines, "\n"));
+    REQUIRE(read_for_root(a, &copy, &again, &copied));
+    REQUIRE(!copied.indexes.n && !copied.builds.n && again.files == REQUIREMENTS_MAX_FILES - 4);
+    REQUIRE(copied.packages.n == step.packages.n);
+    for (size_t i = 0; i < step.packages.n; i++)
+        REQUIRE(copied.packages.v[i].origin == ORIGIN_REGISTRY &&
+                text_eq(copied.packages.v[i].name, step.packages.v[i].name) &&
+                text_eq(copied.packages.v[i].range, step.packages.v[i].range));
+}

@@ -1,0 +1,122 @@
+/* The formats that core/ reads: versions, JSON, policy, lockfiles, addresses and the managers' configuration. */
+#include "core/date.h"
+#include "core/decision.h"
+#include "core/git.h"
+#include "core/ini.h"
+#include "core/json_read.h"
+#include "core/lockfile.h"
+#include "core/url.h"
+#include "tests/fuzz/fuzz.h"
+
+static int
+sign(int n)
+{
+    return (n > 0) - (n < 0);
+}
+
+/* Three versions and a range, a line each. Sorting needs a total order. */
+void
+fuzz_version(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    strv lines = text_lines(a, input);
+    for (enum ecosystem e = ECO_PIP; lines.n >= 4 && e <= ECO_NPM; e++) {
+        const struct ecosystem_info *info = &ecosystems[e];
+        const char *x = lines.v[0], *y = lines.v[1], *z = lines.v[2];
+        int xy = sign(info->compare(x, y)), yz = sign(info->compare(y, z)), xz = sign(info->compare(x, z));
+        REQUIRE(info->compare(x, x) == 0 && xy == -sign(info->compare(y, x)));
+        REQUIRE(xy * yz < 0 || xz == sign(xy + yz));
+        REQUIRE(xy || info->is_prerelease(x) == info->is_prerelease(y));
+        REQUIRE(!info->version_valid(x) || info->fits(x, text_format(a, "%s%s", e == ECO_PIP ? "==" : "", x)));
+        REQUIRE(xy || strstr(lines.v[3], "===") || info->fits(x, lines.v[3]) == info->fits(y, lines.v[3]));
+    }
+}
+
+static bool
+next_byte(struct json_reader *r)
+{
+    if (r->end == r->source)
+        return false;
+    r->at = r->end++;
+    return true;
+}
+
+/* Whole, skipped or a byte at a time, a text is equally valid; and what is written reads back. */
+void
+fuzz_json(struct arena *a, const char *input, size_t len)
+{
+    struct json_reader whole = { input, input + len }, skipped = whole,
+                       dripped = { input, input, next_byte, (char *)input + len };
+    const struct json *value = json_read_value(&whole, a), *slow = json_read_value(&dripped, a);
+    json_read_skip(&skipped);
+    bool valid = json_read_done(&whole);
+    REQUIRE(valid == json_read_done(&skipped) && valid == json_read_done(&dripped));
+    if (!valid)
+        return;
+    const char *text = json_render(a, value);
+    REQUIRE(len > JSON_MAX_KEY || text_eq(text, json_render(a, slow)));
+    REQUIRE(json_parse(a, text) && !strchr(text, '\n'));
+
+    decisionv decisions = { 0 }, again = { 0 };
+    struct error error;
+    if (decisions_parse(a, input, &decisions, &error))
+        REQUIRE(decisions_parse(a, decisions_render(a, decisions), &again, &error) && again.n == decisions.n);
+}
+
+void
+fuzz_policy(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    struct policy policy;
+    struct error error;
+    if (!policy_parse(a, &(struct policy_file){ "file", input }, 1, &policy, &error))
+        REQUIRE(text_starts(error.text, "file:") && !policy.observe && !policy.exempt.n);
+    REQUIRE(patterns_match(&policy.of[ECO_APT].protected, "sudo", NULL, false));
+    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++) {
+        REQUIRE(!policy_denies(&policy, e, "acme", NULL) || policy_denies(&policy, e, "acme", "1.0.0"));
+        EACH (source, policy.of[e].sources)
+            REQUIRE(source->min_name_age >= 0 && source->min_release_age >= 0 &&
+                    policy_registry(&policy, e, source->url));
+    }
+}
+
+void
+fuzz_lockfile(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    const struct json *document = json_parse(a, input);
+    struct step npm = { .ecosystem = ECO_NPM }, pip = { .ecosystem = ECO_PIP };
+    lockfile_npm(a, document, "x64", &npm);
+    manifest_npm(a, document, &npm);
+    lockfile_uv(a, document, &pip);
+    lockfile_pylock(a, document, "folder", &pip);
+    manifest_pyproject(a, document, true, &pip);
+    manifest_uv_settings(a, document, "file", &pip);
+    for (const struct step *step = &npm; step; step = step == &npm ? &pip : NULL)
+        EACH (package, step->packages) {
+            REQUIRE(package->typed && package->range);
+            REQUIRE(package->origin == ORIGIN_REGISTRY ? ecosystems[step->ecosystem].name_valid(package->name)
+                                                       : package->source != NULL);
+        }
+}
+
+void
+fuzz_address(struct arena *a, const char *input, size_t len)
+{
+    const char *normal = url_normal(a, input), *text = text_decode(a, input, len);
+    REQUIRE(!normal || text_eq(normal, url_normal(a, normal)));
+    REQUIRE(!normal || url_like(url_resolve(a, normal, "../x")));
+    REQUIRE(url_like(url_resolve(a, "https://example.org/a/b/", input)));
+    REQUIRE(text_eq(url_decode(a, url_encode(a, input)), input));
+    REQUIRE(!strstr(url_redact(a, text_format(a, "%s https://u:\1\2\3@example.org", input)), "u:\1\2\3@example.org") ||
+            strstr(input, "\1\2\3"));
+
+    struct git_source git;
+    for (enum ecosystem e = ECO_PIP; e <= ECO_NPM; e++)
+        REQUIRE(!git_parse(a, e, input, &git) || (*git.url != '-' && !text_starts(git.url, "ext::")));
+
+    time_t date = date_parse(input), again = date_parse(date_stamp(a, date));
+    REQUIRE(!again || again == date);
+    if (text)
+        REQUIRE(text_eq(ini_get(ini_parse(a, ini_replace(a, text, "", "key", "key=value")), "", "key"), "value"));
+}

@@ -1,0 +1,17 @@
+/* The libFuzzer targets. They share one program, and --target=NAME picks one. */
+#ifndef PKGWICKET_TESTS_FUZZ_H
+#define PKGWICKET_TESTS_FUZZ_H
+
+#include "core/text.h"
+
+/* INPUT is followed by a NUL, and may hold others. */
+typedef void fuzz_target(struct arena *a, const char *input, size_t len);
+
+fuzz_target fuzz_command, fuzz_shell, fuzz_requirements, fuzz_version, fuzz_json, fuzz_policy, fuzz_lockfile,
+    fuzz_address;
+fuzz_target fuzz_pip_project, fuzz_npm_project, fuzz_wheel, fuzz_http, fuzz_wire;
+
+#define REQUIRE(property) ((property) ? (void)0 : fuzz_fail(#property, __FILE__, __LINE__))
+_Noreturn void fuzz_fail(const char *property, const char *file, int line);
+
+#endif

@@ -1,0 +1,100 @@
+/* What the service reads from registries and from its clients. */
+#include "core/record.h"
+#include "os/system.h"
+#include "os/wire.h"
+#include "service/http.h"
+#include "service/npm_manifest.h"
+#include "service/project.h"
+#include "service/wheel.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void
+check_project(struct arena *a, struct project *p)
+{
+    EACH (release, p->releases) {
+        const struct json *entry = release_entry(a, p, release);
+        const char *url = p->ecosystem == ECO_PIP ? json_get_text(entry, "url") : npm_manifest_tarball(entry);
+        REQUIRE(ecosystems[p->ecosystem].version_valid(release->version));
+        REQUIRE(text_starts(text_lower(a, text_or(url, "")), "https://"));
+    }
+    blob_free(&p->entries);
+    arena_free(&p->arena);
+}
+
+void
+fuzz_pip_project(struct arena *a, const char *input, size_t len)
+{
+    AUTO_BLOB(document);
+    struct project p = { .ecosystem = ECO_PIP, .registry = "https://example.org/simple/", .name = "a-b" };
+    REQUIRE(blob_add(&document, input, len));
+    pip_project_read(&p, &document, "https://example.org/simple/a-b/");
+    check_project(a, &p);
+}
+
+void
+fuzz_npm_project(struct arena *a, const char *input, size_t len)
+{
+    AUTO_BLOB(document);
+    struct project p = { .ecosystem = ECO_NPM, .registry = "https://example.org/", .name = "a", .whole = len % 2 };
+    REQUIRE(blob_add(&document, input, len));
+    npm_project_read(&p, &document);
+    check_project(a, &p);
+}
+
+/* As a METADATA file, and as an archive. */
+void
+fuzz_wheel(struct arena *a, const char *input, size_t len)
+{
+    AUTO_BLOB(archive);
+    packagev requirements = { 0 };
+    struct error error = { "" };
+    wheel_read_metadata(a, input, &requirements);
+    REQUIRE(blob_add(&archive, input, len));
+    REQUIRE(wheel_read(a, &archive, &requirements, &error) || *error.text);
+    EACH (each, requirements)
+        REQUIRE(each->origin == ORIGIN_REGISTRY ? ecosystems[ECO_PIP].name_valid(each->name) : each->source != NULL);
+}
+
+/* A socket whose peer has sent INPUT and gone. */
+static int
+socket_with(const char *input, size_t len)
+{
+    int ends[2];
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
+    REQUIRE(send(ends[1], input, len, MSG_DONTWAIT) == (ssize_t)len);
+    close(ends[1]);
+    return ends[0];
+}
+
+void
+fuzz_http(struct arena *a, const char *input, size_t len)
+{
+    struct http_connection *c = NEW(a, struct http_connection);
+    struct http_request request;
+    c->fd = socket_with(input, len);
+    while (http_read(a, c, 60, &request)) {
+        REQUIRE(*request.method && *request.target && !strpbrk(request.target, " \r\n"));
+        EACH (header, request.headers)
+            REQUIRE(strchr(*header, '=') && !strpbrk(*header, "\r\n"));
+    }
+    close(c->fd);
+}
+
+/* Whatever a client sends makes one line of the log, with the service's own stamp on it. */
+void
+fuzz_wire(struct arena *a, const char *input, size_t len)
+{
+    int fd = socket_with(input, len), attached = -1;
+    const struct json *message = wire_receive(a, fd, clock_ms() + 60000, &attached);
+    close(fd);
+    REQUIRE(attached == -1);
+    if (!message)
+        return;
+    REQUIRE(!strchr(verdict_render(a, verdict_from_json(message), NULL), '\033'));
+    const char *line = record_line(a, message, &(struct record_stamp){ .user = "peer" });
+    REQUIRE(strchr(line, '\n') == line + strlen(line) - 1);
+    REQUIRE(text_eq(json_get_text(json_parse(a, line), "user"), "peer"));
+}

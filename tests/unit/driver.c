@@ -1,0 +1,68 @@
+/*
+ * Lets a test compare core/ with another implementation. Each line of input is a JSON array of strings, a question
+ * and its arguments, and gets one line of JSON in answer.
+ */
+#include "core/json_read.h"
+#include "core/pep440.h"
+#include "core/plan.h"
+#include "core/semver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* ECOSYSTEM VERSION OTHER RANGE */
+static void
+answer_versions(struct arena *a, strv args, struct json *answer)
+{
+    bool pip = text_eq(args.v[0], "pip");
+    const struct ecosystem_info *info = &ecosystems[pip ? ECO_PIP : ECO_NPM];
+    int order = info->compare(args.v[1], args.v[2]);
+    json_put_bool(a, answer, "valid", (pip ? pep440_valid : semver_valid)(args.v[1]));
+    json_put_bool(a, answer, "prerelease", info->is_prerelease(args.v[1]));
+    json_put_number(a, answer, "order", (order > 0) - (order < 0));
+    json_put_bool(a, answer, "range", (pip ? pep440_range_valid : semver_range_valid)(args.v[3]));
+    json_put_bool(a, answer, "fits", info->fits(args.v[1], args.v[3]));
+}
+
+/* A command, as its grammar divides it. */
+static void
+answer_words(struct arena *a, const struct policy *policy, strv args, struct json *answer)
+{
+    const struct plan_world world = { 0 };
+    struct plan plan;
+    if (!plan_find(a, &world, args, &plan))
+        return;
+    plan_judge(a, &world, policy, &plan);
+    const struct step *step = &plan.steps.v[0].step;
+    bool known = true;
+    EACH (given, step->words.options)
+        known &= !given->option.unknown;
+    json_put_bool(a, answer, "known", known);
+    json_put_text(a, answer, "verb", step->verb);
+    json_put(a, answer, "operands", json_strings(a, step->words.operands));
+}
+
+int
+main(void)
+{
+    SCRATCH(lasting);
+    struct policy policy;
+    struct error error;
+    char *line = NULL;
+    if (!policy_parse(&lasting, NULL, 0, &policy, &error))
+        return 1;
+    for (size_t size = 0; getline(&line, &size, stdin) > 0;) {
+        SCRATCH(a);
+        strv question = json_to_strings(&a, json_parse(&a, line)), args = strv_from(&a, question, 1);
+        struct json *answer = json_object(&a);
+        if (args.n == 4 && text_eq(question.v[0], "versions"))
+            answer_versions(&a, args, answer);
+        else if (args.n && text_eq(question.v[0], "words"))
+            answer_words(&a, &policy, args, answer);
+        else if (args.n && text_eq(question.v[0], "json") && json_parse(&a, args.v[0]))
+            json_put(&a, answer, "value", json_parse(&a, args.v[0]));
+        puts(json_render(&a, answer));
+    }
+    free(line);
+    return 0;
+}
