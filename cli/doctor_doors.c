@@ -2,6 +2,7 @@
 #include "cli/doctor.h"
 #include "cli/door_managers.h"
 #include "cli/door_sudo.h"
+#include "core/ini.h"
 #include "core/url.h"
 #include "os/file.h"
 #include "os/layout.h"
@@ -16,7 +17,7 @@ find_other_rules(struct doctor *d, const char *sudo)
     strv lines = text_lines(d->arena, doctor_try(d, STRV(d->arena, sudo, "-n", "-l"), &status));
     EACH (line, lines) {
         const char *rule = text_trim(d->arena, *line);
-        if (*rule == '(' && !text_ends(rule, layout()->runner) && !text_ends(rule, "NOPASSWD:"))
+        if (*rule == '(' && !text_eq(rule, text_format(d->arena, "(root) NOPASSWD: %s", layout()->runner)))
             doctor_find(d, "sudoers", FINDING_NOTE, "For a boundary, take that rule away.",
                         "%s also has \"%s\", which can make the gate only a guardrail", d->user.name, rule);
     }
@@ -131,6 +132,20 @@ pip_index(struct doctor *d, const char *pip, const char **where)
     return index;
 }
 
+/* uv has no command that prints a setting. Variables win over the user's file, and that over the system's. */
+static const char *
+uv_index(struct doctor *d)
+{
+    struct arena *a = d->arena;
+    const char *folder = text_or(env_get(d->env, "XDG_CONFIG_HOME"), text_path(a, d->user.home, ".config")),
+               *only = env_get(d->env, "UV_CONFIG_FILE"),
+               *index = text_or(env_get(d->env, "UV_DEFAULT_INDEX"), env_get(d->env, "UV_INDEX_URL"));
+    strv files = only ? STRV(a, only) : STRV(a, text_path(a, folder, "uv/uv.toml"), UV_CONF);
+    EACH (file, files)
+        index = text_or(index, ini_get(ini_parse(a, file_text(a, *file)), "pip", "index-url"));
+    return index;
+}
+
 void
 doctor_managers(struct doctor *d)
 {
@@ -151,11 +166,6 @@ doctor_managers(struct doctor *d)
             d, "npm", npm,
             doctor_try(d, STRV(a, npm, "config", "get", "registry", "--loglevel=silent", "--logs-max=0"), &status),
             "NPM_CONFIG_REGISTRY, an .npmrc, or another prefix");
-    const char *settings = uv ? strstr(text_or(file_text(a, UV_CONF), ""), URL_GATE_SEGMENT) : NULL;
     if (uv)
-        try_setting(d, "uv", uv,
-                    text_or(env_get(d->env, "UV_DEFAULT_INDEX"),
-                            text_or(env_get(d->env, "UV_INDEX_URL"),
-                                    settings ? door_fixed_url(a, &d->rules.policy, "pip/simple/") : NULL)),
-                    "UV_DEFAULT_INDEX or UV_INDEX_URL");
+        try_setting(d, "uv", uv, uv_index(d), "UV_DEFAULT_INDEX, UV_INDEX_URL, or the user's uv.toml");
 }

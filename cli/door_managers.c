@@ -136,7 +136,7 @@ put_own_files(struct arena *a, struct error *error)
     } files[] = { { APT_HOOK_FILE, hook }, { PROFILE, profile }, { UNIT, unit } };
     for (size_t i = 0; i < COUNT(files); i++)
         if (file_is_folder(text_dirname(a, files[i].path)) && !text_eq(file_text(a, files[i].path), files[i].text) &&
-            !file_put(files[i].path, files[i].text, 0644, error))
+            !edits_put(files[i].path, files[i].text, 0644, error))
             return false;
     strv names = text_split(a, WRAPPED_NAMES, " ");
     EACH (name, names)
@@ -176,8 +176,7 @@ door_managers_close(struct arena *a, struct error *error)
         if (program_is_wrapper(text_path(a, LINKS, *name)))
             PUSH(a, own, text_path(a, LINKS, *name));
     EACH (path, own)
-        if (unlink(*path) < 0 && errno != ENOENT)
-            ok = FAIL_ERRNO(error, "remove %s", *path);
+        ok &= edits_delete(*path, error);
     rmdir(text_dirname(a, UV_CONF));
     return ok;
 }

@@ -8,7 +8,6 @@
 #include "os/trusted.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -32,6 +31,13 @@ sudo_version(struct arena *a)
     return buf_text(&output);
 }
 
+static bool
+is_sudo_rs(struct arena *a)
+{
+    const char *real = text_or(file_real(a, sudo_program(a)), "");
+    return strstr(real, "sudo-rs") || strstr(real, "/cargo/") || strstr(text_lower(a, sudo_version(a)), "sudo-rs");
+}
+
 static strv
 plugin_line(struct arena *a, const char *line)
 {
@@ -46,15 +52,17 @@ door_sudo_obstacle(struct arena *a)
         return "sudo is not installed";
     if (!file_exists(layout()->plugin))
         return "this build has no plugin";
-    const char *version = sudo_version(a);
-    if (strstr(text_lower(a, version), "sudo-rs") || strstr(text_or(file_real(a, sudo_program(a)), ""), "sudo-rs") ||
-        strstr(text_or(file_real(a, sudo_program(a)), ""), "/cargo/"))
+    if (is_sudo_rs(a))
         return "this sudo is sudo-rs, which loads no plugins";
-    if (text_starts(version, "Sudo version 1.8"))
+    if (text_starts(sudo_version(a), "Sudo version 1.8"))
         return "the plugin needs sudo 1.9 or later";
     strv lines = text_lines(a, file_text(a, SUDO_CONF));
+    if (file_exists(SUDO_CONF) && !file_text(a, SUDO_CONF))
+        return "sudo.conf cannot be read as text";
     EACH (line, lines) {
         strv words = plugin_line(a, *line);
+        if (words.n && text_ends(words.v[words.n - 1], "\\"))
+            return text_format(a, "sudo.conf continues the line for %s on the next; join the two", words.v[1]);
         if (words.n && text_ends(words.v[1], "_policy") && !text_among(words.v[1], "sudoers_policy pkgwicket_policy"))
             return text_format(a, "sudo.conf has another policy plugin, %s", words.v[1]);
     }
@@ -76,7 +84,8 @@ without_plugin(struct arena *a, const char *text)
     return strstr(text, "pkgwicket") ? buf_text(&out) : text;
 }
 
-/* sudoers' own options are carried over. With no policy line, sudo would have loaded sudoers' I/O plugin by itself. */
+/* sudoers' own options are carried over. With no policy or I/O line, sudo would have loaded sudoers' I/O plugin by
+ * itself. */
 static const char *
 with_plugin(struct arena *a, const char *text)
 {
@@ -89,7 +98,7 @@ with_plugin(struct arena *a, const char *text)
         bool replaced = words.n && text_among(words.v[1], "sudoers_policy sudoers_audit");
         if (replaced)
             *(text_ends(words.v[1], "policy") ? &policy : &audit) = strv_join(a, strv_from(a, words, 3), " ");
-        io |= words.n && text_eq(words.v[1], "sudoers_io");
+        io |= words.n && text_ends(words.v[1], "_io");
         buf_printf(&out, "%s%s\n", replaced ? OFF : "", *line);
     }
     buf_printf(&out, BEGIN "\n%s\n%s\n%s" END "\n",
@@ -120,21 +129,25 @@ plugin_loads(struct arena *a, struct error *error)
             FAIL(error, "the plugin does not load: %s", buf_text(&why)));
 }
 
-/* Of sudoers' rules the last that matches counts, hence the file's name. */
+/*
+ * Of sudoers' rules the last that matches counts, hence the file's name. Whatever the machine's other Defaults, a
+ * caller gives the runner no variable: SUDO_UID says whose rights it drops to. sudo-rs knows no such settings.
+ */
 static bool
-grant_runner(struct arena *a, struct error *error)
+grant_runner(struct arena *a, bool classic, struct error *error)
 {
     const char *runner = text_replace(a, layout()->runner, " ", "\\ "),
                *visudo = program_find(a, "visudo", SYSTEM_PATH);
     const char *draft = text_path(a, layout()->state, "saved/sudoers");
+    const char *defaults = text_format(a, "Defaults!%s env_reset, !setenv, !env_keep\n", runner);
     const char *text =
         text_format(a,
-                    "# Written by `pkgwicket setup`. The runner judges every command itself.\n%%" GATE_GROUP
+                    "# Written by `pkgwicket setup`. The runner judges every command itself.\n%s%%" GATE_GROUP
                     " ALL=(root) NOPASSWD: %s\n",
-                    runner);
+                    classic ? defaults : "", runner);
     return file_put(draft, text, 0440, error) &&
            (!visudo || spawn_quietly((struct spawn){ .argv = STRV(a, visudo, "-cf", draft) }, 20, error)) &&
-           file_put(SUDOERS_RULE, text, 0440, error);
+           edits_put(SUDOERS_RULE, text, 0440, error);
 }
 
 bool
@@ -165,7 +178,7 @@ door_sudo_open(struct arena *a, const struct user *user, struct error *error)
     if (!sudo_program(a) || !file_is_folder(text_dirname(a, SUDOERS_RULE)))
         return true;
     bool plugin = !door_sudo_obstacle(a), worked = root_can_sudo(a, &ignored);
-    bool ok = (!plugin || plugin_loads(a, error)) && grant_runner(a, error);
+    bool ok = (!plugin || plugin_loads(a, error)) && grant_runner(a, !is_sudo_rs(a), error);
     if (ok && plugin)
         ok = edits_rewrite(SUDO_CONF, with_plugin(a, without_plugin(a, text_or(file_text(a, SUDO_CONF), ""))),
                            without_plugin, error) &&
@@ -187,6 +200,5 @@ door_sudo_open(struct arena *a, const struct user *user, struct error *error)
 bool
 door_sudo_close(struct error *error)
 {
-    return edits_undo(SUDO_CONF, without_plugin, error) &&
-           (unlink(SUDOERS_RULE) == 0 || errno == ENOENT || FAIL_ERRNO(error, "remove " SUDOERS_RULE));
+    return edits_undo(SUDO_CONF, without_plugin, error) && edits_delete(SUDOERS_RULE, error);
 }

@@ -23,6 +23,31 @@ saved_path(struct arena *a, const char *path, const char *ending)
     return text_format(a, "%s/%.16s.%s", saved_folder(a), digest_text(a, path), ending);
 }
 
+/* A run that was killed can have left its draft of PATH behind. */
+static void
+sweep_drafts(const char *path)
+{
+    SCRATCH(scratch);
+    strv drafts = file_glob(&scratch, text_format(&scratch, "%s/.%s" FILE_DRAFT "??????", text_dirname(&scratch, path),
+                                                  text_basename(path)));
+    EACH (draft, drafts)
+        unlink(*draft);
+}
+
+bool
+edits_put(const char *path, const char *text, mode_t mode, struct error *error)
+{
+    sweep_drafts(path);
+    return file_put(path, text, mode, error);
+}
+
+bool
+edits_delete(const char *path, struct error *error)
+{
+    sweep_drafts(path);
+    return unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(error, "remove %s", path);
+}
+
 strv
 edits_paths(struct arena *a)
 {
@@ -41,7 +66,7 @@ write_journal(struct arena *a, const char *path, bool changed, struct error *err
     struct json *journal = json_object(a);
     json_put_number(a, journal, "version", EDITS_VERSION);
     json_put(a, journal, "files", json_strings(a, paths));
-    return file_put(layout()->setup, json_render(a, journal), 0644, error);
+    return edits_put(layout()->setup, json_render(a, journal), 0644, error);
 }
 
 bool
@@ -67,7 +92,8 @@ replace(struct arena *a, const char *path, const struct buf *bytes, mode_t mode,
     struct stat st;
     path = text_or(file_real(a, path), path);
     if (!bytes)
-        return unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(error, "remove %s", path);
+        return edits_delete(path, error);
+    sweep_drafts(path);
     if (stat(path, &st) == 0)
         return file_replace(path, buf_text(bytes), bytes->len, st.st_mode & 0777,
                             &(struct file_owner){ st.st_uid, st.st_gid }, error);
@@ -189,6 +215,7 @@ edits_undo(const char *path, const char *(*undo)(struct arena *, const char *), 
                                                          memcmp(buf_text(&now), buf_text(&old), now.len) == 0;
     if (!same && !replace(a, path, existed ? &old : NULL, 0644, NULL, error))
         return false;
+    sweep_drafts(text_or(file_real(a, path), path));
     unlink(saved_path(a, path, "json"));
     unlink(saved_path(a, path, "old"));
     /* On a full disk the journal keeps the name, which does no harm. */

@@ -28,6 +28,9 @@ MUST_USE bool edits_create(const char *path, const char *text, mode_t mode, cons
                            struct error *error);
 /* Takes back the change to PATH, if there is one. UNDO may be NULL. */
 MUST_USE bool edits_undo(const char *path, const char *(*undo)(struct arena *, const char *), struct error *error);
+/* For a file that is the gate's whoever edits it, and so needs no journal. */
+MUST_USE bool edits_put(const char *path, const char *text, mode_t mode, struct error *error);
+MUST_USE bool edits_delete(const char *path, struct error *error);
 /* The files that are changed now. */
 strv edits_paths(struct arena *a);
 /* The journal exists while the gate is set up. */

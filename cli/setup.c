@@ -97,8 +97,11 @@ discover(struct invocation *call, const struct user *user, const struct policy *
         return false;
     const char *before = network_render(a, &network);
     discover_network(a, call->env, &network);
-    struct discovery pip = discover_pip(a, call->env, user, !policy->of[ECO_PIP].upstream.url, &network),
-                     npm = discover_npm(a, call->env, user, &network);
+    /* Once a registry is known, what the agent has since put in its own files must not become policy. */
+    bool knows_pip = policy->of[ECO_PIP].upstream.url, knows_npm = policy->of[ECO_NPM].upstream.url,
+         granted = file_exists(SUDOERS_RULE);
+    struct discovery pip = discover_pip(a, call->env, granted && knows_pip ? NULL : user, !knows_pip, &network),
+                     npm = discover_npm(a, call->env, granted && knows_npm ? NULL : user, &network);
     *npmrc = npm.config_file;
     return network_make_readable(a, &network, text_dirname(a, layout()->network), service.gid, error) &&
            (text_eq(before, network_render(a, &network)) ||
@@ -146,16 +149,20 @@ close_doors(struct arena *a, struct error *error)
     return true;
 }
 
+/* The wait is bounded, so that a run that hangs cannot keep root from turning the gate off. */
 static int
-lock_setup(struct error *error)
+lock_setup(struct arena *a, struct error *error)
 {
-    int fd = file_make_folder(layout()->state, 0755, NULL, error)
-                 ? open(layout()->state, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-                 : -1;
+    const char *path = text_path(a, layout()->state, "setup.lock");
     umask(022);
-    /* Anyone can lock a folder, so this only spaces out two honest runs, and never waits long. */
-    for (int tries = 0; fd >= 0 && tries < 600 && flock(fd, LOCK_EX | LOCK_NB) < 0; tries++)
-        usleep(50000);
+    if (!file_make_folder(layout()->state, 0755, NULL, error))
+        return -1;
+    int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    for (int tries = 0; fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0; usleep(50000))
+        if (++tries == 600)
+            fd_close(&fd);
+    if (fd < 0)
+        error_from_errno(error, "lock %s", path);
     return fd;
 }
 
@@ -192,7 +199,7 @@ setup(struct invocation *call)
     }
     if (!load_policy(a, &rules, &error))
         return command_fail(&error, EXIT_POLICY);
-    AUTO_CLOSE int lock = lock_setup(&error);
+    AUTO_CLOSE int lock = lock_setup(call->arena, &error);
     bool was_set_up = file_exists(layout()->setup);
     if (lock >= 0 && open_doors(call, users, &rules, &error)) {
         tell_doors(a, &rules.policy, users);
@@ -207,7 +214,7 @@ static int
 disable(struct invocation *call)
 {
     struct error error;
-    AUTO_CLOSE int lock = lock_setup(&error); /* sudo is put back even without it */
+    AUTO_CLOSE int lock = lock_setup(call->arena, &error); /* sudo is put back even without it */
     if (!close_doors(call->arena, &error))
         return command_fail(&error, 1);
     print_line(call->arena, "The gate is off. Its policy, log and approvals are kept.");

@@ -109,7 +109,8 @@ file_replace(const char *path, const void *bytes, size_t len, mode_t mode, const
 {
     SCRATCH(scratch);
     /* sudo, apt and the policy reader all skip such a name, should it be left behind. */
-    char *temporary = text_format(&scratch, "%s/.%s.XXXXXX", text_dirname(&scratch, path), text_basename(path));
+    char *temporary =
+        text_format(&scratch, "%s/.%s" FILE_DRAFT "XXXXXX", text_dirname(&scratch, path), text_basename(path));
     AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(error, "write %s", path);

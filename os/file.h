@@ -27,7 +27,8 @@ struct file_owner {
     gid_t gid;
 };
 
-/* Replaces PATH in one step, durably. OWNER may be NULL. */
+/* Replaces PATH in one step, durably, from a draft beside it with this in its name. OWNER may be NULL. */
+#define FILE_DRAFT ".pkgwicket-"
 MUST_USE bool file_replace(const char *path, const void *bytes, size_t len, mode_t mode, const struct file_owner *owner,
                            struct error *error);
 MUST_USE bool file_put(const char *path, const char *text, mode_t mode, struct error *error);

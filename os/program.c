@@ -62,7 +62,9 @@ real_for(struct arena *a, const struct program_world *world, const char *path)
     return real;
 }
 
-static bool
+/* FILE under its system folder's own name, or NULL. The caller's spelling may lead elsewhere in another process, as
+ * /proc/self/cwd does. */
+static const char *
 in_system_folder(struct arena *a, const char *file, const struct policy *policy)
 {
     struct error ignored;
@@ -70,8 +72,8 @@ in_system_folder(struct arena *a, const char *file, const struct policy *policy)
     const char *folder = trusted_path(a, text_dirname(a, file), &ignored);
     EACH (each, folders)
         if (text_eq(folder, trusted_path(a, *each, &ignored)))
-            return true;
-    return false;
+            return text_path(a, *each, text_basename(file));
+    return NULL;
 }
 
 /* The interpreter that a trusted script's first line names, or NULL. */
@@ -140,11 +142,21 @@ system_file(struct arena *a, const struct step *step, const char *typed, const s
         strv folders = text_split(a, path, ":");
         EACH (folder, folders)
             if (program_find(a, name, *folder))
-                return system_file(a, step, text_path(a, *folder, name), policy);
+                return system_file(a, step, program_find(a, name, *folder), policy);
     }
     bool wrapper = strchr(typed, '/') && trusted_path(a, typed, &ignored) && program_is_wrapper(typed);
     const char *file = strchr(typed, '/') && !wrapper ? typed : program_find_system(a, name, policy);
-    return file && in_system_folder(a, file, policy) && trusted_path(a, file, &ignored) ? file : NULL;
+    file = file ? in_system_folder(a, file, policy) : NULL;
+    return file && trusted_path(a, file, &ignored) ? file : NULL;
+}
+
+/* A link of the caller's that is called pip can lead to any program of root's. */
+static bool
+names_manager(const struct step *step, const char *file)
+{
+    const char *name = text_basename(file), *version = text_or(text_after(name, "python"), text_after(name, "pypy"));
+    bool python = version && (!*version || text_only(version, TEXT_DIGITS ".t"));
+    return tool_named(file) == step->tool || (step->tool == TOOL_PIP && python);
 }
 
 strv
@@ -161,6 +173,8 @@ program_for_root(struct arena *a, const struct step *step, const struct policy *
         return (strv){ 0 };
     if (step->ecosystem == ECO_APT)
         return trusted_path(a, "/usr/bin/apt-get", &ignored) ? STRV(a, "/usr/bin/apt-get") : (strv){ 0 };
+    if (!names_manager(step, file) && !names_manager(step, text_or(trusted_path(a, file, &ignored), "")))
+        return (strv){ 0 };
     return (step->ecosystem == ECO_PIP ? pip_for_root : npm_for_root)(a, file, policy);
 }
 

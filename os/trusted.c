@@ -7,15 +7,23 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 };
+
+/* With an access list, the group's bits stand for everyone whom the list names. */
+static bool
+has_access_list(const char *path)
+{
+    return lgetxattr(path, "system.posix_acl_access", NULL, 0) >= 0 || (errno != ENODATA && errno != ENOTSUP);
+}
 
 /* In a sticky folder, such as /tmp, others can add names but cannot replace root's. */
 static bool
 safe(const char *path, const struct stat *st, bool last, struct error *error)
 {
-    bool shared = (st->st_mode & S_IWOTH) || ((st->st_mode & S_IWGRP) && st->st_gid != 0);
+    bool shared = (st->st_mode & S_IWOTH) || ((st->st_mode & S_IWGRP) && (st->st_gid != 0 || has_access_list(path)));
     errno = EPERM;
     if (st->st_uid != 0 && st->st_uid != layout()->owner)
         return FAIL(error, "%s does not belong to root", path);

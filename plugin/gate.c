@@ -11,8 +11,9 @@ list(struct gate *g, char *const items[])
     return strv_of(&g->arena, (const char *const *)items);
 }
 
+/* When in doubt it says no: the command is then put to sudoers as typed, and sudoers says whom it runs as. */
 static bool
-runs_as_root(struct gate *g, strv settings)
+asks_for_root(struct gate *g, strv settings)
 {
     const char *target = env_get(settings, "runas_user");
     struct user user;
@@ -48,8 +49,7 @@ gate_open(struct gate *g, char *const settings[], char *const user_info[], char 
     if (!g->user || !text_number(env_get(info, "uid"), &uid) || !text_number(env_get(info, "gid"), &gid))
         arena_exhausted(); /* sudo always gives them */
     program_world_init(&g->world, true, (uid_t)uid, (gid_t)gid);
-    if (!is_plain_command(g, g->settings) || !plan_find(a, &g->world.plan, g->words, &plan) ||
-        !runs_as_root(g, g->settings))
+    if (!is_plain_command(g, g->settings) || !plan_find(a, &g->world.plan, g->words, &plan))
         return;
 
     strv groups = user_groups(a, &(struct user){ .name = g->user, .gid = (gid_t)gid });
@@ -57,7 +57,7 @@ gate_open(struct gate *g, char *const settings[], char *const user_info[], char 
     g->world.policy = &g->rules.policy;
     g->active = !policy_names(g->rules.policy.exempt, g->user, groups) &&
                 !(plan.foreign_manager && g->rules.policy.pass_unknown);
-    g->member = strv_has(groups, GATE_GROUP);
+    g->member = strv_has(groups, GATE_GROUP) && asks_for_root(g, g->settings);
     g->caller_env = list(g, env);
     g->preserve_env = env_get(g->settings, "preserve_environment") != NULL;
     if (!g->active || !g->member)

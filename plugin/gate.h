@@ -11,8 +11,8 @@ struct gate {
     struct rules rules;
     const char *user;
     strv caller_env, words;
-    bool active;       /* the command is a package manager's, as root, of a user who is not exempt */
-    bool member;       /* of the group that sudoers grants the runner */
+    bool active;       /* the command is a package manager's, of a user who is not exempt */
+    bool member;       /* of the group that sudoers grants the runner, and asking for root */
     bool preserve_env; /* -E */
     bool shell;        /* -s or -i */
     strv settings;     /* for sudoers */

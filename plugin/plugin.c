@@ -39,6 +39,21 @@ fail(const char **errstr, const char *why)
     return -1;
 }
 
+static void
+audit_close(int status_type, int status)
+{
+    if (gate_opened && sudoers->audit->close)
+        sudoers->audit->close(status_type, status);
+}
+
+/* sudoers drops its close functions when sudo need not wait for the command, and sudo looks at ours for that. */
+static int
+from_auditor(int result)
+{
+    pkgwicket_audit.close = sudoers->audit->close ? audit_close : NULL;
+    return result;
+}
+
 static int
 audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_printf, char *const settings[],
            char *const user_info[], int submit_optind, char *const submit_argv[], char *const submit_envp[],
@@ -53,22 +68,15 @@ audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_
     gate_open(&gate, settings, user_info, submit_argv + submit_optind, submit_envp);
     gate_opened = true;
     sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
-    return sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v, user_info,
-                                submit_optind, submit_argv, submit_envp, options, errstr);
-}
-
-static void
-audit_close(int status_type, int status)
-{
-    if (gate_opened && sudoers->audit->close)
-        sudoers->audit->close(status_type, status);
+    return from_auditor(sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
+                                             user_info, submit_optind, submit_argv, submit_envp, options, errstr));
 }
 
 static int
 audit_accept(const char *name, unsigned int type, char *const info[], char *const argv[], char *const envp[],
              const char **errstr)
 {
-    return gate_opened ? sudoers->audit->accept(name, type, info, argv, envp, errstr) : -1;
+    return gate_opened ? from_auditor(sudoers->audit->accept(name, type, info, argv, envp, errstr)) : -1;
 }
 
 /* sudoers has logged its own denials already, and knows them by its own name. */
@@ -103,7 +111,6 @@ policy_close(int exit_status, int error)
         sudoers->policy->close(exit_status, error);
 }
 
-/* sudoers drops its close function when sudo need not wait for the command, and sudo looks at ours for that. */
 static int
 from_sudoers(int result)
 {
@@ -149,7 +156,7 @@ check_gated(int argc, char *const argv[], char *env_add[], char **info[], char *
         return result;
     strv allowed = strv_of(&gate.arena, gate.member ? NULL : (const char *const *)*info);
     if (!gate.member && !text_eq(env_get(allowed, "runas_uid"), "0"))
-        return result; /* sudoers' runas_default is someone else */
+        return result; /* another user's installs are sudoers' business */
     struct verdict verdict = gate_judge(&gate, env_add, env_get(allowed, "command"));
     if (verdict.reason != VERDICT_ALLOW)
         return refuse(verdict, errstr);

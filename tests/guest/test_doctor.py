@@ -1,0 +1,87 @@
+"""`pkgwicket doctor` tries each door, and says what is off and how to mend it."""
+
+import pytest
+
+# Stands in for sudo-rs, which Debian 12 lacks: it says that it is, and then is a sudo without plugins.
+SUDO_RS = '#!/bin/sh\n[ "$1" = -V ] && exec echo sudo-rs 0.2.5\nexec /usr/bin/sudo "$@"\n'
+
+
+def doctor(guest, status, prefix="", user="agent", **options):
+    """The findings by topic."""
+    report = guest.run(f"{prefix} pkgwicket doctor --json", user, **options).expect(status).json()
+    assert report["ok"] == (status == 0)
+    return {each["topic"]: f"{each['state']}: {each['detail']} | {each.get('remedy')}" for each in report["findings"]}
+
+
+def topics(findings, state):
+    return {topic for topic, text in findings.items() if text.startswith(f"{state}:")}
+
+
+def test_every_door_of_a_sound_guest_is_on(guest, registry):
+    found = doctor(guest, 0)
+    doors = {"sudo", "apt hook", "service", *(f"{m} {door}" for m in ("pip", "npm", "uv") for door in ("wrapper", "index"))}
+    assert topics(found, "on") >= doors and "sudoers" not in found, found
+    assert "on    sudo: the plugin judges agent's installs" in guest.root("pkgwicket doctor").out
+
+
+@pytest.mark.layer("installed")
+def test_a_guest_that_is_not_set_up(guest):
+    assert "pkgwicket setup --user" in doctor(guest, 1)["setup"]
+
+
+@pytest.mark.layer("installed")
+def test_with_sudo_rs_the_other_doors_are_set_up(guest, registry):
+    guest.write("/usr/local/bin/sudo", SUDO_RS, 0o755)
+    before = guest.read("/etc/sudo.conf")
+    assert "sudo: off, as this sudo is sudo-rs" in guest.root("pkgwicket setup --user agent").out
+    assert guest.read("/etc/sudo.conf") == before
+    found = doctor(guest, 0)
+    assert found["sudo"].startswith("note: this sudo is sudo-rs") and "still work" in found["sudo"]
+    assert {"pip wrapper", "apt hook"} <= topics(found, "on")
+
+
+def test_no_new_privs_is_named_and_the_wrappers_still_judge(guest, registry):
+    registry.pip("fresh", age=1)
+    guest.root("pkgwicket start")
+    found = doctor(guest, 1, "setpriv --no-new-privs")
+    assert topics(found, "off") == {"sudo"}
+    assert "no_new_privs" in found["sudo"] and "the wrappers and the index work" in found["sudo"]
+    guest.run("setpriv --no-new-privs pip install fresh").expect(75, "name-too-new")
+
+
+def test_what_weakens_the_gate_is_noted_and_is_no_failure(guest, registry):
+    registry.pip("pip")
+    registry.npm("npm")
+    registry.dates = None
+    guest.write("/etc/sudoers.d/all", "agent ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    guest.write("/usr/local/bin/yarn", "#!/bin/sh\n", 0o755)
+    found = doctor(guest, 0)
+    assert "NOPASSWD: ALL" in found["sudoers"] and "only a guardrail" in found["sudoers"]
+    assert "not covered: yarn" in found["other managers"]
+    for manager in ("pip", "npm"):
+        assert "gives no dates" in found[f"{manager} registry"] and f"{manager}.min_name_age" in found[f"{manager} registry"]
+
+
+def test_a_shadowed_wrapper_and_overriding_settings_are_off(guest, registry):
+    guest.write("/home/agent/bin/pip", "#!/bin/sh\n", 0o755)
+    guest.write("/home/agent/.npmrc", f"registry={registry.url}/other/\n")
+    guest.write("/home/agent/.config/uv/uv.toml", f'[pip]\nindex-url = "{registry.url}/other/"\n')
+    found = doctor(guest, 1, "PATH=~/bin:$PATH", env={"PIP_INDEX_URL": f"{registry.url}/other/"})
+    assert topics(found, "off") == {"pip wrapper", "pip index", "npm index", "uv index"}
+    assert "shadowed by /home/agent/bin/pip" in found["pip wrapper"] and "pkgwicket env" in found["pip wrapper"]
+    assert "PIP_INDEX_URL" in found["pip index"] and "/other/" in found["npm index"]
+
+
+def test_doors_that_were_taken_out_are_off_and_setup_mends_them(guest, registry):
+    guest.root("sed -i /pkgwicket/d /etc/sudo.conf; rm /etc/apt/apt.conf.d/00pkgwicket /usr/local/sbin/npm")
+    assert topics(doctor(guest, 1), "off") == {"sudo", "apt hook", "npm wrapper"}
+    guest.root("pkgwicket setup")
+    doctor(guest, 0)
+
+
+def test_a_broken_policy_and_a_taken_port_are_off(guest, registry):
+    port = int(guest.read("/etc/pip.conf").split("index-url = http://127.0.0.1:")[1].split("/")[0])
+    with guest.listen(port):
+        assert f"port {port}" in doctor(guest, 1)["index"]
+    guest.policy('pip = { min_name_age = 7; };')
+    assert "50-test.conf:1" in doctor(guest, 1)["policy"]

@@ -1,0 +1,207 @@
+"""Turning the gate on and off, upgrading it and removing it never lock anyone out, even when they are killed."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import faults
+import pytest
+from harness import layers
+from harness.guest import Guest
+
+PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
+SETUP = "pkgwicket setup --user agent"
+CONFIGURATION = """
+find /etc /usr/etc /usr/local/etc /usr/local/sbin /root -xdev \\( -type f -o -type l \\) -printf '%p %m %u %l %s\\n' |
+    grep -vE '^/etc/(hosts|passwd|group|shadow|gshadow|subuid|subgid|\\.pwd|ld\\.so\\.)' | sort
+cat /etc/sudo.conf /etc/pip.conf /usr/local/etc/npmrc /usr/etc/npmrc /etc/npmrc
+"""
+
+
+def configuration(guest):
+    return guest.root(CONFIGURATION).out
+
+
+def add_admin(guest):
+    guest.root("useradd --create-home admin")
+    guest.write("/etc/sudoers.d/admin", "admin ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+
+
+def sudo_works(guest):
+    result = guest.run("sudo -n id -u", "admin")
+    return (result.out, result.err) == ("0\n", "")
+
+
+def gate_is_on(guest):
+    return "unknown-ecosystem" in guest.run("sudo -n gem install x").err
+
+
+def service_pid(guest):
+    return guest.run("pgrep -x -r RSD pkgwicketd").out
+
+
+@pytest.mark.layer("local")
+def test_installing_the_package_changes_nothing(guest):
+    before = configuration(guest).splitlines()
+    guest.install_package()
+    assert [line for line in configuration(guest).splitlines() if not line.startswith("/etc/pkgwicket/")] == before
+    assert not service_pid(guest)
+
+
+@pytest.mark.layer("installed")
+def test_setup_can_be_repeated_and_disable_restores_every_byte(guest):
+    guest.write("/etc/pip.conf", b"\xef\xbb\xbf" + guest.read("/etc/pip.conf").replace("\n", "\r\n\r\n").encode())
+    guest.write("/etc/sudo.conf", b"# caf\xe9\r\n\r\nSet disable_coredump true")
+    kept = {path: guest.path(path).read_bytes() for path in ("/etc/pip.conf", "/etc/sudo.conf")}
+    before = configuration(guest)
+    assert "sudo: on for agent" in guest.root(SETUP).out
+    once = configuration(guest)
+    guest.root(SETUP)
+    assert configuration(guest) == once and gate_is_on(guest)
+    for _ in range(2):
+        guest.root("pkgwicket disable")
+        assert configuration(guest) == before
+    assert {path: guest.path(path).read_bytes() for path in kept} == kept
+    assert not service_pid(guest) and not gate_is_on(guest)
+
+
+def test_only_root_sets_up_or_disables(guest):
+    for command in (SETUP, "pkgwicket disable", "sudo -n pkgwicket disable"):
+        assert guest.run(command).status != 0
+    guest.run("pkgwicket setup --user missing", "root").expect(64, 'no user "missing"')
+    assert gate_is_on(guest)
+
+
+def test_disable_needs_neither_policy_nor_journal_nor_plugin(guest):
+    add_admin(guest)
+    guest.policy("nonsense")
+    guest.root(f"rm -r {PLUGIN} /var/lib/pkgwicket")
+    assert not sudo_works(guest)
+    guest.root("pkgwicket disable")
+    assert sudo_works(guest) and "pkgwicket" not in guest.read("/etc/sudo.conf")
+
+
+@pytest.mark.layer("installed")
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (f"truncate --size 100 {PLUGIN}", "the plugin does not load"),
+        (f"chmod 666 {PLUGIN}", "can be written by others"),
+        ("sed -i /includedir/d /etc/sudoers", "agent cannot reach the runner"),
+        ("chmod 666 /etc/sudo.conf", "sudo does not load the plugin"),
+    ],
+)
+def test_a_setup_that_cannot_work_leaves_everything_as_it_was(guest, damage, cause):
+    guest.root(damage)
+    before = configuration(guest)
+    guest.run(SETUP, "root").expect(1, cause, "Everything is as it was")
+    assert configuration(guest) == before
+    guest.root("sudo -n true")
+
+
+@pytest.mark.layer("installed")
+def test_sudoers_own_options_are_carried_over(guest):
+    guest.root("useradd --create-home admin; mv /etc/sudoers /etc/rules; echo 'admin ALL=NOPASSWD: ALL' >>/etc/rules")
+    own = "".join(f"Plugin sudoers_{kind} sudoers.so sudoers_file=/etc/rules\n" for kind in ("policy", "audit"))
+    guest.write("/etc/sudo.conf", own)
+    guest.root(SETUP)
+    assert sudo_works(guest) and gate_is_on(guest)
+    guest.root("echo '# later' >>/etc/sudo.conf; pkgwicket disable")
+    assert guest.read("/etc/sudo.conf") == own + "# later\n"
+
+
+@pytest.mark.layer("installed")
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Plugin other_policy other.so\n", "another policy plugin"),
+        ("Plugin sudoers_policy sudoers.so \\\n  sudoers_mode=0440\n", "continues the line"),
+    ],
+)
+def test_a_sudo_conf_that_setup_cannot_carry_over_is_left_alone(guest, text, cause):
+    guest.write("/etc/sudo.conf", text)
+    assert cause in guest.root("pkgwicket setup").out
+    assert guest.read("/etc/sudo.conf") == text
+
+
+def test_a_later_setup_takes_nothing_from_the_agents_own_files(guest):
+    guest.write("/home/agent/.config/pip/pip.conf", "[global]\nextra-index-url = https://own.example.org/simple\n")
+    guest.write("/home/agent/.npmrc", "@a:registry=https://own.example.org/\nproxy=http://own.example.org:1\n")
+    guest.root(SETUP)
+    guest.root("! grep -r own.example.org /etc/pkgwicket")
+
+
+def test_purge_restores_and_keeps_the_operators_later_edits(guest):
+    edits = {"/etc/sudo.conf": "Set max_groups 64", "/etc/pip.conf": "timeout = 9", "/usr/local/etc/npmrc": "color=false"}
+    add_admin(guest)
+    guest.root("pkgwicket start")
+    with Guest(*layers.local()) as never_gated:
+        add_admin(never_gated)
+        for each in (guest, never_gated):
+            each.root("\n".join(f"echo '{line}' >>{path}" for path, line in edits.items()))
+        guest.root("apt-get purge -y pkgwicket")
+        assert configuration(guest) == configuration(never_gated)
+    assert sudo_works(guest) and not service_pid(guest)
+    guest.root("! ls -d /{etc,run,var/*,usr/libexec}/pkgwicket 2>/dev/null | grep . && ! grep pkgwicket /etc/{passwd,group}")
+
+
+def test_an_upgrade_keeps_policy_log_and_approvals_and_replaces_the_service(guest, registry):
+    registry.pip("fresh", age=1)
+    guest.policy('pip = { deny = [ "unwanted" ]; };')
+    guest.root(f"pkgwicket approve {guest.run('sudo pip install fresh').expect(75).hold}")
+    old, log = service_pid(guest), guest.log()
+    guest.root(
+        "dpkg-deb -R /tmp/pkgwicket.deb /tmp/next && sed -i 's/^Version: .*/&+1/' /tmp/next/DEBIAN/control && "
+        "dpkg-deb -Znone -b /tmp/next /tmp/next.deb && apt-get install -y /tmp/next.deb"
+    )
+    assert service_pid(guest) not in ("", old)
+    assert guest.log()[: len(log)] == log
+    guest.run("sudo pip install unwanted").expect(1, "denied")
+    guest.ok("pkgwicket check -- sudo pip install fresh")
+
+
+JOBS = {
+    "setup": (layers.installed, SETUP, True),
+    "disable": (layers.set_up, "pkgwicket disable", False),
+    "upgrade": (layers.set_up, "dpkg -i /tmp/pkgwicket.deb", True),
+    "removal": (layers.set_up, "dpkg --purge pkgwicket", False),
+}
+
+
+def interrupted(job, step):
+    """Kills the job at that step and runs it again. Gives the count of steps, and what the job leaves."""
+    layer, command, stays_on = JOBS[job]
+    with Guest(*layer()) as guest:
+        add_admin(guest)
+        if job != "setup":
+            guest.root("pkgwicket start")
+        result, steps, call = faults.spoil(guest, faults.KILL, step, command, "root")
+        where = f"{job}, killed at step {step}, {call}: {result}"
+        assert bool(call) == bool(step) == bool(result.status), where
+        assert sudo_works(guest), where
+        again = guest.run(command, "root")
+        assert again.status == 0 and sudo_works(guest), f"{where}\n{again}"
+        assert bool(service_pid(guest)) == gate_is_on(guest) == stays_on, where
+        left = configuration(guest)
+        if stays_on:
+            guest.root("pkgwicket disable")
+        return steps, (left, configuration(guest))
+
+
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("samples", [3, pytest.param(None, id="every", marks=pytest.mark.slow)])
+def test_a_job_that_is_killed_leaves_sudo_working_and_can_be_finished(job, samples):
+    steps, expected = interrupted(job, 0)
+    assert steps > 10
+    print(f"{job}: {steps} steps")
+    for step in [steps * (i + 1) // (samples + 1) for i in range(samples)] if samples else range(1, steps + 1):
+        assert interrupted(job, step)[1] == expected, step
+
+
+@pytest.mark.slow
+def test_lintian_reports_no_error():
+    assert shutil.which("lintian"), "apt-get install lintian"
+    argv = ["lintian", "--allow-root", "--fail-on", "error", Path(os.environ["PKGWICKET_DEB"])]
+    result = subprocess.run(argv, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
