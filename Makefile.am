@@ -41,6 +41,8 @@ libservice_a_SOURCES = \
 	service/project.c service/project.h service/proxy.c service/report.c service/run.c service/run.h \
 	service/ship.c service/ship.h service/snapshot.c service/snapshot.h service/thread.c service/thread.h \
 	service/view.c service/view.h service/wheel.c service/wheel.h service/zip.c service/zip.h
+libservice_a_SOURCES += \
+	service/feed.c service/feed.h service/feed_osv.c service/feed_popular.c service/feed_protocol.h service/feed_tar.c
 
 bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = \
@@ -48,6 +50,9 @@ pkgwicket_SOURCES = \
 	cli/doctor.c cli/doctor.h cli/doctor_doors.c cli/door_managers.c cli/door_managers.h cli/door_sudo.c \
 	cli/door_sudo.h cli/edits.c cli/edits.h cli/env.c cli/help.c cli/hosts.c cli/log.c cli/main.c cli/policy.c \
 	cli/records.c cli/records.h cli/run.c cli/setup.c cli/start.c cli/version.c cli/wrapper.c
+pkgwicket_SOURCES += \
+	cli/exec.c cli/feed.c cli/feed_import.c cli/feed_import.h cli/install.c cli/mcp.c cli/mcp_tools.c cli/mcp_tools.h \
+	cli/popular.c cli/rpc.c cli/rpc.h cli/rpc_methods.c cli/rpc_params.c
 pkgwicket_LDADD = librunner.a $(GATE_LIBS)
 
 pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml

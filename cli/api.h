@@ -29,6 +29,22 @@ const struct json *api_decide(struct arena *a, const char *action, const char *i
 const struct json *api_hosts(struct arena *a, struct api_failure *failure);
 const struct json *api_version(struct arena *a);
 
+enum { API_INSTALL_MAX_NAMES = 10 };
+
+struct api_install {
+    const char *ecosystem;
+    strv names, env;
+    bool project; /* into the project of the current folder, and not the machine */
+    /* Called each second with the managers' last line. May be NULL. */
+    void (*progress)(void *context, const char *line);
+    void *context;
+};
+
+/* The result of docs/tool.md, whatever happens. If this process ends meanwhile, the install is stopped. */
+const struct json *api_install(struct arena *a, const struct api_install *install);
+/* What api_check() says of that install. */
+const struct json *api_install_check(struct arena *a, const struct api_install *install, bool offline);
+
 struct api_log_filter {
     const char *user, *verdict, *reason, *ecosystem, *name, *run_id, *door;
     time_t since;

@@ -25,6 +25,10 @@ const struct command *const commands[] = {
     &revoke_command,
     &log_command,
     &bake_command,
+    &exec_command,
+    &mcp_command,
+    &feed_command,
+    &popular_command,
     &version_command,
     NULL,
 };

@@ -8,6 +8,7 @@
  *   pkgwicket-run --decide JSON                             approve, reject or revoke, for the policy's approvers
  *
  * With --tool, the managers write to standard error, and standard output gets the log's record of the request.
+ * When that loses its reader, the install is stopped.
  */
 #ifndef PKGWICKET_RUNNER_PROTOCOL_H
 #define PKGWICKET_RUNNER_PROTOCOL_H

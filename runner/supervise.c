@@ -150,11 +150,12 @@ on_service_lost(struct watch *w)
 static int
 watch(struct watch *w)
 {
-    int status;
+    int status, reader = w->job->request->record_fd;
     for (pid_t ended; (ended = waitpid(w->pid, &status, WNOHANG)) != w->pid;) {
         struct pollfd ready[] = { { .fd = w->output, .events = POLLIN },
                                   { .fd = w->signals, .events = POLLIN },
-                                  { .fd = w->service, .events = POLLIN } };
+                                  { .fd = w->service, .events = POLLIN },
+                                  { .fd = reader && !w->job->interrupted ? reader : -1 } };
         long long left = w->deadline ? w->deadline - clock_ms() : 1000;
         if (ended < 0 && errno == ECHILD)
             return EXIT_UNAVAILABLE;
@@ -167,6 +168,8 @@ watch(struct watch *w)
             on_signal(w);
         if (ready[2].revents)
             on_service_lost(w);
+        if (ready[3].revents) /* the tool's caller has gone: it cannot signal root, so that is how it cancels */
+            stop(w, 128 + SIGHUP);
     }
     for (int chunks = 0; w->output >= 0 && chunks < 1000 && relay(w); chunks++)
         continue;

@@ -1,9 +1,13 @@
-/* pkgwicketd: registry facts, the filtering index, pending holds and the log. os/daemon.c starts it. */
+/*
+ * pkgwicketd: registry facts, the filtering index, pending holds and the log. os/daemon.c starts it. It also reads
+ * published data for root, once: see service/feed_protocol.h.
+ */
 #include "os/daemon.h"
 #include "os/layout.h"
 #include "os/system.h"
 #include "os/wire.h"
 #include "service/control.h"
+#include "service/feed.h"
 #include "service/index.h"
 #include "service/ship.h"
 #include "service/thread.h"
@@ -57,8 +61,9 @@ int
 main(int argc, char **argv)
 {
     static struct arena lasting;
-    (void)argv;
     program_start();
+    if (argc == 3 && text_eq(argv[1], FEED_OPTION) && geteuid() != 0)
+        return feed_main(argv[2]);
     const char *folder = text_path(&lasting, layout()->cache, "service");
     if (argc > 1 || geteuid() == 0 || fcntl(DAEMON_CONTROL_FD, F_SETFL, O_NONBLOCK) < 0) {
         say("pkgwicketd is started by `pkgwicket start`, and never runs as root.");
