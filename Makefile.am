@@ -21,7 +21,8 @@ libcore_a_SOURCES = \
 	core/step.c core/step.h core/step_env.c core/strv.c core/subject.c core/table.c core/table.h core/text.c \
 	core/text.h core/url.c core/url.h core/uv.c core/verdict.c core/verdict.h
 libos_a_SOURCES = \
-	os/apt_sources.c os/apt_sources.h os/client.c os/client.h os/daemon.c os/daemon.h os/file.c os/file.h \
+	os/apt_sources.c os/apt_sources.h os/bundle.c os/bundle.h \
+	os/client.c os/client.h os/daemon.c os/daemon.h os/file.c os/file.h \
 	os/journal.c os/journal.h os/layout.c os/layout.h os/network.c os/network.h os/program.c os/program.h \
 	os/rules.c os/rules.h os/spawn.c os/spawn.h os/system.c os/system.h os/trusted.c os/trusted.h os/user.c \
 	os/user.h os/wire.c os/wire.h
@@ -53,6 +54,8 @@ pkgwicket_SOURCES = \
 pkgwicket_SOURCES += \
 	cli/exec.c cli/feed.c cli/feed_import.c cli/feed_import.h cli/install.c cli/mcp.c cli/mcp_tools.c cli/mcp_tools.h \
 	cli/popular.c cli/rpc.c cli/rpc.h cli/rpc_methods.c cli/rpc_params.c
+pkgwicket_SOURCES += cli/door_bundle.c cli/door_bundle.h cli/inject.c cli/inject_place.c cli/inject_place.h \
+	cli/manager_files.c cli/manager_files.h
 pkgwicket_LDADD = librunner.a $(GATE_LIBS)
 
 pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
@@ -71,6 +74,13 @@ pkgwicket_apt_SOURCES = shim/apt.cc shim/apt.h shim/apt_main.c
 pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
 
 pkgwicket_toml_SOURCES = shim/toml.cc
+
+# For the bundle, whose target may have another libapt-pkg and an older libstdc++, or none.
+EXTRA_PROGRAMS = pkgwicket-apt-tools pkgwicket-toml-static
+pkgwicket_apt_tools_SOURCES = shim/apt.h shim/apt_main.c shim/apt_tools.c
+pkgwicket_apt_tools_LDADD = $(GATE_LIBS)
+pkgwicket_toml_static_SOURCES = shim/toml.cc
+pkgwicket_toml_static_LDFLAGS = $(AM_LDFLAGS) -static-libstdc++
 
 policydir = $(sysconfdir)/pkgwicket/policy.d
 dist_policy_DATA = policy.d/00-default.conf

@@ -14,6 +14,7 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 AC_CHECK_HEADER([sudo_plugin.h], [], [AC_MSG_ERROR([sudo_plugin.h is missing. It comes with sudo; `./dev deps` fetches it alone.])])
+AC_SEARCH_LIBS([dladdr], [dl])
 PKG_CHECK_MODULES([CORE], [libconfig libpcre2-8 libmd])
 PKG_CHECK_MODULES([SERVICE], [libcurl >= 7.68 minizip zlib])
 PKG_CHECK_MODULES([APT], [apt-pkg])

@@ -1,5 +1,6 @@
 #include "cli/discover.h"
 
+#include "cli/manager_files.h"
 #include "core/ini.h"
 #include "core/json_read.h"
 #include "core/url.h"
@@ -98,6 +99,18 @@ any_case(struct arena *a, strv env, const char *name)
     return value;
 }
 
+/* Where other distributions keep theirs. A bundle brings some for an image that has none. */
+static const char *
+other_authorities(struct arena *a)
+{
+    strv files = STRV(a, "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+                      layout()->bundle ? text_path(a, layout()->bundle, "share/authorities.pem") : NULL);
+    EACH (file, files)
+        if (file_exists(*file))
+            return *file;
+    return NULL;
+}
+
 void
 discover_network(struct arena *a, strv env, struct network *network)
 {
@@ -109,6 +122,8 @@ discover_network(struct arena *a, strv env, struct network *network)
     network->no_proxy = text_or(network->no_proxy, network->proxy ? any_case(a, env, "no_proxy") : NULL);
     EACH (name, authorities)
         add_authorities(a, network, any_case(a, env, *name));
+    if (!file_exists(SYSTEM_AUTHORITIES))
+        add_authorities(a, network, other_authorities(a));
     strv logins = file_glob(a, "/etc/apt/auth.conf.d/*.conf");
     PUSH(a, logins, "/etc/apt/auth.conf");
     EACH (file, logins)
@@ -183,15 +198,16 @@ address_after(struct arena *a, const char *text, const char *marker)
     return start ? url_base(a, text_slice(a, start, strcspn(start, ")>," TEXT_SPACE))) : NULL;
 }
 
-/* A manager's built-in registry shows only in its help. Even a bare Python carries a pip, for its virtual environments.
- */
+/* A manager's built-in registry shows only in its source and its help. Even a bare Python carries a pip, for its
+ * virtual environments. */
 static const char *
 default_index(struct arena *a, strv env, const struct user *user, struct discovery *d)
 {
     env_set(a, &env, "PIP_CONFIG_FILE", "/dev/null");
     env_set(a, &env, "PIP_INDEX_URL", NULL);
-    const char *url =
-        address_after(a, ask(a, find_manager(a, "pip3", env, user, d), STRV(a, "download", "--help")), "--index-url");
+    struct asked pip = find_manager(a, "pip3", env, user, d);
+    const char *url = pip.user ? NULL : manager_files_pip_index(a, pip.program);
+    url = url ? url : address_after(a, ask(a, pip, STRV(a, "download", "--help")), "--index-url");
     url = url ? url
               : address_after(a, ask(a, find_manager(a, "uv", env, user, d), STRV(a, "pip", "install", "--help")),
                               "--default-index");
@@ -264,9 +280,10 @@ discover_npm(struct arena *a, strv env, const struct user *user, struct network 
 {
     struct discovery d = discover_from_env(a, ECO_NPM, env, network);
     struct asked npm = find_manager(a, "npm", env, user, &d);
-    const struct json *config = json_parse(
-        a, ask(a, npm,
-               STRV(a, "config", "list", "--json", "--no-update-notifier", "--logs-max=0", "--cache=/dev/null/none")));
+    strv question =
+        STRV(a, "config", "list", "--json", "--no-update-notifier", "--logs-max=0", "--cache=/dev/null/none");
+    const struct json *config = npm.user ? NULL : manager_files_npm_config(a, npm.program, npm.env);
+    config = config ? config : json_parse(a, ask(a, npm, question));
     strv files =
         STRV(a, text_or(json_get_text(config, "userconfig"), ""), text_or(json_get_text(config, "globalconfig"), ""),
              user ? text_path(a, user->home, ".npmrc") : NULL);

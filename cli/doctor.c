@@ -152,8 +152,12 @@ run(struct invocation *call)
         doctor_find(&d, "setup", FINDING_OFF, "As root: pkgwicket setup --user NAME", "the gate is not set up");
     } else {
         try_service(&d);
-        doctor_sudo(&d);
-        doctor_apt(&d);
+        if (layout()->private_state) {
+            doctor_find(&d, "setup", FINDING_NOTE, NULL, "for one user, without sudo and apt: a guardrail");
+        } else {
+            doctor_sudo(&d);
+            doctor_apt(&d);
+        }
         doctor_managers(&d);
         find_uncovered(&d);
     }

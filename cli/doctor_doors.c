@@ -1,5 +1,6 @@
 /* The part of `pkgwicket doctor` that tries the doors, each as an agent would use it. */
 #include "cli/doctor.h"
+#include "cli/door_bundle.h"
 #include "cli/door_managers.h"
 #include "cli/door_sudo.h"
 #include "core/ini.h"
@@ -7,6 +8,7 @@
 #include "os/file.h"
 #include "os/layout.h"
 #include "os/program.h"
+#include "runner/apt.h"
 
 #define SET_UP_AGAIN "As root: pkgwicket setup"
 
@@ -71,8 +73,10 @@ doctor_apt(struct doctor *d)
     bool hooked =
         strstr(doctor_try(d, STRV(a, config, "dump", "DPkg::Pre-Install-Pkgs"), &status), layout()->apt_hook) &&
         file_exists(layout()->apt_hook);
-    const char *answer = hooked ? doctor_try(d, STRV(a, layout()->apt_helper, "describe", "--"), &status)
-                                : "apt's configuration does not name it";
+    struct buf output = { .arena = a };
+    struct error error = { "its helper does not run" };
+    status = hooked ? apt_run_helper(a, STRV(a, "describe", "--"), &output, &error) : 0;
+    const char *answer = !hooked ? "apt's configuration does not name it" : status ? error.text : buf_text(&output);
     if (hooked && status == 0 && !strstr(answer, "\"failure\""))
         doctor_find(d, "apt hook", FINDING_ON, NULL, "apt asks the gate before dpkg runs");
     else

@@ -1,5 +1,6 @@
 #include "cli/door_managers.h"
 
+#include "cli/door_bundle.h"
 #include "cli/door_sudo.h"
 #include "cli/edits.h"
 #include "core/ini.h"
@@ -49,11 +50,10 @@ set(struct arena *a, edit_settings *all, const char *section, const char *key, c
 
 /* Root's own files override the system's, so they are changed too, where they name a registry at all. */
 static bool
-point_pip(struct arena *a, const struct policy *policy, const char *path, struct error *error)
+point_pip(struct arena *a, const struct policy *policy, const char *path, bool system, struct error *error)
 {
     ini_entries entries = ini_parse(a, file_text(a, path));
     edit_settings all = { 0 };
-    bool system = text_eq(path, PIP_CONF);
     EACH (entry, entries) {
         if (text_among(entry->key, "index-url extra-index-url") &&
             !(system && text_eq(entry->section, "global") && *entry->key == 'i'))
@@ -79,7 +79,7 @@ point_uv(struct arena *a, const struct policy *policy, struct error *error)
 {
     edit_settings all = { 0 };
     set(a, &all, "pip", "index-url", " = \"", door_fixed_url(a, policy, "pip/simple/"));
-    return edits_set_keys(UV_CONF, all, error);
+    return edits_set_keys(door_uv_conf(a), all, error);
 }
 
 static bool
@@ -150,10 +150,20 @@ door_managers_open(struct arena *a, const struct policy *policy, const char *npm
 {
     bool pip = policy->of[ECO_PIP].upstream.url, npm = policy->of[ECO_NPM].upstream.url;
     return put_own_files(a, error) &&
-           (!pip || (point_pip(a, policy, PIP_CONF, error) && point_pip(a, policy, "/root/.pip/pip.conf", error) &&
-                     point_pip(a, policy, "/root/.config/pip/pip.conf", error) && point_uv(a, policy, error))) &&
+           (!pip ||
+            (point_pip(a, policy, PIP_CONF, true, error) && point_pip(a, policy, "/root/.pip/pip.conf", false, error) &&
+             point_pip(a, policy, "/root/.config/pip/pip.conf", false, error) && point_uv(a, policy, error))) &&
            (!npm || ((!npmrc || point_npm(a, policy, npmrc, true, error)) &&
                      point_npm(a, policy, "/root/.npmrc", false, error)));
+}
+
+bool
+door_managers_point_user(struct arena *a, const struct policy *policy, const char *pip_conf, const char *npmrc,
+                         struct error *error)
+{
+    return (!policy->of[ECO_PIP].upstream.url ||
+            (point_pip(a, policy, pip_conf, true, error) && point_uv(a, policy, error))) &&
+           (!policy->of[ECO_NPM].upstream.url || point_npm(a, policy, npmrc, true, error));
 }
 
 bool

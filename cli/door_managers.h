@@ -11,6 +11,9 @@
 
 /* NPMRC is npm's global file, or NULL if root has no npm. */
 MUST_USE bool door_managers_open(struct arena *a, const struct policy *policy, const char *npmrc, struct error *error);
+/* The same settings in one user's own files, and nothing else. */
+MUST_USE bool door_managers_point_user(struct arena *a, const struct policy *policy, const char *pip_conf,
+                                       const char *npmrc, struct error *error);
 /* Takes back the managers' settings alone, so that they can be asked for their own registries. */
 MUST_USE bool door_managers_unpoint(struct arena *a, struct error *error);
 MUST_USE bool door_managers_close(struct arena *a, struct error *error);

@@ -1,6 +1,7 @@
 /* pkgwicket. Under another name, through a link, it is a manager's wrapper, apt's hook or npm's script shell. */
 #include "cli/command.h"
 #include "core/plan.h"
+#include "os/bundle.h"
 #include "os/layout.h"
 #include "os/system.h"
 #include "runner/apt.h"
@@ -13,6 +14,7 @@ const struct command *const commands[] = {
     &check_command,
     &setup_command,
     &disable_command,
+    &inject_command,
     &start_command,
     &run_command,
     &env_command,
@@ -138,6 +140,9 @@ main(int argc, char **argv)
     strv words = strv_of(a, (const char *const *)argv), args = strv_from(a, words, 1),
          env = strv_of(a, (const char *const *)environ);
     const char *name = argc > 0 ? text_basename(argv[0]) : "";
+    /* A bundle that is out of order can still be turned off, and one that is out of place can be put in place. */
+    if (!text_eq(name, "pkgwicket") || !args.n || !text_among(args.v[0], "disable inject help --help -h"))
+        bundle_insist();
     if (tool_named(name) != TOOL_NONE || text_eq(name, "pip-compile"))
         return wrapper_main(a, words, env);
     if (text_eq(name, text_basename(layout()->apt_hook)))

@@ -2,6 +2,7 @@
  * was cut short. */
 #include "cli/command.h"
 #include "cli/discover.h"
+#include "cli/door_bundle.h"
 #include "cli/door_managers.h"
 #include "cli/door_sudo.h"
 #include "cli/edits.h"
@@ -122,26 +123,28 @@ open_doors(struct invocation *call, userv users, struct rules *rules, struct err
 {
     struct arena *a = call->arena;
     const char *npmrc = NULL;
-    bool all = !words_flag(&call->words, "managers-only");
+    bool all = !words_flag(&call->words, "managers-only") && !layout()->private_state;
     return (!all || make_accounts(a, users, error)) && daemon_make_folders(error) && edits_begin(error) &&
            ((rules->policy.of[ECO_PIP].upstream.url && rules->policy.of[ECO_NPM].upstream.url) ||
             door_managers_unpoint(a, error)) &&
            discover(call, users.v, &rules->policy, &npmrc, error) && load_policy(a, rules, error) &&
-           door_managers_open(a, &rules->policy, npmrc, error) && (!all || door_sudo_open(a, users.v, error)) &&
-           daemon_start(&rules->policy, error);
+           (layout()->private_state ? door_private_open(a, &rules->policy, error)
+                                    : door_managers_open(a, &rules->policy, npmrc, error)) &&
+           (!all || door_sudo_open(a, users.v, error)) && daemon_start(&rules->policy, error);
 }
 
 static bool
 close_doors(struct arena *a, struct error *error)
 {
-    if (!door_sudo_close(error) || !door_managers_close(a, error))
+    if (layout()->private_state ? !door_private_close(a, error)
+                                : !door_sudo_close(error) || !door_managers_close(a, error))
         return false;
     strv rest = edits_paths(a);
     EACH (path, rest)
         if (!edits_undo(*path, NULL, error))
             return false;
     daemon_stop();
-    if (getgrnam(GATE_GROUP) &&
+    if (!layout()->private_state && getgrnam(GATE_GROUP) &&
         !account_tool(a, STRV(a, "groupdel", GATE_GROUP), STRV(a, "delgroup", GATE_GROUP), error))
         say("the group " GATE_GROUP " stays, and grants nothing: %s.", error->text);
     edits_end();
@@ -197,12 +200,17 @@ setup(struct invocation *call)
         if (given->value)
             PUSH(a, users, user);
     }
-    if (!load_policy(a, &rules, &error))
+    if (layout()->private_state && users.n && (users.n > 1 || users.v[0].uid != geteuid()))
+        return command_usage_error(call, "without root, the gate can be set up for the caller alone.");
+    if (!door_bundle_prepare(a, &error) || !load_policy(a, &rules, &error))
         return command_fail(&error, EXIT_POLICY);
     AUTO_CLOSE int lock = lock_setup(call->arena, &error);
     bool was_set_up = file_exists(layout()->setup);
     if (lock >= 0 && open_doors(call, users, &rules, &error)) {
-        tell_doors(a, &rules.policy, users);
+        if (layout()->private_state)
+            door_private_tell(a, &rules.policy);
+        else
+            tell_doors(a, &rules.policy, users);
         return 0;
     }
     if (lock >= 0 && !was_set_up && close_doors(a, &ignored))

@@ -1,5 +1,6 @@
 #include "plugin/gate.h"
 
+#include "os/bundle.h"
 #include "os/journal.h"
 #include "os/layout.h"
 #include "os/user.h"
@@ -83,6 +84,9 @@ gate_judge(struct gate *g, char *const env_add[], const char *resolved)
     if (!plan_find(a, &g->world.plan, words, &plan))
         return verdict_stop(a, REASON_BAD_ENV, "Run the command again without variables.",
                             "the command cannot be read together with its variables.");
+    struct verdict folder = bundle_judge(a); /* the runner is in it */
+    if (verdict_stops(folder))
+        return folder;
     struct verdict v = plan_judge(a, &g->world.plan, &g->rules.policy, &plan);
     if (verdict_stops(g->rules.fault) && plan_changes(&plan))
         return g->rules.fault;

@@ -10,6 +10,8 @@
 #define APT_COMMIT "commit"   /* made by whoever is first: the hook to let dpkg start, or the runner to stop it */
 #define APT_OUTCOME "outcome" /* from the hook: what dpkg was given, or why it was given nothing */
 
+/* As spawn_capture(), for the helper that works with this machine's apt. */
+int apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *error);
 /* Runs the helper on libapt-pkg. NULL after adding a stop. */
 const struct json *apt_ask_helper(struct job *job, const char *verb, strv settings, strv names);
 /* Judges the helper's "changes": removals, the policy's lists, and the age of what a third party ships. */

@@ -1,6 +1,7 @@
 /* What libapt-pkg says about a transaction, and the verdict on it. */
 #include "core/json_read.h"
 #include "core/release.h"
+#include "os/file.h"
 #include "os/layout.h"
 #include "os/spawn.h"
 #include "runner/apt.h"
@@ -14,21 +15,38 @@ apt_cache_settings(struct arena *a)
                 text_format(a, "Dir::Cache::srcpkgcache=%s/srcpkgcache.bin", layout()->cache));
 }
 
+/* A bundle's helper does not load where libapt-pkg is another version; its twin then asks apt's own programs. */
+int
+apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *error)
+{
+    enum { NOT_LOADED = 127 };
+    const struct layout *l = layout();
+    struct spawn spawn = { .argv = STRV(a, l->apt_helper),
+                           .env = STRV(a, "PATH=" SYSTEM_PATH),
+                           .cwd = "/",
+                           .clean = true,
+                           .in = SPAWN_NULL,
+                           .err = l->bundle ? SPAWN_NULL : 0 };
+    strv_extend(a, &spawn.argv, args);
+    int status = file_exists(l->apt_helper) || !l->bundle ? spawn_capture(spawn, 300, output, error) : NOT_LOADED;
+    if (status != NOT_LOADED || !l->bundle)
+        return status;
+    spawn.argv.v[0] = l->apt_tools_helper;
+    return spawn_capture(spawn, 300, output, error);
+}
+
 const struct json *
 apt_ask_helper(struct job *job, const char *verb, strv settings, strv names)
 {
     struct arena *a = job->arena;
     struct buf output = { .arena = a };
     struct error error;
-    strv argv = STRV(a, layout()->apt_helper, verb);
+    strv argv = STRV(a, verb);
     strv_extend(a, &argv, apt_cache_settings(a));
     strv_extend(a, &argv, settings);
     PUSH(a, argv, "--");
     strv_extend(a, &argv, names);
-    int status = spawn_capture(
-        (struct spawn){
-            .argv = argv, .env = STRV(a, "PATH=" SYSTEM_PATH), .cwd = "/", .clean = true, .in = SPAWN_NULL },
-        300, &output, &error);
+    int status = apt_run_helper(a, argv, &output, &error);
     const struct json *answer = status == 0 ? json_parse(a, buf_text(&output)) : NULL;
     if (json_get(answer, "changes") && !json_get(answer, "failure"))
         return answer;

@@ -1,5 +1,6 @@
 /* pkgwicket-run: the one program that sudoers grants the gate's users. runner/protocol.h says how it is called. */
 #include "core/json_read.h"
+#include "os/bundle.h"
 #include "os/daemon.h"
 #include "os/file.h"
 #include "os/layout.h"
@@ -138,6 +139,7 @@ main(int argc, char **argv)
     struct arena *a = &arena;
     struct error error;
     program_start();
+    bundle_insist();
     mode_t mask = umask(022);
     strv args = strv_of(a, (const char *const *)argv + (argc > 0)), own = strv_of(a, (const char *const *)environ);
     long long uid = geteuid(), gid;

@@ -81,7 +81,7 @@ def base_image():
         if not (root / ".ready").exists():
             print(f"Building a Debian {SUITE} root for guests; this happens once.", file=sys.stderr)
             shutil.rmtree(root, ignore_errors=True)  # its mounts were in a namespace that has ended
-            options = ["--quiet", "--variant=apt", f"--include={PACKAGES}", "--dpkgopt=force-unsafe-io"]
+            options = ["--quiet", "--variant=apt", f"--include=passwd {PACKAGES}", "--dpkgopt=force-unsafe-io"]
             options += ["--dpkgopt=path-exclude=/usr/share/doc/*", '--aptopt=Acquire::Check-Valid-Until "false"']
             subprocess.run(["unshare", "--mount", "mmdebstrap", *options, SUITE, root, *apt_sources()], check=True)
             copy_machine_settings(root)

@@ -1,0 +1,210 @@
+"""The bundle, injected into guests that have no compiler and none of its libraries."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import bundle
+from harness.bundle import inject, prefix
+
+FOLDER = "/opt/pkgwicket"
+OWN = "/home/agent/.pkgwicket"
+
+
+@pytest.fixture
+def guest():
+    with bundle.bare_guest() as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def injected(guest):
+    inject(prefix(guest), "--user", "agent").expect(0)
+    return guest
+
+
+def libraries_of_service(guest):
+    pid = guest.root("pgrep -x pkgwicketd").out.strip()
+    return set(re.findall(r"/\S+\.so\S*", guest.root(f"cat /proc/{pid}/maps").out))
+
+
+def test_an_injected_gate_installs_and_holds_at_each_door(guest, registry):
+    registry.apt("tool")
+    registry.pip("old")
+    registry.pip("fresh", age=1)
+    registry.npm("fresh", age=1)
+    told = inject(prefix(guest), "--user", "agent").expect(0).out
+    assert "sudo: on for agent" in told and "apt:  on" in told and f"on, with {registry.url}/npm/" in told
+    guest.ok("sudo apt-get install tool && test -e /usr/share/tool.version")
+    assert guest.ok("sudo pip install old >&2 && old").out == "old 1.0\n"
+    guest.run("sudo pip install fresh").expect(75, "name-too-new")
+    guest.run("npm install fresh").expect(75, "name-too-new")
+    assert guest.run("python3 -m pip install --user fresh").status == 1
+    assert any(path.startswith(f"{FOLDER}/lib/libcurl") for path in libraries_of_service(guest))
+    foreign = {Path(path).name for path in libraries_of_service(guest) if not path.startswith(FOLDER)}
+    assert all(re.match(r"ld-linux|lib(c|m|resolv|nss_\w+)\.so", name) for name in foreign), foreign
+
+
+def test_the_plugin_names_its_libraries_by_an_absolute_path(injected):
+    plugin = injected.path(f"{FOLDER}/libexec/pkgwicket.so")
+    assert subprocess.check_output(["patchelf", "--print-rpath", plugin], text=True) == f"{FOLDER}/lib\n"
+
+
+def test_injecting_twice_changes_nothing_and_keeps_the_service(injected):
+    injected.policy('pip = { deny = [ "bad" ]; };')
+    look = "pgrep -x pkgwicketd; find /etc /opt -type f ! -name '*-' -exec md5sum {} + | sort; ls -A /opt"
+    before = injected.root(look).out
+    inject(prefix(injected), "--user", "agent").expect(0)
+    assert injected.root(look).out == before
+    injected.run("sudo pip install bad").expect(1, "denied")
+
+
+def test_another_version_is_replaced_and_its_service_restarted(injected):
+    injected.root(f"echo older >{FOLDER}/bundle.id; touch {FOLDER}/lib/libgone.so.1; rm {FOLDER}/lib/libz.so.1")
+    before = injected.root("pgrep -x pkgwicketd").out.split()
+    inject(prefix(injected)).expect(0)
+    injected.root(f"test ! -e {FOLDER}/lib/libgone.so.1 -a -e {FOLDER}/lib/libz.so.1")
+    assert set(injected.root("pgrep -x pkgwicketd").out.split()) - set(before)
+
+
+def test_a_target_without_gzip_sudo_or_npm_gets_the_doors_that_it_can_have(guest):
+    guest.root("rm /usr/bin/{gzip,sudo,npm} /usr/local/bin/npm /etc/ssl/certs/ca-certificates.crt")
+    guest.write("/etc/pip.conf", "[global]\nindex-url = https://mirror.example.org/simple/\n")
+    told = inject(prefix(guest), "--user", "agent").expect(0).out
+    assert "sudo: off, as sudo is not installed" in told and "npm:  off" in told and "pip:  on" in told
+    assert f"{FOLDER}/share/authorities.pem" in guest.read("/etc/pkgwicket/network.conf")
+
+
+def test_the_registries_read_from_files_are_those_that_the_managers_name(guest):
+    guest.root("rm -f /etc/pip.conf /etc/npmrc /usr/etc/npmrc /usr/local/etc/npmrc")
+    npm, npmrc = (guest.root(f"npm config get {key}").out.strip() for key in ("registry", "globalconfig"))
+    pip = re.search(r"--index-url.*?(https://[^\s)]+)", guest.root("pip3 download --help").out, re.S).group(1)
+    guest.root("for file in /usr/bin/node /usr/bin/python3; do cp --remove-destination /bin/false $file; done")
+    told = inject(prefix(guest)).expect(0).out
+    assert f"pip:  on, with {pip}/\n" in told and f"npm:  on, with {npm}\n" in told
+    assert "registry=http://127.0.0.1" in guest.read(npmrc)
+
+
+def test_a_folder_that_is_out_of_order_stops_every_door_and_can_be_disabled(injected):
+    faults = [
+        (f"chmod o+w {FOLDER}", f"chmod o-w {FOLDER}", "can be written by others"),
+        (f"chmod g+w {FOLDER}/lib/libz.so.1", f"chmod g-w {FOLDER}/lib/libz.so.1", "can be written by others"),
+        (f"chown agent {FOLDER}/libexec/pkgwicketd", f"chown root {FOLDER}/libexec/pkgwicketd", "belong to root"),
+        (f"ln -s /tmp/x {FOLDER}/lib/libx.so", f"rm {FOLDER}/lib/libx.so", "symbolic link"),
+        (f"mv {FOLDER} /opt/x; ln -s x {FOLDER}", f"rm {FOLDER}; mv /opt/x {FOLDER}", "symbolic link"),
+        ("chmod 777 /opt", "chmod 755 /opt", "/opt can be written"),
+        ("chmod 755 /var/lib/pkgwicket/saved", "chmod 700 /var/lib/pkgwicket/saved", "mode 0700"),
+    ]
+    for spoil, mend, words in faults:
+        injected.root(spoil)
+        injected.run("pkgwicket check --offline -- pip install x").expect(78, "cannot be trusted", words)
+        injected.run("pip install x").expect(78, words)
+        injected.run("sudo apt-get install x").expect(1, words)
+        injected.run(f"sudo {FOLDER}/libexec/pkgwicket-run --start").expect(78, words)
+        injected.root(f"sudo true && {{ {mend}; }}")
+        injected.ok("pkgwicket check --offline -- pip install x")
+    injected.root(f"chmod o+w {FOLDER}; pkgwicket disable && rm -r {FOLDER} && sudo true")
+
+
+@pytest.mark.parametrize(
+    ("prepare", "words"),
+    [
+        (f"install -d -o agent {FOLDER}", "does not belong to root"),
+        (f"install -d -m 1777 {FOLDER}", "can be written by others"),
+        (f"mkdir /opt/x; ln -s x {FOLDER}", "symbolic link"),
+        (f"mkdir {FOLDER}", "is not a bundle"),
+        (f"mkdir {FOLDER}; chmod 777 /opt", "can be written by others"),
+    ],
+)
+def test_a_folder_that_someone_else_prepared_is_never_adopted(guest, prepare, words):
+    guest.root(prepare)
+    inject(prefix(guest), "--user", "agent").expect(78, words)
+    assert guest.root(f"ls -A {FOLDER}/; ls -A /opt | grep '^[.]'; grep pkgwicket /etc/sudo.conf; true").out == ""
+
+
+def test_without_root_it_is_a_guardrail_for_one_user(guest, registry):
+    registry.pip("old")
+    registry.pip("fresh", age=1)
+    registry.npm("fresh", age=1)
+    look = "find . -name .pkgwicket -prune -o -name '.[pn]*' -type f -exec md5sum {} + -o -name '*.conf' -print"
+    before = guest.ok(look).out
+    for _ in range(2):
+        told = inject(prefix(guest, "agent")).expect(0).out
+    assert "guardrail for agent alone" in told and "sudo: off" in told
+    assert guest.ok(f"stat -c %a {OWN} {OWN}/state").out == "700\n700\n"
+    assert guest.root("find /etc /var /run /opt -name '*pkgwicket*'").out == ""
+    assert guest.ok("bash -lc 'pip install --user old >&2 && .local/bin/old'").out == "old 1.0\n"
+    guest.run("bash -lc 'npm install fresh'").expect(75, "name-too-new")
+    assert guest.run("/usr/bin/python3 -m pip install --user fresh").status == 1
+    held = guest.run("bash -lc 'pip install --user fresh'").expect(75, "name-too-new")
+    guest.ok(f"bash -lc 'pkgwicket approve {held.hold} && pip install --user fresh'")
+    guest.run(f"chmod 750 {OWN}/state; {OWN}/bin/pkgwicket start").expect(78, "mode 0700")
+    guest.ok(f"{OWN}/bin/pkgwicket disable")
+    assert guest.ok(look).out == before
+
+
+def test_a_user_without_a_home_gets_a_folder_in_tmp_unless_it_is_another_users(guest):
+    guest.ok("mkdir /tmp/pkgwicket-4242")
+    inject(prefix(guest, "4242", home="/")).expect(78, "never adopted")
+    guest.ok("rmdir /tmp/pkgwicket-4242")
+    assert "no home" in inject(prefix(guest, "4242", home="/")).expect(0).out
+    assert guest.root("stat -c %u:%a /tmp/pkgwicket-4242").out == "4242:700\n"
+
+
+def test_what_cannot_be_injected_is_named(guest, tmp_path):
+    inject([]).expect(64, "after `--`")
+    inject(["false"]).expect(69, "did not run /bin/sh")
+    inject(prefix(guest), "--bundle", tmp_path).expect(69, "-glibc.tar.gz, which is not in")
+    (tmp_path / "cut").write_bytes(Path(bundle.build()).read_bytes()[:500_000])
+    inject(prefix(guest), "--bundle", tmp_path / "cut").expect(2, "not injected")
+    guest.write("/usr/local/bin/getconf", "#!/bin/sh\necho glibc 2.31\n", 0o755)
+    inject(prefix(guest)).expect(69, "glibc 2.31")
+    guest.write("/usr/local/bin/uname", "#!/bin/sh\necho riscv64\n", 0o755)
+    inject(prefix(guest)).expect(69, "riscv64")
+    assert "pkgwicket" not in guest.root("ls -A /opt").out
+
+
+def stock_archives(registry):
+    registry.apt("needed")
+    registry.apt("tool", "2:1.0+b1", depends="needed")
+    registry.apt("g++-x")
+    registry.apt("one", provides="single, several")
+    registry.apt("two", provides="several")
+    registry.apt("rival", conflicts="sudo")
+    registry.apt("seasoned", archive="vendor")
+    return registry.apt("fresh", age=1, archive="vendor")
+
+
+def test_apt_is_gated_where_its_library_is_another_version(injected, registry):
+    helper = injected.path(f"{FOLDER}/libexec/pkgwicket-apt")
+    subprocess.run(["patchelf", "--replace-needed", "libapt-pkg.so.6.0", "libapt-pkg.so.0.0", helper], check=True)
+    injected.write("/tmp/fresh.deb", stock_archives(registry) + b"\n")
+    injected.ok("sudo apt-get install tool seasoned && test -e /usr/share/needed.version")
+    injected.run("sudo apt-get install fresh").expect(75, "too-new")
+    injected.run("sudo apt-get install rival").expect(77, "protected")
+    injected.run("sudo apt-get remove dash").expect(77, "protected")
+    injected.run("sudo apt-get install too.").expect(77, "not-found")
+    injected.run("apt-get install -y fresh", "root").expect(100, "too-new")
+    injected.root("apt-get install -y one")
+    assert "on    apt hook" in injected.run("pkgwicket doctor").out
+
+
+def test_both_apt_helpers_give_the_same_answers(injected, registry):
+    if injected.run(f"{FOLDER}/libexec/pkgwicket-apt describe --").status:
+        pytest.skip("this guest's libapt-pkg is another version")
+    stock_archives(registry)
+    injected.root("apt-get update")
+    for question in (
+        "install -- tool g++-x single seasoned fresh/vendor",
+        "install -- several too. sudo- tool=9 absent",
+        "install -- rival tool=2:1.0+b1",
+        "remove -- rsyslog",
+        "describe -- '!tool:all=2:1.0+b1' fresh:all=1.0 -dash:amd64=0",
+    ):
+        library, tools = (
+            injected.root(f"{FOLDER}/libexec/pkgwicket-{name} {question}").json() for name in ("apt", "apt-tools")
+        )
+        assert library["changes"] or library["unknown"], question
+        assert library["unknown"] == tools["unknown"], question
+        assert sorted(map(str, library["changes"])) == sorted(map(str, tools["changes"])), question
