@@ -21,11 +21,10 @@ libcore_a_SOURCES = \
 	core/step.c core/step.h core/step_env.c core/strv.c core/subject.c core/table.c core/table.h core/text.c \
 	core/text.h core/url.c core/url.h core/uv.c core/verdict.c core/verdict.h
 libos_a_SOURCES = \
-	os/apt_sources.c os/apt_sources.h os/bundle.c os/bundle.h \
-	os/client.c os/client.h os/daemon.c os/daemon.h os/file.c os/file.h \
-	os/journal.c os/journal.h os/layout.c os/layout.h os/network.c os/network.h os/program.c os/program.h \
-	os/rules.c os/rules.h os/spawn.c os/spawn.h os/system.c os/system.h os/trusted.c os/trusted.h os/user.c \
-	os/user.h os/wire.c os/wire.h
+	os/apt_sources.c os/apt_sources.h os/bundle.c os/bundle.h os/client.c os/client.h os/daemon.c os/daemon.h \
+	os/file.c os/file.h os/journal.c os/journal.h os/layout.c os/layout.h os/network.c os/network.h os/program.c \
+	os/program.h os/rules.c os/rules.h os/spawn.c os/spawn.h os/system.c os/system.h os/trusted.c os/trusted.h \
+	os/user.c os/user.h os/wire.c os/wire.h
 librunner_a_SOURCES = \
 	runner/apt.c runner/apt.h runner/apt_facts.c runner/apt_hook.c runner/apt_lists.c runner/caller.c \
 	runner/caller.h runner/decide.c runner/decide.h runner/foreign.c runner/foreign.h runner/job.c runner/job.h \
@@ -34,28 +33,26 @@ librunner_a_SOURCES = \
 	runner/registry.h runner/scripts.c runner/scripts.h runner/supervise.c runner/uv.c runner/uv.h \
 	runner/uv_project.c
 libservice_a_SOURCES = \
-	service/blob.c service/blob.h service/companions.c service/control.c service/control.h service/fetch.c \
-	service/fetch.h service/fetch_loop.c service/html.c service/html.h service/http.c service/http.h \
-	service/index.c service/index.h service/judge.c service/judge.h service/judge_apt.c service/npm_index.c \
-	service/npm_manifest.c service/npm_manifest.h service/npm_project.c service/peer.c service/pending.c \
-	service/pending.h service/pip_index.c service/pip_project.c service/prefetch.c service/probe.c service/probe.h \
-	service/project.c service/project.h service/proxy.c service/report.c service/run.c service/run.h \
-	service/ship.c service/ship.h service/snapshot.c service/snapshot.h service/thread.c service/thread.h \
-	service/view.c service/view.h service/wheel.c service/wheel.h service/zip.c service/zip.h
-libservice_a_SOURCES += \
-	service/feed.c service/feed.h service/feed_osv.c service/feed_popular.c service/feed_protocol.h service/feed_tar.c
+	service/blob.c service/blob.h service/companions.c service/control.c service/control.h service/feed.c \
+	service/feed.h service/feed_osv.c service/feed_popular.c service/feed_protocol.h service/feed_tar.c \
+	service/fetch.c service/fetch.h service/fetch_loop.c service/html.c service/html.h service/http.c \
+	service/http.h service/index.c service/index.h service/judge.c service/judge.h service/judge_apt.c \
+	service/npm_index.c service/npm_manifest.c service/npm_manifest.h service/npm_project.c service/peer.c \
+	service/pending.c service/pending.h service/pip_index.c service/pip_project.c service/prefetch.c \
+	service/probe.c service/probe.h service/project.c service/project.h service/proxy.c service/report.c \
+	service/run.c service/run.h service/ship.c service/ship.h service/snapshot.c service/snapshot.h \
+	service/thread.c service/thread.h service/view.c service/view.h service/wheel.c service/wheel.h service/zip.c \
+	service/zip.h
 
 bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = \
 	cli/api.c cli/api.h cli/bake.c cli/check.c cli/command.h cli/decide.c cli/discover.c cli/discover.h \
-	cli/doctor.c cli/doctor.h cli/doctor_doors.c cli/door_managers.c cli/door_managers.h cli/door_sudo.c \
-	cli/door_sudo.h cli/edits.c cli/edits.h cli/env.c cli/help.c cli/hosts.c cli/log.c cli/main.c cli/policy.c \
-	cli/records.c cli/records.h cli/run.c cli/setup.c cli/start.c cli/version.c cli/wrapper.c
-pkgwicket_SOURCES += \
-	cli/exec.c cli/feed.c cli/feed_import.c cli/feed_import.h cli/install.c cli/mcp.c cli/mcp_tools.c cli/mcp_tools.h \
-	cli/popular.c cli/rpc.c cli/rpc.h cli/rpc_methods.c cli/rpc_params.c
-pkgwicket_SOURCES += cli/door_bundle.c cli/door_bundle.h cli/inject.c cli/inject_place.c cli/inject_place.h \
-	cli/manager_files.c cli/manager_files.h
+	cli/doctor.c cli/doctor.h cli/doctor_doors.c cli/door_bundle.c cli/door_bundle.h cli/door_managers.c \
+	cli/door_managers.h cli/door_sudo.c cli/door_sudo.h cli/edits.c cli/edits.h cli/env.c cli/exec.c cli/feed.c \
+	cli/feed_import.c cli/feed_import.h cli/help.c cli/hosts.c cli/inject.c cli/inject_place.c cli/inject_place.h \
+	cli/install.c cli/log.c cli/main.c cli/manager_files.c cli/manager_files.h cli/mcp.c cli/mcp_tools.c \
+	cli/mcp_tools.h cli/policy.c cli/popular.c cli/records.c cli/records.h cli/rpc.c cli/rpc.h cli/rpc_methods.c \
+	cli/rpc_params.c cli/run.c cli/setup.c cli/start.c cli/version.c cli/wrapper.c
 pkgwicket_LDADD = librunner.a $(GATE_LIBS)
 
 pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml

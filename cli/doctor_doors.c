@@ -144,7 +144,7 @@ uv_index(struct doctor *d)
     const char *folder = text_or(env_get(d->env, "XDG_CONFIG_HOME"), text_path(a, d->user.home, ".config")),
                *only = env_get(d->env, "UV_CONFIG_FILE"),
                *index = text_or(env_get(d->env, "UV_DEFAULT_INDEX"), env_get(d->env, "UV_INDEX_URL"));
-    strv files = only ? STRV(a, only) : STRV(a, text_path(a, folder, "uv/uv.toml"), UV_CONF);
+    strv files = only ? STRV(a, only) : STRV(a, text_path(a, folder, "uv/uv.toml"), door_uv_conf(a));
     EACH (file, files)
         index = text_or(index, ini_get(ini_parse(a, file_text(a, *file)), "pip", "index-url"));
     return index;
