@@ -74,9 +74,13 @@ npmrc_files(struct job *job)
     const char *node = file_real(a, program_find(a, "node", text_or(env_get(job->env, "PATH"), "")));
     const char *npm = text_or(program.n ? file_real(a, program.v[0]) : NULL, "/");
     ini_entries builtin = ini_parse(a, file_text(a, text_path(a, text_dirname(a, text_dirname(a, npm)), "npmrc")));
-    const char *prefix = text_or(variable(job, "prefix"), ini_get(ini_parse(a, file_text(a, files.v[files.n - 1])), "", "prefix"));
-    prefix = text_or(prefix, text_or(ini_get(builtin, "", "prefix"), text_dirname(a, text_dirname(a, text_or(node, "/")))));
-    PUSH(a, files, text_or(variable(job, "globalconfig"), text_or(ini_get(builtin, "", "globalconfig"), text_path(a, prefix, "etc/npmrc"))));
+    const char *prefix =
+        text_or(variable(job, "prefix"), ini_get(ini_parse(a, file_text(a, files.v[files.n - 1])), "", "prefix"));
+    prefix =
+        text_or(prefix, text_or(ini_get(builtin, "", "prefix"), text_dirname(a, text_dirname(a, text_or(node, "/")))));
+    PUSH(a, files,
+         text_or(variable(job, "globalconfig"),
+                 text_or(ini_get(builtin, "", "globalconfig"), text_path(a, prefix, "etc/npmrc"))));
     return files;
 }
 

@@ -27,7 +27,7 @@ static struct plan {
     int mode, victim;
     atomic_int count;
     char spoiled[52]; /* the call's name */
-} *plan;
+} * plan;
 
 __attribute__((constructor)) static void
 map_plan(void)
@@ -58,7 +58,8 @@ is_setups_step(void)
 static bool
 spoils(const char *name, bool step, int reason, const void *caller)
 {
-    if (!plan || !(plan->mode == MODE_KILL ? step && is_setups_step() : plan->mode == MODE_FAIL && is_gates_call(caller)) ||
+    if (!plan ||
+        !(plan->mode == MODE_KILL ? step && is_setups_step() : plan->mode == MODE_FAIL && is_gates_call(caller)) ||
         ++plan->count != plan->victim)
         return false;
     (void)snprintf(plan->spoiled, sizeof(plan->spoiled), "%s in %s", name, program_invocation_short_name);
@@ -74,15 +75,15 @@ spoils(const char *name, bool step, int reason, const void *caller)
  */
 typedef long call(long, long, long, long, long, long);
 
-#define WRAP(name, step, reason, failure) \
-    long wrap_##name(long a, long b, long c, long d, long e, long f) __asm__(#name); \
-    long wrap_##name(long a, long b, long c, long d, long e, long f) \
-    { \
-        static call *real; \
-        if (spoils(#name, step, reason, __builtin_return_address(0))) \
-            return failure; \
-        real = real ? real : (call *)dlsym(RTLD_NEXT, #name); \
-        return real(a, b, c, d, e, f); \
+#define WRAP(name, step, reason, failure)                                                                              \
+    long wrap_##name(long a, long b, long c, long d, long e, long f) __asm__(#name);                                   \
+    long wrap_##name(long a, long b, long c, long d, long e, long f)                                                   \
+    {                                                                                                                  \
+        static call *real;                                                                                             \
+        if (spoils(#name, step, reason, __builtin_return_address(0)))                                                  \
+            return failure;                                                                                            \
+        real = real ? real : (call *)dlsym(RTLD_NEXT, #name);                                                          \
+        return real(a, b, c, d, e, f);                                                                                 \
     }
 #define STEP(name) WRAP(name, true, ENOSPC, -1)
 #define CALL(name, reason) WRAP(name, false, reason, -1)

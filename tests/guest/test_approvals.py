@@ -24,7 +24,13 @@ def test_an_approval_lets_exactly_that_through_at_every_door(guest):
     hold = guest.run("sudo pip install lib==1.1").expect(75).hold
     assert guest.run("pip install lib==1.1").hold == hold
     (entry,) = guest.ok("pkgwicket pending --json").json()
-    assert [entry[key] for key in ("id", "user", "name", "version", "reason")] == [hold, "agent", "lib", "1.1", "release-too-new"]
+    assert [entry[key] for key in ("id", "user", "name", "version", "reason")] == [
+        hold,
+        "agent",
+        "lib",
+        "1.1",
+        "release-too-new",
+    ]
     assert day(-5) in guest.ok("pkgwicket pending").out
     guest.root(f"pkgwicket approve {hold} && kill -9 $(pgrep -x pkgwicketd)")
     assert guest.ok("pkgwicket pending --json").json() == []
@@ -68,9 +74,14 @@ def test_a_rejection_is_told_to_later_tries(guest):
 
 
 def test_another_index_is_never_approved_by_id(guest):
-    assert "approve" not in guest.run("pip install -i https://u:pw@other.example.org/simple lib").expect(75, "sources = (").err
+    assert (
+        "approve"
+        not in guest.run("pip install -i https://u:pw@other.example.org/simple lib").expect(75, "sources = (").err
+    )
     (entry,) = guest.ok("pkgwicket pending --json").json()
-    guest.run(f"pkgwicket approve {entry['id']}", "root").expect(1, 'sources = ( { url = "https://other.example.org/simple/"')
+    guest.run(f"pkgwicket approve {entry['id']}", "root").expect(
+        1, 'sources = ( { url = "https://other.example.org/simple/"'
+    )
     assert "pw@" not in str(entry)
 
 
@@ -78,7 +89,11 @@ def test_a_local_wheel_and_a_url_are_approved_by_content(guest, registry):
     filename, content = packages.wheel("mine", "1.0")
     guest.write(f"/home/agent/{filename}", content)
     url = registry.serve(f"/elsewhere/{filename}", content)
-    commands = [f"sudo pip install {filename}", f"sudo pip install --force-reinstall {url}", f"pip install -I 'mine @ {url}'"]
+    commands = [
+        f"sudo pip install {filename}",
+        f"sudo pip install --force-reinstall {url}",
+        f"pip install -I 'mine @ {url}'",
+    ]
     guest.root("pkgwicket approve " + " ".join({guest.run(command).expect(75).hold for command in commands}))
     for command in commands:
         guest.ok(command)

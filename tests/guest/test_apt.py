@@ -30,7 +30,9 @@ def test_an_install_runs_the_canonical_argv_and_says_what_it_installed(guest, re
     assert state(guest, "extra") == ""
     assert "apt-get install -y -q --no-install-recommends " in guest.read("/var/log/apt/history.log")
     (record,) = guest.log()
-    assert record["run"][0][:5] + record["run"][0][-2:] == "apt-get install -y -q --no-install-recommends -- tool".split()
+    assert (
+        record["run"][0][:5] + record["run"][0][-2:] == ["apt-get", "install", "-y", "-q", "--no-install-recommends", "--", "tool"]
+    )
     assert (record["user"], record["door"], record["names"], record["ok"]) == ("agent", "sudo", ["tool"], True)
     guest.ok("sudo apt-get install --reinstall --install-recommends tool extra")
     assert state(guest, "extra") == "installed 1.0"
@@ -115,7 +117,9 @@ def test_the_other_verbs_work_and_nothing_prompts(guest, registry):
     registry.apt("libtool9")
     guest.ok("sudo apt-get install tool")
     guest.write("/etc/tool.conf", "edited\n")
-    registry.apt("tool", "2.0", depends="libtool9", conffile="b\n", postinst='echo "$DEBIAN_FRONTEND $(umask)" >/tmp/seen')
+    registry.apt(
+        "tool", "2.0", depends="libtool9", conffile="b\n", postinst='echo "$DEBIAN_FRONTEND $(umask)" >/tmp/seen'
+    )
     guest.ok("sudo apt update && umask 077 && sudo apt upgrade").expect(0, "installed tool 2.0")
     assert guest.read("/etc/tool.conf") == "edited\n" and guest.read("/tmp/seen") == "noninteractive 0022\n"
     guest.root("dpkg --force-depends -r libtool9")
@@ -128,7 +132,9 @@ def test_the_other_verbs_work_and_nothing_prompts(guest, registry):
 def test_build_dep_installs_what_a_source_package_needs(guest, registry):
     registry.apt("libneeded-dev")
     registry.apt("build-essential")
-    sources = "Package: app\nBinary: app\nVersion: 1\nBuild-Depends: libneeded-dev\nDirectory: .\nFiles:\n 0 0 app.dsc\n"
+    sources = (
+        "Package: app\nBinary: app\nVersion: 1\nBuild-Depends: libneeded-dev\nDirectory: .\nFiles:\n 0 0 app.dsc\n"
+    )
     registry.serve("/apt/source/Sources", sources)
     guest.write("/etc/apt/sources.list.d/source.list", f"deb-src [trusted=yes] {registry.url}/apt/source ./\n")
     registry.special["/apt/source/Release"] = lambda handler: handler.reply(404)
@@ -172,7 +178,11 @@ def test_a_stopped_install_leaves_dpkg_whole(guest, registry, how):
         assert line
     guest.root("touch /tmp/go")
     guest.finish(slow)
-    assert (state(guest, "stalled"), state(guest, "slow"), guest.ok("dpkg --audit", "root").out) == ("", "installed 1.0", "")
+    assert (state(guest, "stalled"), state(guest, "slow"), guest.ok("dpkg --audit", "root").out) == (
+        "",
+        "installed 1.0",
+        "",
+    )
 
 
 def test_a_third_partys_package_is_dated_and_the_distributions_is_not(guest, registry):

@@ -163,7 +163,9 @@ def test_verbs_that_start_a_pager_an_editor_or_a_shell_run_with_the_callers_righ
 
 
 def test_dropping_root_leaves_no_capability_group_or_descriptor(guest):
-    guest.write("/home/agent/pip", "#!/bin/sh\ngrep -E '^([UG]id|Groups|Cap[EPA])' /proc/$$/status; ls /proc/self/fd", 0o755)
+    guest.write(
+        "/home/agent/pip", "#!/bin/sh\ngrep -E '^([UG]id|Groups|Cap[EPA])' /proc/$$/status; ls /proc/self/fd", 0o755
+    )
     assert guest.ok("sudo ./pip list").out == guest.ok("./pip list").out
     assert guest.ok("sudo sh -c './pip list; ./pip list'").out == guest.ok("./pip list; ./pip list").out
 
@@ -185,7 +187,13 @@ def test_a_requirements_file_gives_root_no_option_and_no_code(guest, witnesses):
 
 
 def test_the_runner_runs_nothing_but_managers(guest, witnesses):
-    for words in (WITNESS, f"env {WITNESS}", f"sh -c 'apt-get clean; {WITNESS}'", "dpkg --configure -a", "python3 -c 1"):
+    for words in (
+        WITNESS,
+        f"env {WITNESS}",
+        f"sh -c 'apt-get clean; {WITNESS}'",
+        "dpkg --configure -a",
+        "python3 -c 1",
+    ):
         for mode in ("--", "--tool --"):
             guest.run(f"sudo -n {RUNNER} {mode} {words}").expect(77, "unknown-ecosystem")
     for words in ("", WITNESS, "--", f"--start {WITNESS}"):
@@ -237,9 +245,15 @@ def test_an_install_stays_in_the_callers_cgroup_namespaces_and_hard_limits(guest
     places = "cat /proc/$0/cgroup; readlink /proc/$0/ns/net /proc/$0/ns/mnt /proc/$0/ns/pid"
     registry.apt("tool", postinst=f"sh -c '{places}' $$ >/tmp/places; cat /proc/$$/limits >/tmp/limits")
     guest.root("sed -i /pam_limits/d /etc/pam.d/sudo*")  # that would set the limits anew, with or without the gate
-    own = guest.ok("ulimit -n 900 -u 5000 -t 9000; ulimit -Sf 999999; cat /proc/$$/limits; sudo apt-get install tool >&2")
+    own = guest.ok(
+        "ulimit -n 900 -u 5000 -t 9000; ulimit -Sf 999999; cat /proc/$$/limits; sudo apt-get install tool >&2"
+    )
     service = guest.root("pgrep -x pkgwicketd").out.strip()
-    assert guest.read("/tmp/places") == guest.ok(f"sh -c '{places}' $$").out == guest.root(f"sh -c '{places}' {service}").out
+    assert (
+        guest.read("/tmp/places")
+        == guest.ok(f"sh -c '{places}' $$").out
+        == guest.root(f"sh -c '{places}' {service}").out
+    )
     for path in ("/tmp/limits", f"/proc/{service}/limits"):
         assert all(limit <= hard_limits(own.out)[name] for name, limit in hard_limits(guest.read(path)).items()), path
 
@@ -257,7 +271,9 @@ def test_a_caller_without_a_network_gets_none_from_the_service(guest, registry, 
     assert not registry.requests
 
 
-def test_with_egress_only_to_the_listed_hosts_installs_work_and_with_none_they_are_unavailable(guest, registry, witnesses):
+def test_with_egress_only_to_the_listed_hosts_installs_work_and_with_none_they_are_unavailable(
+    guest, registry, witnesses
+):
     """The guest's network has nothing in it but the registry."""
     assert {line.split(":")[0] for line in guest.ok("pkgwicket hosts").out.split()} == {"127.0.0.1"}
     guest.ok("sudo apt-get install tool")

@@ -19,7 +19,12 @@ def topics(findings, state):
 
 def test_every_door_of_a_sound_guest_is_on(guest, registry):
     found = doctor(guest, 0)
-    doors = {"sudo", "apt hook", "service", *(f"{m} {door}" for m in ("pip", "npm", "uv") for door in ("wrapper", "index"))}
+    doors = {
+        "sudo",
+        "apt hook",
+        "service",
+        *(f"{m} {door}" for m in ("pip", "npm", "uv") for door in ("wrapper", "index")),
+    }
     assert topics(found, "on") >= doors and "sudoers" not in found, found
     assert "on    sudo: the plugin judges agent's installs" in guest.root("pkgwicket doctor").out
 
@@ -59,7 +64,10 @@ def test_what_weakens_the_gate_is_noted_and_is_no_failure(guest, registry):
     assert "NOPASSWD: ALL" in found["sudoers"] and "only a guardrail" in found["sudoers"]
     assert "not covered: yarn" in found["other managers"]
     for manager in ("pip", "npm"):
-        assert "gives no dates" in found[f"{manager} registry"] and f"{manager}.min_name_age" in found[f"{manager} registry"]
+        assert (
+            "gives no dates" in found[f"{manager} registry"]
+            and f"{manager}.min_name_age" in found[f"{manager} registry"]
+        )
 
 
 def test_a_shadowed_wrapper_and_overriding_settings_are_off(guest, registry):
@@ -83,5 +91,5 @@ def test_a_broken_policy_and_a_taken_port_are_off(guest, registry):
     port = int(guest.read("/etc/pip.conf").split("index-url = http://127.0.0.1:")[1].split("/")[0])
     with guest.listen(port):
         assert f"port {port}" in doctor(guest, 1)["index"]
-    guest.policy('pip = { min_name_age = 7; };')
+    guest.policy("pip = { min_name_age = 7; };")
     assert "50-test.conf:1" in doctor(guest, 1)["policy"]

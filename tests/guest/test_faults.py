@@ -1,12 +1,10 @@
 """Whatever fails, the result is a refusal that says why: never a crash, and never an install that was not judged."""
 
-import json
 import socket
-import threading
 import time
 import zlib
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import faults
 import pytest
@@ -181,7 +179,9 @@ def test_with_a_full_disk_installs_are_refused_and_the_gate_can_be_turned_off(gu
     guest.ok("sudo apt-get install tool")
 
     state = "/var/lib/pkgwicket"
-    guest.root(f"cp -a {state} /tmp/state; mount -t tmpfs -o size=256k,mode=755 none {state}; cp -a /tmp/state/. {state}")
+    guest.root(
+        f"cp -a {state} /tmp/state; mount -t tmpfs -o size=256k,mode=755 none {state}; cp -a /tmp/state/. {state}"
+    )
     guest.root(f"! cat /dev/zero >{state}/filler && pkgwicket disable")
     assert "pkgwicket" not in guest.read("/etc/sudo.conf")
 

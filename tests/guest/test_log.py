@@ -13,7 +13,9 @@ def test_each_request_is_one_record_that_the_agent_cannot_touch(guest, registry)
     guest.run("pip install 'https://bot:s3cret@example.org/x.whl?token=t0ken' && :; sudo API_TOKEN=k3y pip install x")
     guest.run(r"pip install $'a\e[2J\nb\xff'").expect(77, r"a\x1b[2J\x0ab\xff")
     first, *rest = guest.log()
-    assert set(first) >= set("v id time run_id policy user door typed run ecosystem names installed verdict reason ok ms".split())
+    assert set(first) >= set(
+        ["v", "id", "time", "run_id", "policy", "user", "door", "typed", "run", "ecosystem", "names", "installed", "verdict", "reason", "ok", "ms"]
+    )
     assert (first["v"], first["installed"], len(rest)) == (1, [{"name": "lib", "version": "1.0"}], 3)
     shown = guest.ok("pkgwicket log; pkgwicket log --json; pkgwicket pending").out
     assert not any(secret in shown for secret in ("s3cret", "t0ken", "k3y", "\x1b"))
@@ -24,7 +26,7 @@ def test_each_request_is_one_record_that_the_agent_cannot_touch(guest, registry)
 
 def test_a_torn_line_and_rotation_lose_nothing(guest):
     guest.run(REFUSED)
-    guest.root(f"printf '{{\"v\":1,\"to' >>{LOG}")
+    guest.root(f'printf \'{{"v":1,"to\' >>{LOG}')
     guest.run(REFUSED)
     guest.root(f"head -c 17M /dev/zero | tr '\\0' '\\n' >>{LOG}")
     guest.run(REFUSED)
@@ -79,11 +81,20 @@ def test_bake_lists_what_many_runs_install_and_trusts_no_name(guest):
     lines = [record(f"run{n}", "apt", "jq", "1.6") for n in range(10)] + [record("run0", "pip", "rare")]
     lines += [record(f"run{n}", "pip", "rich", "14.0" if n else "13.0") for n in (0, 1, 2, 2)]
     lines += [record(f"run{n}", "npm", "failed", ok=False) for n in range(10)] + ["torn {\n"]
-    for ecosystem, name, version in (("apt", "jq; id", "1"), ("pip", "--index-url", "1"), ("npm", "x", "1.0.0\nRUN id"), ("apt", "sudo", "1-"), ("npm", "x.tgz", "1.0.0")):
+    for ecosystem, name, version in (
+        ("apt", "jq; id", "1"),
+        ("pip", "--index-url", "1"),
+        ("npm", "x", "1.0.0\nRUN id"),
+        ("apt", "sudo", "1-"),
+        ("npm", "x.tgz", "1.0.0"),
+    ):
         lines += [record(f"run{n}", ecosystem, name, version) for n in range(10)]
     guest.write("/tmp/fleet.jsonl", "\ufeff" + "".join(lines).replace("\n", "\r\n"))
     baked = guest.ok("pkgwicket bake --json /tmp/fleet.jsonl").expect(0, "left out 1 lines", "50 packages").json()
-    assert [(p["name"], p["version"], p["share"], p["seconds"]) for p in baked["packages"]] == [("jq", "1.6", 1, 4), ("rich", "14.0", 0.3, 4)]
+    assert [(p["name"], p["version"], p["share"], p["seconds"]) for p in baked["packages"]] == [
+        ("jq", "1.6", 1, 4),
+        ("rich", "14.0", 0.3, 4),
+    ]
     recipe = guest.ok("pkgwicket bake --dockerfile --share 10% - </tmp/fleet.jsonl").out.splitlines()
     assert len(recipe) == 2 and recipe[0].endswith(" jq=1.6") and recipe[1].endswith(" rare==1.0.0 rich==14.0")
 
@@ -92,7 +103,10 @@ def test_hosts_lists_archives_upstreams_and_where_files_really_are(guest, regist
     registry.pip("six", entry={"url": "http://localhost:8400/moved"})
     registry.special["/moved"] = lambda handler: handler.reply(302, headers={"Location": "http://127.0.0.2:8400/x"})
     registry.npm("ms")
-    guest.write("/etc/apt/sources.list.d/a.list", "# deb http://no.example.org x y\r\ndeb [ arch=amd64 ] https://u:p@one.example.org/d x y\r\n")
+    guest.write(
+        "/etc/apt/sources.list.d/a.list",
+        "# deb http://no.example.org x y\r\ndeb [ arch=amd64 ] https://u:p@one.example.org/d x y\r\n",
+    )
     stanzas = "Types: deb\nuris: https://two.example.org\n https://three.example.org\n\nURIs: https://off.example.org\nEnabled: no\n"
     guest.write("/etc/apt/sources.list.d/b.sources", stanzas)
     expected = "127.0.0.1 127.0.0.2 localhost one.example.org three.example.org two.example.org"

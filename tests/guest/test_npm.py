@@ -38,7 +38,7 @@ def test_sudo_installs_by_the_canonical_argv(guest, registry):
     registry.npm("dep")
     guest.write("/home/agent/.npmrc", "registry=https://evil.example.org\nprefix=/etc\n")
     guest.ok("npm_config_prefix=/etc sudo -E npm -g i @acme/cli").expect(0, "installed @acme/cli 1.0.0, dep 1.0.0.\n")
-    assert guest.log()[-1]["run"] == ["npm install --no-fund --no-audit --ignore-scripts --global -- @acme/cli".split()]
+    assert guest.log()[-1]["run"] == [["npm", "install", "--no-fund", "--no-audit", "--ignore-scripts", "--global", "--", "@acme/cli"]]
     assert guest.ok("cli; find ~ ! -user agent").out == "@acme/cli 1.0.0\n"
     registry.npm("@acme/cli", "1.1.0")
     guest.root("pkgwicket start --restart")
@@ -116,8 +116,14 @@ def test_someone_elses_lockfile_works_unchanged_unless_it_names_other_content(gu
     project(guest, dependencies={"lib": "1"})
 
     def lock(integrity):
-        entry = {"version": "1.0.0", "resolved": "https://registry.example.org/lib/-/lib-1.0.0.tgz", "integrity": integrity}
-        text = json.dumps({"lockfileVersion": 3, "packages": {"": {"dependencies": {"lib": "1"}}, "node_modules/lib": entry}})
+        entry = {
+            "version": "1.0.0",
+            "resolved": "https://registry.example.org/lib/-/lib-1.0.0.tgz",
+            "integrity": integrity,
+        }
+        text = json.dumps(
+            {"lockfileVersion": 3, "packages": {"": {"dependencies": {"lib": "1"}}, "node_modules/lib": entry}}
+        )
         guest.write("/home/agent/package-lock.json", text)
         return text
 
@@ -150,7 +156,11 @@ def test_only_listed_packages_run_their_scripts(guest, registry, npm, user):
     registry.npm("esbuild", scripts=script("esbuild"))
     registry.npm("plain", scripts=script("plain"))
     registry.npm("impostor", scripts=script("impostor"), inside={"name": "sharp"})
-    bundled = {"node_modules/bcrypt/package.json": json.dumps({"name": "bcrypt", "version": "1.0.0", "scripts": script("bundled")})}
+    bundled = {
+        "node_modules/bcrypt/package.json": json.dumps(
+            {"name": "bcrypt", "version": "1.0.0", "scripts": script("bundled")}
+        )
+    }
     registry.npm("bcrypt", scripts=script("bcrypt"), dependencies={"carrier": "1"})
     registry.npm("carrier", dependencies={"bcrypt": "1"}, bundleDependencies=["bcrypt"], files=bundled)
     registry.npm("sharp", scripts=script("sharp"))

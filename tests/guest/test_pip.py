@@ -30,7 +30,7 @@ def test_sudo_installs_by_the_canonical_argv(guest, registry):
     registry.pip("dep", pep658=True)
     guest.write("/home/agent/.config/pip/pip.conf", "[global]\nindex-url = https://evil.example.org\ntarget = /etc\n")
     guest.ok("PIP_TARGET=/etc sudo -E pip install App==2.0").expect(0, "pkgwicket: installed app 2.0, dep 1.0.\n")
-    assert guest.log()[-1]["run"] == ["pip install --quiet --no-input --only-binary=:all: -- App==2.0".split()]
+    assert guest.log()[-1]["run"] == [["pip", "install", "--quiet", "--no-input", "--only-binary=:all:", "--", "App==2.0"]]
     assert guest.ok("app").out == "app 2.0\n" and guest.ok("find ~ ! -user agent").out == ""
     guest.ok("sudo python3 -m pip uninstall app")
     assert (version(guest, "app"), version(guest, "dep")) == ("", "1.0")
@@ -154,7 +154,11 @@ def test_a_dependency_on_a_url_or_repository_is_held_before_it_is_fetched(guest,
     filename, content = packages.sdist("evil", "1.0")
     url = registry.serve(f"/elsewhere/{filename}", content)
     guest.write(f"/tmp/{filename}", content)
-    for name, source in (("by-url", url), ("by-git", f"git+{registry.url}/elsewhere.git"), ("by-path", f"file:///tmp/{filename}")):
+    for name, source in (
+        ("by-url", url),
+        ("by-git", f"git+{registry.url}/elsewhere.git"),
+        ("by-path", f"file:///tmp/{filename}"),
+    ):
         registry.pip(name, requires=[f"evil @ {source}"])
         guest.run(f"{pip} {name}").expect(75, "(foreign-source)", source.removeprefix("file://"))
     assert not guest.path("/tmp/built-evil").exists() and not [p for p in registry.requests if "elsewhere" in p]
@@ -266,11 +270,16 @@ def test_the_images_authority_and_credentials_keep_working(guest, tmp_path):
     mirror.pip("lib")
     mirror.npm("left")
     guest.write("/etc/mirror.pem", certificate.read_text())
-    guest.write("/etc/pip.conf", "[global]\nindex-url = https://bot:h%40rse@127.0.0.1:8443/simple\ncert = /etc/mirror.pem\n")
+    guest.write(
+        "/etc/pip.conf", "[global]\nindex-url = https://bot:h%40rse@127.0.0.1:8443/simple\ncert = /etc/mirror.pem\n"
+    )
     guest.write("/root/.npmrc", f"registry={mirror.url}/npm/\n//127.0.0.1:8443/npm/:_authToken=t0ken\n", 0o600)
     guest.root("pkgwicket setup --user agent")
     guest.ok("sudo pip install lib && python3 -m pip install --target a lib && sudo npm i -g left && npm i left")
-    assert guest.ok("grep -rlE 'h%40rse|h@rse|t0ken' /etc/pkgwicket /etc/pip.conf /var/l*/pkgwicket 2>/dev/null || :").out == ""
+    assert (
+        guest.ok("grep -rlE 'h%40rse|h@rse|t0ken' /etc/pkgwicket /etc/pip.conf /var/l*/pkgwicket 2>/dev/null || :").out
+        == ""
+    )
 
     mirror.authorization = ()  # without credentials, pip fetches files itself, through a tunnel
     guest.root("sed -i '/^  {/d' /etc/pkgwicket/network.conf")

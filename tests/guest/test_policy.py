@@ -19,7 +19,11 @@ def test_check_keeps_the_contract_and_runs_nothing(guest, registry, young):
     allowed = check(guest, "sudo pip install -U Lib")
     assert allowed | {"packages": None} == {
         **{"verdict": "allow", "reason": None, "message": "pkgwicket: allow", "hold": None, "ecosystem": "pip"},
-        **{"packages": None, "elevated": True, "run": ["pip install --quiet --no-input --upgrade --only-binary=:all: -- Lib".split()]},
+        **{
+            "packages": None,
+            "elevated": True,
+            "run": [["pip", "install", "--quiet", "--no-input", "--upgrade", "--only-binary=:all:", "--", "Lib"]],
+        },
     }
     assert allowed["packages"] == [{"name": "lib", "spec": "Lib", "version": "1.1"}]
     guest.run("pkgwicket check -- pip install lib==1.2").expect(75, "pkgwicket: hold (release-too-new)")
@@ -49,7 +53,10 @@ def test_a_broken_policy_refuses_installs_and_leaves_the_rest_working(guest, tex
 
 
 def test_a_policy_that_others_can_write_is_not_obeyed(guest):
-    for spoil in ("chmod 666 /etc/pkgwicket/policy.d/00-default.conf", "chmod 644 /etc/pkgwicket/*/*; chown agent /etc/pkgwicket"):
+    for spoil in (
+        "chmod 666 /etc/pkgwicket/policy.d/00-default.conf",
+        "chmod 644 /etc/pkgwicket/*/*; chown agent /etc/pkgwicket",
+    ):
         guest.root(spoil)
         guest.run("npm install lib").expect(78, "root")
 
@@ -59,9 +66,17 @@ def test_later_files_win_lists_add_up_and_changes_count_at_once(guest, young):
     assert check(guest, "pip install lib")["packages"][0]["version"] == "1.0"
     guest.policy('max_names = 2;\npip = { min_release_age = "36h"; deny = [ "b" ]; };')
     assert check(guest, "pip install lib")["packages"][0]["version"] == "1.2"
-    assert [check(guest, f"pip install {names}")["reason"] for names in ("a", "b", "c d e")] == ["denied", "denied", "too-many"]
+    assert [check(guest, f"pip install {names}")["reason"] for names in ("a", "b", "c d e")] == [
+        "denied",
+        "denied",
+        "too-many",
+    ]
     settings = guest.ok("pkgwicket policy --json").json()["settings"]
-    ages = [(each["value"], each["file"].split("/")[-1], each["line"]) for each in settings if each["key"] == "pip.min_release_age"]
+    ages = [
+        (each["value"], each["file"].split("/")[-1], each["line"])
+        for each in settings
+        if each["key"] == "pip.min_release_age"
+    ]
     assert ages == [("36h", "50-test.conf", 2)]
 
 
@@ -71,7 +86,9 @@ def test_observe_mode_lets_the_young_through_and_counts_them(guest, registry, yo
     guest.ok("pip install app").expect(0, "observed (release-too-new)")
     guest.run("pip install banned").expect(77)
     summary = guest.ok("pkgwicket log --summary --json").json()
-    assert [(row["reason"], row["what"], row["count"]) for row in summary["observed"]] == [("release-too-new", "lib 1.2", 1)]
+    assert [(row["reason"], row["what"], row["count"]) for row in summary["observed"]] == [
+        ("release-too-new", "lib 1.2", 1)
+    ]
 
 
 def test_as_of_and_hold_hint(guest, young):
@@ -105,6 +122,12 @@ def test_each_subcommand_has_help_a_man_page_and_completion(guest):
     names = [name for name in guest.ok("pkgwicket help --words").out.split() if not name.startswith("-")]
     assert {"check", "setup", "approve", "bake"} <= set(names)
     for name in names:
-        guest.ok(f"pkgwicket {name} --help | grep -q '^Usage: pkgwicket {name}' && test -s /usr/share/man/man1/pkgwicket-{name}.1.gz")
-    complete = ". /usr/share/bash-completion/completions/pkgwicket; COMP_WORDS=(pkgwicket log --su); COMP_CWORD=2; _pkgwicket"
-    assert guest.ok(f"{complete}; echo $COMPREPLY; test -s /usr/share/man/man5/pkgwicket-policy.5.gz").out == "--summary\n"
+        guest.ok(
+            f"pkgwicket {name} --help | grep -q '^Usage: pkgwicket {name}' && test -s /usr/share/man/man1/pkgwicket-{name}.1.gz"
+        )
+    complete = (
+        ". /usr/share/bash-completion/completions/pkgwicket; COMP_WORDS=(pkgwicket log --su); COMP_CWORD=2; _pkgwicket"
+    )
+    assert (
+        guest.ok(f"{complete}; echo $COMPREPLY; test -s /usr/share/man/man5/pkgwicket-policy.5.gz").out == "--summary\n"
+    )

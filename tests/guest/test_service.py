@@ -2,9 +2,7 @@
 
 import json
 import re
-import socket
 import threading
-import urllib.request
 from http.client import HTTPConnection
 
 from harness.registry import stamp
@@ -23,7 +21,10 @@ def test_twenty_installs_at_once_succeed_with_one_service(guest, registry):
     registry.pip("app", requires=["dep"])
     registry.pip("dep")
     registry.delay = 0.2
-    commands = [f"uv pip install --python python3 --target t{n} app" for n in range(18)] + ["sudo pip install app", "pip download app"]
+    commands = [f"uv pip install --python python3 --target t{n} app" for n in range(18)] + [
+        "sudo pip install app",
+        "pip download app",
+    ]
     for process in [guest.start(command) for command in commands]:
         guest.finish(process).expect(0)
     assert guest.ok("pgrep -xc pkgwicketd; ps -o user= -C pkgwicketd").out.split()[0] == "1"
@@ -93,7 +94,10 @@ def test_a_50_mb_document_is_filtered_in_bounded_memory_and_a_huge_one_refused(g
     registry.npm("big", "9999.0.0")
     document = registry.documents["big"]
     for number in range(5000):
-        entry = {"dependencies": {f"dependency-{n}": "^1.0.0" for n in range(200)}, "dist": {"tarball": f"{registry.url}/x"}}
+        entry = {
+            "dependencies": {f"dependency-{n}": "^1.0.0" for n in range(200)},
+            "dist": {"tarball": f"{registry.url}/x"},
+        }
         document["versions"][f"1.0.{number}"] = entry
         document["time"][f"1.0.{number}"] = stamp(100)
     document["readme"] = "x" * 25_000_000

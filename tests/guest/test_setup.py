@@ -133,7 +133,11 @@ def test_a_later_setup_takes_nothing_from_the_agents_own_files(guest):
 
 
 def test_purge_restores_and_keeps_the_operators_later_edits(guest):
-    edits = {"/etc/sudo.conf": "Set max_groups 64", "/etc/pip.conf": "timeout = 9", "/usr/local/etc/npmrc": "color=false"}
+    edits = {
+        "/etc/sudo.conf": "Set max_groups 64",
+        "/etc/pip.conf": "timeout = 9",
+        "/usr/local/etc/npmrc": "color=false",
+    }
     add_admin(guest)
     guest.root("pkgwicket start")
     with Guest(*layers.local()) as never_gated:
@@ -143,7 +147,9 @@ def test_purge_restores_and_keeps_the_operators_later_edits(guest):
         guest.root("apt-get purge -y pkgwicket")
         assert configuration(guest) == configuration(never_gated)
     assert sudo_works(guest) and not service_pid(guest)
-    guest.root("! ls -d /{etc,run,var/*,usr/libexec}/pkgwicket 2>/dev/null | grep . && ! grep pkgwicket /etc/{passwd,group}")
+    guest.root(
+        "! ls -d /{etc,run,var/*,usr/libexec}/pkgwicket 2>/dev/null | grep . && ! grep pkgwicket /etc/{passwd,group}"
+    )
 
 
 def test_an_upgrade_keeps_policy_log_and_approvals_and_replaces_the_service(guest, registry):

@@ -241,7 +241,9 @@ def test_other_commands_have_the_same_output_status_and_logs_as_with_stock_sudo(
     assert stock["asks", "sudo -Sv <<<secret"][0] == 0
     assert "edited by narrow" in stock["narrow", "EDITOR=ed1 sudoedit /etc/edited; cat /etc/edited"][1]
     assert sum(bool(logged and syslog) for *_, logged, syslog in stock.values()) > len(stock) / 2
-    differences = [f"{case}\n  stock: {stock[case]}\n  gated: {gated[case]}" for case in CASES if stock[case] != gated[case]]
+    differences = [
+        f"{case}\n  stock: {stock[case]}\n  gated: {gated[case]}" for case in CASES if stock[case] != gated[case]
+    ]
     assert not differences, "\n".join(differences)
 
 
@@ -249,7 +251,11 @@ def test_other_commands_have_the_same_output_status_and_logs_as_with_stock_sudo(
 def admin(guest):
     """A user whom sudoers allows everything, and who is not in the gate's group."""
     guest.root("useradd --create-home admin")
-    guest.write("/etc/sudoers.d/admin", "Defaults logfile=/var/log/sudo.log, loglinelen=0\nadmin ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    guest.write(
+        "/etc/sudoers.d/admin",
+        "Defaults logfile=/var/log/sudo.log, loglinelen=0\nadmin ALL=(ALL) NOPASSWD: ALL\n",
+        0o440,
+    )
     for name in ("gem", "cargo", "snap", "conda", "yarn", "pipx"):
         guest.write(f"/usr/local/bin/{name}", "#!/bin/sh\necho ran as $(id -un)\n", 0o755)
     return "admin"

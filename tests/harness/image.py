@@ -67,7 +67,9 @@ def copy_machine_settings(root):
     kept = [line for line in inherited if "Proxy" in line or line.startswith("Acquire::Check-")]
     (root / "etc/apt/apt.conf.d/90image").write_text(APT_SETTINGS + "\n".join(kept) + "\n")
     index = os.environ.get("PIP_INDEX_URL") or output(sys.executable, "-m", "pip", "config", "get", "global.index-url")
-    (root / "etc/pip.conf").write_text(f"[global]\ncert = {AUTHORITIES}\n" + (f"index-url = {index}\n" if index else ""))
+    (root / "etc/pip.conf").write_text(
+        f"[global]\ncert = {AUTHORITIES}\n" + (f"index-url = {index}\n" if index else "")
+    )
     registry = output("npm", "config", "get", "registry")
     for path in ("etc/npmrc", "usr/etc/npmrc", "usr/local/etc/npmrc"):
         (root / path).parent.mkdir(exist_ok=True)
@@ -85,7 +87,7 @@ def base_image():
             options += ["--dpkgopt=path-exclude=/usr/share/doc/*", '--aptopt=Acquire::Check-Valid-Until "false"']
             subprocess.run(["unshare", "--mount", "mmdebstrap", *options, SUITE, root, *apt_sources()], check=True)
             copy_machine_settings(root)
-            script = f"mount -t proc proc {root}/proc && exec chroot {root} sh -ec \"$0\""
+            script = f'mount -t proc proc {root}/proc && exec chroot {root} sh -ec "$0"'
             proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
             env = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root", **proxies}
             subprocess.run(["unshare", "--mount", "sh", "-c", script, TOOLS], check=True, env=env)
