@@ -83,9 +83,13 @@ policydir = $(sysconfdir)/pkgwicket/policy.d
 dist_policy_DATA = policy.d/00-default.conf
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = packaging/completion/pkgwicket
-dist_man_MANS = docs/pkgwicket-policy.5
+man_MANS = pkgwicket-policy.5
+CLEANFILES = $(man_MANS)
 
-EXTRA_DIST = LICENSE README.md SECURITY.md plugin/exports.map
+EXTRA_DIST = LICENSE README.md SECURITY.md docs packaging plugin/exports.map
+
+pkgwicket-policy.5: docs/policy.md packaging/policy-man.awk
+	$(AM_V_GEN)$(AWK) -v version='$(PACKAGE_VERSION)' -f $(srcdir)/packaging/policy-man.awk $(srcdir)/docs/policy.md >$@
 
 WRAPPERS = pip pip3 pip-compile npm npx uv uvx
 

@@ -7,7 +7,7 @@
 #define APT_HOOK_FILE "/etc/apt/apt.conf.d/00pkgwicket"
 #define PIP_CONF "/etc/pip.conf"
 #define UV_CONF "/etc/uv/uv.toml"
-#define WRAPPED_NAMES "pip pip3 npm npx uv uvx"
+#define WRAPPED_NAMES "pip pip3 pip-compile npm npx uv uvx"
 
 /* NPMRC is npm's global file, or NULL if root has no npm. */
 MUST_USE bool door_managers_open(struct arena *a, const struct policy *policy, const char *npmrc, struct error *error);

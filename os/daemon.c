@@ -1,6 +1,7 @@
 #include "os/daemon.h"
 
 #include "os/file.h"
+#include "os/journal.h"
 #include "os/layout.h"
 #include "os/program.h"
 #include "os/spawn.h"
@@ -66,6 +67,9 @@ daemon_start(const struct policy *policy, struct error *error)
     AUTO_CLOSE int running = wire_connect(layout()->socket);
     if (running >= 0)
         return true;
+
+    /* On a volume that was mounted after setup, the plugin may have begun the log as root's. This hands it over. */
+    (void)!journal_reserve(error);
 
     int port = (int)policy->port;
     AUTO_CLOSE int index = wire_listen_loopback(&port); /* the other doors work without it */

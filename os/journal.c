@@ -27,8 +27,8 @@ open_in_folder(const char *name, mode_t mode, struct stat *st, struct error *err
         error_from_errno(error, "open the log %s/%s", layout()->log, name);
     else if (!S_ISREG(st->st_mode) || st->st_nlink != 1)
         error_set(error, "the log %s/%s is not a plain file", layout()->log, name);
-    else if (st->st_size == 0 && (fchmod(fd, mode) < 0 || (st->st_uid != folder_st.st_uid &&
-                                                           fchown(fd, folder_st.st_uid, folder_st.st_gid) < 0)))
+    else if ((st->st_size == 0 && fchmod(fd, mode) < 0) ||
+             (st->st_uid != folder_st.st_uid && fchown(fd, folder_st.st_uid, folder_st.st_gid) < 0))
         error_from_errno(error, "hand the log %s/%s to the service", layout()->log, name);
     else
         return fd;

@@ -30,9 +30,8 @@ def test_an_install_runs_the_canonical_argv_and_says_what_it_installed(guest, re
     assert state(guest, "extra") == ""
     assert "apt-get install -y -q --no-install-recommends " in guest.read("/var/log/apt/history.log")
     (record,) = guest.log()
-    assert (
-        record["run"][0][:5] + record["run"][0][-2:] == ["apt-get", "install", "-y", "-q", "--no-install-recommends", "--", "tool"]
-    )
+    (argv,) = record["run"]
+    assert " ".join(argv[:5] + argv[-2:]) == "apt-get install -y -q --no-install-recommends -- tool"
     assert (record["user"], record["door"], record["names"], record["ok"]) == ("agent", "sudo", ["tool"], True)
     guest.ok("sudo apt-get install --reinstall --install-recommends tool extra")
     assert state(guest, "extra") == "installed 1.0"

@@ -111,6 +111,7 @@ def test_root_reads_no_variable_configuration_or_module_of_the_callers(guest, wi
     exported = " ".join(f"{name}={value}" for name, value in VARIABLES.items() if name not in unfit)
     for install in ("apt-get install", "python3 -m pip install", "npm install -g"):
         guest.run(f"{exported} PATH=~/bin:$PATH sudo -nE {install} tool").expect(0, "installed tool 1.0")
+        guest.root("rm -f /usr/local/bin/tool")
     assert not witnesses() and not guest.path("/etc/written").exists()
 
 
@@ -148,7 +149,8 @@ def test_root_starts_a_manager_by_its_own_path_and_not_by_the_callers_spelling(g
 
 def test_a_python_whose_site_folder_the_caller_owns_does_not_run_as_root(guest, witnesses):
     site = guest.root("cd /usr/local/lib/python3*/dist-packages; chown agent .; pwd").out.strip()
-    guest.ok(f"echo {shlex.quote(NOTE_PYTHON)} >{site}/note.pth; sudo pip install tool")
+    result = guest.run(f"echo {shlex.quote(NOTE_PYTHON)} >{site}/note.pth; sudo pip install tool")
+    result.expect(1, "Permission denied: '/usr/local/bin/tool'")
     assert witnesses() == {"agent"}
 
 

@@ -165,23 +165,17 @@ def test_a_date_in_the_future_is_too_new(guest, registry):
 def test_with_a_full_disk_installs_are_refused_and_the_gate_can_be_turned_off(guest, registry):
     registry.apt("tool")
     guest.ok("pkgwicket start")
-    guest.root("mount -t tmpfs -o size=256k,mode=755,uid=$(id -u _pkgwicket) none /var/log/pkgwicket")
-    guest.run("sudo gem install x").expect(1)
-    guest.root("! cat /dev/zero >/var/log/pkgwicket/filler")
-    guest.run("sudo apt-get install tool").expect(69, "No space left")
-    assert guest.log()[0]["reason"] == "unknown-ecosystem"
-
-    guest.root("rm /var/log/pkgwicket/filler; mount -t tmpfs -o size=4k,nr_inodes=2,mode=755 none /var/cache/pkgwicket")
+    guest.mount_small_disk("/var/cache/pkgwicket", "4k", "nr_inodes=2,mode=755")
     guest.root("touch /var/cache/pkgwicket/filler")
     guest.run("sudo apt-get install tool").expect(69, "No space left")
     assert not guest.path("/usr/share/tool.version").exists()
-    guest.root("umount -l /var/cache/pkgwicket")
+    guest.unmount("/var/cache/pkgwicket")
     guest.ok("sudo apt-get install tool")
 
     state = "/var/lib/pkgwicket"
-    guest.root(
-        f"cp -a {state} /tmp/state; mount -t tmpfs -o size=256k,mode=755 none {state}; cp -a /tmp/state/. {state}"
-    )
+    guest.root(f"cp -a {state} /tmp/state")
+    guest.mount_small_disk(state, "256k")
+    guest.root(f"cp -a /tmp/state/. {state}")
     guest.root(f"! cat /dev/zero >{state}/filler && pkgwicket disable")
     assert "pkgwicket" not in guest.read("/etc/sudo.conf")
 

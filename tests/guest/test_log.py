@@ -13,9 +13,8 @@ def test_each_request_is_one_record_that_the_agent_cannot_touch(guest, registry)
     guest.run("pip install 'https://bot:s3cret@example.org/x.whl?token=t0ken' && :; sudo API_TOKEN=k3y pip install x")
     guest.run(r"pip install $'a\e[2J\nb\xff'").expect(77, r"a\x1b[2J\x0ab\xff")
     first, *rest = guest.log()
-    assert set(first) >= set(
-        ["v", "id", "time", "run_id", "policy", "user", "door", "typed", "run", "ecosystem", "names", "installed", "verdict", "reason", "ok", "ms"]
-    )
+    fields = "v id time run_id policy user door typed run ecosystem names installed verdict reason ok ms"
+    assert set(first) >= set(fields.split())
     assert (first["v"], first["installed"], len(rest)) == (1, [{"name": "lib", "version": "1.0"}], 3)
     shown = guest.ok("pkgwicket log; pkgwicket log --json; pkgwicket pending").out
     assert not any(secret in shown for secret in ("s3cret", "t0ken", "k3y", "\x1b"))
@@ -107,7 +106,8 @@ def test_hosts_lists_archives_upstreams_and_where_files_really_are(guest, regist
         "/etc/apt/sources.list.d/a.list",
         "# deb http://no.example.org x y\r\ndeb [ arch=amd64 ] https://u:p@one.example.org/d x y\r\n",
     )
-    stanzas = "Types: deb\nuris: https://two.example.org\n https://three.example.org\n\nURIs: https://off.example.org\nEnabled: no\n"
+    stanzas = "Types: deb\nuris: https://two.example.org\n https://three.example.org\n\n"
+    stanzas += "URIs: https://off.example.org\nEnabled: no\n"
     guest.write("/etc/apt/sources.list.d/b.sources", stanzas)
     expected = "127.0.0.1 127.0.0.2 localhost one.example.org three.example.org two.example.org"
     assert guest.ok("pkgwicket hosts").out.split() == expected.split()

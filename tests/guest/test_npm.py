@@ -38,7 +38,8 @@ def test_sudo_installs_by_the_canonical_argv(guest, registry):
     registry.npm("dep")
     guest.write("/home/agent/.npmrc", "registry=https://evil.example.org\nprefix=/etc\n")
     guest.ok("npm_config_prefix=/etc sudo -E npm -g i @acme/cli").expect(0, "installed @acme/cli 1.0.0, dep 1.0.0.\n")
-    assert guest.log()[-1]["run"] == [["npm", "install", "--no-fund", "--no-audit", "--ignore-scripts", "--global", "--", "@acme/cli"]]
+    canonical = "npm install --no-fund --no-audit --ignore-scripts --global -- @acme/cli"
+    assert guest.log()[-1]["run"] == [canonical.split()]
     assert guest.ok("cli; find ~ ! -user agent").out == "@acme/cli 1.0.0\n"
     registry.npm("@acme/cli", "1.1.0")
     guest.root("pkgwicket start --restart")
@@ -183,7 +184,8 @@ def test_a_projects_own_scripts_and_other_verbs_work_as_without_the_gate(guest, 
     registry.special["/npm/-/npm/v1/security"] = lambda handler: handler.reply(200, "{}")
     guest.write("/home/agent/.npmrc", "//127.0.0.1:8400/npm/:_authToken=secret\n")
     guest.ok("npm publish && npm audit")
-    assert "/npm/mine" in registry.requests and len(guest.log()) == 2
+    assert "/npm/mine" in registry.requests
+    assert [record["typed"][1] for record in guest.log() if record["door"] == "wrapper"] == ["install", "ci"]
     waiting = guest.start("echo $$; exec npm run --silent wait")
     pid, _ = waiting.stdout.readline(), waiting.stdout.readline()
     assert "pkgwicket" not in guest.ok(f"readlink /proc/{int(pid)}/exe; kill {int(pid)}").out

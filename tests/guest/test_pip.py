@@ -1,12 +1,10 @@
 """pip, at every door."""
 
 import json
-import ssl
-import subprocess
 
 import pytest
 from harness import packages
-from harness.registry import Registry, day
+from harness.registry import Registry, day, self_signed
 
 NEWEST = "/opt/newest/bin/pip --python /usr/bin/python3 install --user"
 WRAPPED_NEWEST = "PATH=/usr/local/sbin:/opt/newest/bin:$PATH pip install --target lib"
@@ -30,7 +28,8 @@ def test_sudo_installs_by_the_canonical_argv(guest, registry):
     registry.pip("dep", pep658=True)
     guest.write("/home/agent/.config/pip/pip.conf", "[global]\nindex-url = https://evil.example.org\ntarget = /etc\n")
     guest.ok("PIP_TARGET=/etc sudo -E pip install App==2.0").expect(0, "pkgwicket: installed app 2.0, dep 1.0.\n")
-    assert guest.log()[-1]["run"] == [["pip", "install", "--quiet", "--no-input", "--only-binary=:all:", "--", "App==2.0"]]
+    canonical = "pip install --quiet --no-input --only-binary=:all: -- App==2.0"
+    assert guest.log()[-1]["run"] == [canonical.split()]
     assert guest.ok("app").out == "app 2.0\n" and guest.ok("find ~ ! -user agent").out == ""
     guest.ok("sudo python3 -m pip uninstall app")
     assert (version(guest, "app"), version(guest, "dep")) == ("", "1.0")
@@ -205,7 +204,8 @@ def test_requirement_files_are_judged_like_the_command_line(guest, registry, you
 
 def test_a_pylock_is_judged_by_its_files(guest, registry):
     def lock(name, file):
-        wheel = f'{{ name = "{file["filename"]}", url = "{file["url"]}", hashes = {{ sha256 = "{file["hashes"]["sha256"]}" }} }}'
+        hashes = f'{{ sha256 = "{file["hashes"]["sha256"]}" }}'
+        wheel = f'{{ name = "{file["filename"]}", url = "{file["url"]}", hashes = {hashes} }}'
         head = 'lock-version = "1.0"\ncreated-by = "test"\n[[packages]]\n'
         guest.write("/home/agent/pylock.toml", f'{head}name = "{name}"\nversion = "1.0"\nwheels = [{wheel}]\n')
 
@@ -259,17 +259,13 @@ def test_standard_output_is_the_managers_alone_and_holds_no_loopback_address(gue
 
 
 @pytest.mark.layer("installed")
-def test_the_images_authority_and_credentials_keep_working(guest, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mirror -addext"
-    subprocess.run([*make.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], check=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+def test_the_images_authority_and_credentials_keep_working(guest):
+    tls, certificate = self_signed()
     mirror = Registry(guest, 8443, tls)
     mirror.authorization = ("Basic Ym90OmhAcnNl", "Bearer t0ken")
     mirror.pip("lib")
     mirror.npm("left")
-    guest.write("/etc/mirror.pem", certificate.read_text())
+    guest.write("/etc/mirror.pem", certificate)
     guest.write(
         "/etc/pip.conf", "[global]\nindex-url = https://bot:h%40rse@127.0.0.1:8443/simple\ncert = /etc/mirror.pem\n"
     )

@@ -122,9 +122,9 @@ def test_each_subcommand_has_help_a_man_page_and_completion(guest):
     names = [name for name in guest.ok("pkgwicket help --words").out.split() if not name.startswith("-")]
     assert {"check", "setup", "approve", "bake"} <= set(names)
     for name in names:
-        guest.ok(
-            f"pkgwicket {name} --help | grep -q '^Usage: pkgwicket {name}' && test -s /usr/share/man/man1/pkgwicket-{name}.1.gz"
-        )
+        assert guest.ok(f"pkgwicket {name} --help").out.startswith(f"Usage: pkgwicket {name}")
+        guest.ok(f"zgrep -q DESCRIPTION /usr/share/man/man1/pkgwicket-{name}.1.gz")
+    guest.ok("zgrep -q min_release_age /usr/share/man/man5/pkgwicket-policy.5.gz")
     complete = (
         ". /usr/share/bash-completion/completions/pkgwicket; COMP_WORDS=(pkgwicket log --su); COMP_CWORD=2; _pkgwicket"
     )

@@ -100,7 +100,7 @@ INVOCATIONS = {
         trap '' HUP; sudo grep -E 'Sig(Ign|Blk)|Cap|Uid|Gid' /proc/self/status
         sudo sh -c 'kill -TERM $$'; echo $?
         sudo sh -c 'kill -INT $$'; echo $?
-        mkfifo up; sudo sh -c 'trap "exit 7" TERM; echo >up; while :; do sleep .02; done' & read <up; setsid kill $!; wait $!
+        mkfifo p; sudo sh -c 'trap "exit 7" TERM; echo >p; while sleep .02; do :; done' & read <p; setsid kill $!; wait $!
         sudo sudo id
         sudo timeout 5 nice -n 3 nice
         sudo python3 -c 'import os; print(os.getuid())'
@@ -200,7 +200,8 @@ CASES = [(user, line.strip()) for user, lines in INVOCATIONS.items() for line in
 
 
 def steady(text):
-    """Without times, process ids and the names of temporary files."""
+    """Without times, process ids, the names of temporary files, and the name that sudo gives a plugin that fails."""
+    text = text.replace("initializing audit plugin pkgwicket_audit", "initializing audit plugin sudoers_audit")
     text = re.sub(r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d", "DATE", text)
     return re.sub(r"(?<=/var/tmp/)\S+|(?<=sudo\[)\d+|(?<=line 1: ) *\d+", "", text)
 

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.image import CACHE
+from harness.image import AUTHORITIES, CACHE
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 CLONE_NEWNET = 0x40000000
@@ -71,6 +71,7 @@ class Guest:
         self.env = {"PATH": PATH, "LANG": "C.UTF-8", "TERM": "dumb"}
         if machine_network:
             self.env |= {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
+            self.env |= dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), AUTHORITIES)
         else:
             self._in_network(self._raise_loopback)
 
@@ -144,9 +145,14 @@ class Guest:
     def read(self, path):
         return self.path(path).read_text()
 
-    def mount_small_disk(self, path, size):
-        mount = ["mount", "-t", "tmpfs", "-o", f"size={size},mode=755", "tmpfs", f"{self.folder}/root{path}"]
-        subprocess.run(["nsenter", f"--target={self.pid}", "--mount", *mount], check=True)
+    def mount_small_disk(self, path, size, options="mode=755"):
+        self._in_mounts("mount", "-t", "tmpfs", "-o", f"size={size},{options}", "tmpfs", f"{self.folder}/root{path}")
+
+    def unmount(self, path):
+        self._in_mounts("umount", "--lazy", f"{self.folder}/root{path}")
+
+    def _in_mounts(self, *argv):
+        subprocess.run(["nsenter", f"--target={self.pid}", "--mount", *argv], check=True)
 
     def policy(self, text, name="50-test.conf"):
         self.write(f"/etc/pkgwicket/policy.d/{name}", text)

@@ -5,11 +5,15 @@ import hashlib
 import html
 import json
 import socket
+import ssl
+import subprocess
+import tempfile
 import threading
 import time
 from collections import defaultdict
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from harness import packages
@@ -24,6 +28,18 @@ def stamp(age):
 
 def day(age):
     return stamp(age)[:10]
+
+
+def self_signed():
+    """A server's TLS context for 127.0.0.1, and the certificate that a client must trust."""
+    with tempfile.TemporaryDirectory() as folder:
+        key, certificate = Path(folder, "key.pem"), Path(folder, "certificate.pem")
+        make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={Path(folder).name}"
+        extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        subprocess.check_output([*make.split(), *extensions, "-keyout", key, "-out", certificate], stderr=subprocess.PIPE)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        return context, certificate.read_text()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -47,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         registry = self.server.registry
-        path = unquote(urlsplit(self.path).path).replace("/./", "/")
+        path = self.decoded_path = unquote(urlsplit(self.path).path).replace("/./", "/")
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         registry.requests.append(path)
         time.sleep(registry.delay)
@@ -82,7 +98,9 @@ class Registry:
         self.dates = "json"  # "api": HTML pages, with dates in /pypi/NAME/json; None: no dates at all
         self.server = Server(("127.0.0.1", port), Handler, bind_and_activate=False)
         self.server.socket.close()
-        self.server.socket = tls.wrap_socket(guest.listen(port), server_side=True) if tls else guest.listen(port)
+        self.server.socket = guest.listen(port)
+        if tls:  # each connection's own thread shakes hands
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True, do_handshake_on_connect=False)
         self.server.registry = self
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 

@@ -1,0 +1,67 @@
+import argparse
+import os
+import re
+from pathlib import Path
+
+import bench
+from bench import chart, peers, scale, service, twins, work
+
+SUITES = {
+    "overhead": (twins.local, work.overhead),
+    "pip": (twins.local, work.pip),
+    "npm": (twins.local, work.npm),
+    "real-pip": (twins.real, work.pip),
+    "real-npm": (twins.real, work.npm),
+    "real-apt": (twins.real, work.apt),
+}
+OTHERS = ["service", "scale", "peers"]
+
+
+def outcome(figure, goal):
+    return f"goal {goal}: {'met' if figure <= goal else 'MISSED'}"
+
+
+def ratios(suite, args):
+    site, rows = SUITES[suite]
+    with site() as pair:
+        for name, goal, bare, gated in rows(pair):
+            if re.search(args.only, name):
+                ratio = twins.compare(bare, gated, args.pairs)
+                print(f"{name}: {ratio}; {outcome(ratio.median, goal)}", flush=True)
+                yield name + (" (real)" if site is twins.real else ""), goal, ratio
+
+
+def other(suite, args):
+    if suite == "peers":
+        return peers.report(args.pairs)
+    with twins.local() as pair:
+        if suite == "scale":
+            return scale.report(pair, args.pairs)
+        for name, goal, unit, measure in service.FIGURES:
+            figure, spread = measure(pair, args.pairs)
+            print(f"{name}: {f'{figure:.1f} {unit} {spread}'.strip()}; {outcome(figure, goal)}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=bench.__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join([*SUITES, *OTHERS])}; all, if none is named")
+    parser.add_argument("--pairs", type=int, default=5, help="runs of each side (5)")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="only the ratios with such a name")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios as SVG")
+    args = parser.parse_args()
+    if set(args.suites) - {*SUITES, *OTHERS} or args.pairs < 1:
+        parser.error("name suites from --help, and at least one pair")
+    processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1] or os.uname().machine
+    print(f"{len(os.sched_getaffinity(0))} cores of {processor}, Linux {os.uname().release}; {args.pairs} pairs")
+    rows = []
+    for suite in args.suites or [*SUITES, *OTHERS]:
+        print(f"\n== {suite}", flush=True)
+        if suite in SUITES:
+            rows += ratios(suite, args)
+        else:
+            other(suite, args)
+    if args.chart:
+        args.chart.write_text(chart.render(rows))
+
+
+main()

@@ -1,0 +1,2 @@
+def report(pairs):
+    pass

@@ -1,0 +1,54 @@
+"""The service alone: its start, and its private memory."""
+
+import re
+import statistics
+import time
+
+from bench.twins import Side
+from bench.work import NPM_QUIETLY
+
+PARALLEL = 20
+
+
+def status(guest):
+    pid = guest.root("pgrep -x pkgwicketd").out.strip()
+    return guest.path(f"/proc/{pid}/status")
+
+
+def mebibytes(path, field):
+    return int(re.search(rf"{field}:\s*(\d+)", path.read_text())[1]) / 1024
+
+
+def cold_start(twins, pairs):
+    """`pkgwicket start` ends with the service's first answer."""
+    stop = "pkill -KILL -x pkgwicketd; while pgrep -x -r D,R,S pkgwicketd >/dev/null; do :; done"
+    command = "start=$EPOCHREALTIME; pkgwicket start; echo $start $EPOCHREALTIME"
+    spans = [twins.gated.root(f"{stop}; {command}").out.split() for _ in range(4 * pairs)]
+    times = [(float(end) - float(start)) * 1000 for start, end in spans]
+    return statistics.median(times), f"({min(times):.1f} to {max(times):.1f})"
+
+
+def idle_memory(twins, _):
+    Side(twins.gated, "pkgwicket check -- pip install py0", "pkgwicket start --restart").seconds()
+    return mebibytes(status(twins.gated), "RssAnon"), ""
+
+
+def busy_memory(twins, _):
+    guest = twins.gated
+    guest.root("pkgwicket start --restart")
+    path, peak = status(guest), 0
+    install = f"d=$(mktemp -d) && cd $d && echo {{}} >package.json && npm i {NPM_QUIETLY} --cache $d/cache {twins.npm}"
+    running = [guest.start(install) for _ in range(PARALLEL)]
+    while any(process.poll() is None for process in running):
+        peak = max(peak, mebibytes(path, "RssAnon"))
+        time.sleep(0.02)
+    for process in running:
+        guest.finish(process).expect(0)
+    return peak, ""
+
+
+FIGURES = [
+    ("the service's cold start", 20, "ms", cold_start),
+    ("the service's memory, idle", 15, "MiB", idle_memory),
+    (f"the service's memory, {PARALLEL} npm installs", 150, "MiB", busy_memory),
+]

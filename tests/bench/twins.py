@@ -1,0 +1,102 @@
+"""Two guests that differ in the gate alone, and the timing of one command in both."""
+
+import statistics
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from harness import layers
+from harness.guest import Guest
+from harness.image import base_image
+from harness.registry import Registry
+
+from bench.mirror import Mirror
+
+REAL_PIP = "fastapi uvicorn httpx rich typer requests jinja2 pytest"
+REAL_NPM = "express@4 eslint@8 mocha@10 webpack@5"
+
+
+@dataclass
+class Twins:
+    bare: Guest
+    gated: Guest
+    pip: str  # the names to type
+    npm: str
+    apt: tuple
+    mirror: Mirror = None
+
+
+@dataclass
+class Side:
+    guest: Guest
+    command: str
+    before: str = ":"  # untimed, as root, before each run
+    env: dict = field(default_factory=dict)
+    status: int = 0
+    repeat: int = 1
+
+    def seconds(self):
+        """The guest's own shell keeps the time, so entering the guest is not counted."""
+        self.guest.root(self.before, timeout=600)
+        loop = (
+            f"start=$EPOCHREALTIME; for ((i = 0; i < {self.repeat}; i++)); do {{ {self.command}; }} >/dev/null; "
+            f"[ $? = {self.status} ] || exit 1; done; echo $start $EPOCHREALTIME"
+        )
+        start, end = map(float, self.guest.ok(loop, env=self.env, timeout=600).out.split())
+        return (end - start) / self.repeat
+
+
+@dataclass
+class Ratio:
+    bare: float
+    gated: float
+    median: float
+    least: float
+    most: float
+
+    def __str__(self):
+        spread = f"({self.least:.2f} to {self.most:.2f})"
+        return f"{self.median:.2f}x {spread}, {self.gated * 1000:.1f} ms against {self.bare * 1000:.1f} ms"
+
+
+def compare(bare, gated, pairs):
+    """One pair warms both up. Then each side goes first in every other pair."""
+    times = []
+    for pair in range(pairs + 1):
+        order = -1 if pair % 2 else 1
+        times.append([side.seconds() for side in (bare, gated)[::order]][::order])
+    ratios = [with_gate / without for without, with_gate in times[1:]]
+    medians = [statistics.median(column) for column in zip(*times[1:], strict=True)]
+    return Ratio(*medians, statistics.median(ratios), min(ratios), max(ratios))
+
+
+def prepare(guest, gated):
+    guest.write("/etc/sudoers.d/agent", "agent ALL=(ALL) NOPASSWD: ALL\nDefaults env_keep += *_proxy\n", 0o440)
+    guest.root("rm -f /usr/lib/python3*/EXTERNALLY-MANAGED; ln -s /opt/newest/bin/pip /usr/local/bin")
+    guest.env |= {"UV_PYTHON_DOWNLOADS": "never", "SSL_CERT_FILE": "/etc/ssl/certs/ca-certificates.crt"}
+    guest.env |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "npm_config_update_notifier": "false"}
+    index = guest.run("pip config get global.index-url").out.strip()
+    if index:
+        guest.write("/etc/uv/uv.toml", f'[pip]\nindex-url = "{index}"\n')
+    if gated:
+        guest.install_package()
+        guest.root("pkgwicket setup --user agent")
+    return guest
+
+
+@contextmanager
+def local():
+    with ExitStack() as stack:
+        guests = [stack.enter_context(Guest(*layers.local())) for _ in range(2)]
+        first = Mirror(guests[0])
+        pip, npm = first.publish_trees()
+        second = Mirror(guests[1], first)
+        for registry in (first, second, *map(Registry, guests)):  # installing the package needs apt's archive
+            stack.callback(registry.close)
+        yield Twins(prepare(guests[0], False), prepare(guests[1], True), pip, npm, (), second)
+
+
+@contextmanager
+def real():
+    with ExitStack() as stack:
+        guests = [stack.enter_context(Guest(base_image(), machine_network=True)) for _ in range(2)]
+        yield Twins(prepare(guests[0], False), prepare(guests[1], True), REAL_PIP, REAL_NPM, ("jq", "tree"))

@@ -1,0 +1,72 @@
+"""The work that is measured. Each function gives rows of a name, a goal, and the two sides to compare."""
+
+import json
+import shlex
+
+from bench.twins import Side
+
+HOME = "/home/agent"
+SITE = "/opt/newest/lib/python3*/site-packages"
+COLD_GATE = "if command -v pkgwicket >/dev/null; then pkgwicket start --restart; fi"
+COLD = f"rm -rf {HOME}/.cache {HOME}/.npm /root/.cache; {COLD_GATE}"
+FRESH = f"rm -rf {HOME}/site {HOME}/node_modules"
+NEW_PROJECT = f"{FRESH} {HOME}/package*.json; runuser -u agent -- sh -c 'echo {{}} >{HOME}/package.json'"
+NPM_QUIETLY = "--no-audit --no-fund"
+
+
+def both(twins, command, **options):
+    return Side(twins.bare, command, **options), Side(twins.gated, command, **options)
+
+
+def overhead(twins):
+    true = Side(twins.bare, "sudo true", repeat=100)
+    refused = "sudo apt-get install -o APT::Update::Pre-Invoke::=id jq 2>&1"
+    yield "sudo true", 1.05, *both(twins, "sudo true", repeat=100)
+    yield "a refusal by grammar", 1.2, true, Side(twins.gated, refused, status=1, repeat=100)
+    yield "a hold from cached facts", 2, true, Side(twins.gated, "sudo pip install fresh 2>&1", status=75, repeat=100)
+    yield "pip list", 1.02, *both(twins, "pip list", repeat=3)
+    yield "npm --version", 1.02, *both(twins, "npm --version", repeat=5)
+
+
+def pip_install(twins):
+    return f"pip install --target site {twins.pip}"
+
+
+def npm_install(twins):
+    return f"npm install {NPM_QUIETLY} {twins.npm}"
+
+
+def pip(twins):
+    yield "pip install, cold", 1, *both(twins, pip_install(twins), before=f"{FRESH}; {COLD}")
+    yield "pip install, warm", 1, *both(twins, pip_install(twins), before=FRESH)
+    uv = f"uv pip install --target site {twins.pip}"
+    yield "uv pip install, cold", 1.15, *both(twins, uv, before=f"{FRESH}; {COLD}")
+    for guest in (twins.bare, twins.gated):
+        guest.root("[ -e /opt/newest.clean ] || cp -a /opt/newest /opt/newest.clean")
+    restore = "rm -rf /opt/newest; cp -al /opt/newest.clean /opt/newest"
+    for name, before in (("cold", f"{restore}; {COLD}"), ("warm", restore)):
+        yield f"sudo pip install, {name}", 1.25, *both(twins, f"sudo pip install {twins.pip}", before=before)
+
+
+def npm(twins):
+    yield "npm install, cold", 0.8, *both(twins, npm_install(twins), before=f"{NEW_PROJECT}; {COLD}")
+    for guest in (twins.bare, twins.gated):
+        guest.ok(f"[ -e package-lock.json ] || {npm_install(twins)}", timeout=600)
+    yield "npm ci, cold", 1.1, *both(twins, f"npm ci {NPM_QUIETLY}", before=f"{FRESH}; {COLD}")
+    yield "npm ci, warm", 1.1, *both(twins, f"npm ci {NPM_QUIETLY}", before=FRESH)
+
+
+def apt(twins):
+    """Both sides have apt's lists. Before the first install, the gate has no cache of its own."""
+    first, second = twins.apt
+    for guest in (twins.bare, twins.gated):
+        guest.root("apt-get update -qq", timeout=600)
+    purge = f"dpkg --purge {first} {second}"
+    install = "sudo apt-get install -y --no-install-recommends"
+    forget = f"{purge}; rm -f /var/cache/pkgwicket/*.bin; {COLD_GATE}"
+    yield "sudo apt-get install, first", 1.1, *both(twins, f"{install} {first}", before=forget)
+    yield "sudo apt-get install, second", 0.9, *both(twins, f"{install} {second}", before=purge)
+    request = {"jsonrpc": "2.0", "id": 1, "method": "install", "params": {"ecosystem": "apt", "names": [second]}}
+    tool = f"echo {shlex.quote(json.dumps(request))} | pkgwicket exec | grep '\"ok\":true'"
+    by_hand = Side(twins.bare, f"sudo apt-get update && {install} {second}", purge)
+    yield "the install tool for apt, second", 0.6, by_hand, Side(twins.gated, tool, purge)
