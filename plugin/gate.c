@@ -6,6 +6,8 @@
 #include "os/user.h"
 #include "runner/protocol.h"
 
+#include <grp.h>
+
 static strv
 list(struct gate *g, char *const items[])
 {
@@ -37,11 +39,21 @@ is_plain_command(struct gate *g, strv settings)
     return !env_get(settings, "sudoedit") && !env_get(settings, "cmnd_chroot");
 }
 
+/* sudoers goes by the groups that the process has, and an agent that was at work before `setup` lacks the gate's. */
+static void
+tell_of_membership(struct gate *g, strv groups)
+{
+    const char *held = env_get(g->user_info, "groups");
+    const struct group *ours = held && *held && strv_has(groups, GATE_GROUP) ? getgrnam(GATE_GROUP) : NULL;
+    if (ours)
+        env_set(&g->arena, &g->user_info, "groups", text_format(&g->arena, "%s,%u", held, ours->gr_gid));
+}
+
 void
 gate_open(struct gate *g, char *const settings[], char *const user_info[], char *const command[], char *const env[])
 {
     struct arena *a = &g->arena;
-    strv info = list(g, user_info);
+    strv info = g->user_info = list(g, user_info);
     struct plan plan;
     long long uid, gid;
     g->settings = list(g, settings);
@@ -50,10 +62,13 @@ gate_open(struct gate *g, char *const settings[], char *const user_info[], char 
     if (!g->user || !text_number(env_get(info, "uid"), &uid) || !text_number(env_get(info, "gid"), &gid))
         arena_exhausted(); /* sudo always gives them */
     program_world_init(&g->world, true, (uid_t)uid, (gid_t)gid);
+    const struct user caller = { .name = g->user, .gid = (gid_t)gid };
+    if (g->words.n && text_eq(g->words.v[0], layout()->runner))
+        tell_of_membership(g, user_groups(a, &caller));
     if (!is_plain_command(g, g->settings) || !plan_find(a, &g->world.plan, g->words, &plan))
         return;
 
-    strv groups = user_groups(a, &(struct user){ .name = g->user, .gid = (gid_t)gid });
+    strv groups = user_groups(a, &caller);
     rules_load_policy(a, &g->rules);
     g->world.policy = &g->rules.policy;
     g->active = !policy_names(g->rules.policy.exempt, g->user, groups) &&
@@ -63,6 +78,7 @@ gate_open(struct gate *g, char *const settings[], char *const user_info[], char 
     g->preserve_env = env_get(g->settings, "preserve_environment") != NULL;
     if (!g->active || !g->member)
         return;
+    tell_of_membership(g, groups);
     /* sudoers is asked about the runner alone, which needs none of these. */
     env_set(a, &g->settings, "preserve_environment", NULL);
     env_set(a, &g->settings, "run_shell", NULL);

@@ -16,6 +16,7 @@ struct gate {
     bool preserve_env; /* -E */
     bool shell;        /* -s or -i */
     strv settings;     /* for sudoers */
+    strv user_info;    /* likewise */
 };
 
 /* COMMAND is what follows sudo's own options. */

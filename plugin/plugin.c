@@ -69,7 +69,8 @@ audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_
     gate_opened = true;
     sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
     return from_auditor(sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
-                                             user_info, submit_optind, submit_argv, submit_envp, options, errstr));
+                                             (char *const *)gate.user_info.v, submit_optind, submit_argv, submit_envp,
+                                             options, errstr));
 }
 
 static int
@@ -124,12 +125,13 @@ policy_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin
             char *const user_info[], char *const user_env[], char *const options[], const char **errstr)
 {
     (void)settings;
+    (void)user_info;
     print = plugin_printf;
     if (!gate_opened)
         return fail(errstr, "sudo.conf lacks the line for pkgwicket_audit");
     sudoers->policy->event_alloc = pkgwicket_policy.event_alloc;
     return from_sudoers(sudoers->policy->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
-                                              user_info, user_env, options, errstr));
+                                              (char *const *)gate.user_info.v, user_env, options, errstr));
 }
 
 static int
