@@ -46,6 +46,7 @@ libservice_a_SOURCES = \
 
 bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = \
+	cli/accounts.c cli/accounts.h \
 	cli/api.c cli/api.h cli/bake.c cli/check.c cli/command.h cli/decide.c cli/discover.c cli/discover.h \
 	cli/doctor.c cli/doctor.h cli/doctor_doors.c cli/door_bundle.c cli/door_bundle.h cli/door_managers.c \
 	cli/door_managers.h cli/door_sudo.c cli/door_sudo.h cli/edits.c cli/edits.h cli/env.c cli/exec.c cli/feed.c \
@@ -72,12 +73,7 @@ pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
 
 pkgwicket_toml_SOURCES = shim/toml.cc
 
-# For the bundle, whose target may have another libapt-pkg and an older libstdc++, or none.
-EXTRA_PROGRAMS = pkgwicket-apt-tools pkgwicket-toml-static
-pkgwicket_apt_tools_SOURCES = shim/apt.h shim/apt_main.c shim/apt_tools.c
-pkgwicket_apt_tools_LDADD = $(GATE_LIBS)
-pkgwicket_toml_static_SOURCES = shim/toml.cc
-pkgwicket_toml_static_LDFLAGS = $(AM_LDFLAGS) -static-libstdc++
+include packaging/bundle.am
 
 policydir = $(sysconfdir)/pkgwicket/policy.d
 dist_policy_DATA = policy.d/00-default.conf

@@ -38,8 +38,12 @@ static bool
 link_command(struct arena *a, struct error *error)
 {
     const char *folder = text_dirname(a, COMMAND_LINK);
-    return (file_exists(folder) || file_make_folder(folder, 0755, NULL, error)) &&
-           (symlink(layout()->cli, COMMAND_LINK) == 0 || errno == EEXIST || FAIL_ERRNO(error, "make " COMMAND_LINK));
+    if (!file_exists(folder) && !file_make_folder(folder, 0755, NULL, error))
+        return false;
+    if (symlink(layout()->cli, COMMAND_LINK) < 0 && errno != EEXIST)
+        return FAIL_ERRNO(error, "make " COMMAND_LINK);
+    return text_eq(file_real(a, COMMAND_LINK), file_real(a, layout()->cli)) ||
+           FAIL(error, COMMAND_LINK " is another program, which would be run in this one's place; remove it");
 }
 
 bool

@@ -1,5 +1,6 @@
 /* `pkgwicket setup` and `pkgwicket disable`. Each step can be run twice, so running either again finishes a job that
  * was cut short. */
+#include "cli/accounts.h"
 #include "cli/command.h"
 #include "cli/discover.h"
 #include "cli/door_bundle.h"
@@ -9,52 +10,23 @@
 #include "core/url.h"
 #include "os/daemon.h"
 #include "os/layout.h"
-#include "os/program.h"
 #include "os/rules.h"
-#include "os/spawn.h"
 #include "os/system.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 typedef VEC(struct user) userv;
 
-/* With shadow's tool, or else with BusyBox's. */
-static bool
-account_tool(struct arena *a, strv shadow, strv busybox, struct error *error)
-{
-    const char *first = program_find(a, shadow.v[0], SYSTEM_PATH);
-    strv argv = first ? shadow : busybox;
-    argv.v[0] = first ? first : program_find(a, busybox.v[0], SYSTEM_PATH);
-    return argv.v[0] ? spawn_quietly((struct spawn){ .argv = argv, .env = STRV(a, "PATH=" SYSTEM_PATH) }, 60, error)
-                     : FAIL(error, "%s is not installed", shadow.v[0]);
-}
-
-static bool
-add_group(struct arena *a, const char *name, struct error *error)
-{
-    return getgrnam(name) ||
-           account_tool(a, STRV(a, "groupadd", "--system", name), STRV(a, "addgroup", "-S", name), error);
-}
-
 static bool
 make_accounts(struct arena *a, userv users, struct error *error)
 {
-    struct user service;
-    if (!add_group(a, GATE_GROUP, error) || !add_group(a, SERVICE_USER, error) ||
-        (!user_by_name(a, SERVICE_USER, &service) &&
-         !account_tool(a,
-                       STRV(a, "useradd", "--system", "--gid", SERVICE_USER, "--no-create-home", "--home-dir",
-                            "/nonexistent", "--shell", "/usr/sbin/nologin", SERVICE_USER),
-                       STRV(a, "adduser", "-S", "-H", "-h", "/nonexistent", "-G", SERVICE_USER, SERVICE_USER), error)))
+    if (!accounts_add_group(a, GATE_GROUP, error) || !accounts_add_service(a, SERVICE_USER, error))
         return false;
     EACH (user, users)
-        if (!strv_has(user_groups(a, user), GATE_GROUP) &&
-            !account_tool(a, STRV(a, "usermod", "--append", "--groups", GATE_GROUP, user->name),
-                          STRV(a, "addgroup", user->name, GATE_GROUP), error))
+        if (!accounts_add_member(a, GATE_GROUP, user, error))
             return false;
     return true;
 }
@@ -144,8 +116,7 @@ close_doors(struct arena *a, struct error *error)
         if (!edits_undo(*path, NULL, error))
             return false;
     daemon_stop();
-    if (!layout()->private_state && getgrnam(GATE_GROUP) &&
-        !account_tool(a, STRV(a, "groupdel", GATE_GROUP), STRV(a, "delgroup", GATE_GROUP), error))
+    if (!layout()->private_state && !accounts_remove_group(a, GATE_GROUP, error))
         say("the group " GATE_GROUP " stays, and grants nothing: %s.", error->text);
     edits_end();
     file_remove_tree(layout()->run);

@@ -3,6 +3,7 @@
 #include "os/file.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -10,14 +11,21 @@
 static struct arena lasting;
 static struct layout found;
 
-/* The file that this code was loaded from: the program, or inside sudo the plugin. */
+/*
+ * The file that this code was loaded from: the program, or inside sudo the plugin. An injection may just have replaced
+ * it; the kernel then adds " (deleted)" to the name, which still says in which folder it was.
+ */
 static const char *
 own_file(struct arena *a)
 {
     Dl_info own, program;
     const void *headers = (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
     bool plugin = dladdr(&found, &own) && dladdr(headers, &program) && own.dli_fbase != program.dli_fbase;
-    return plugin ? own.dli_fname : file_real(a, "/proc/self/exe");
+    if (plugin)
+        return own.dli_fname;
+    char path[PATH_MAX];
+    ssize_t len = readlink("/proc/self/exe", path, sizeof(path));
+    return len > 0 ? text_slice(a, path, (size_t)len) : NULL;
 }
 
 static void

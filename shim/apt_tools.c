@@ -2,7 +2,6 @@
  * shim/apt.h without libapt-pkg, from what apt-get, apt-cache and dpkg-query print. It is slower, and works with any
  * version of apt. Those programs read a word as a pattern if they can, so an answer counts only under the very name.
  */
-#include "core/url.h"
 #include "os/spawn.h"
 #include "shim/apt.h"
 
@@ -121,7 +120,7 @@ report_version(const struct version *v, bool with_digest, const struct apt_liste
         ask(STRV(a, GET, "download", "-qq", "--print-uris", "-oAcquire::ForceHash=SHA256"), STRV(a, spelled(v)),
             &text) == 0) {
         const char *line = *text == '\'' ? text : text_after(strstr(text, "\n'"), "\n");
-        change.uri = line ? url_decode(a, up_to(line + 1, "'")) : "";
+        change.uri = line ? up_to(line + 1, "'") : "";
         change.sha256 = up_to(text_or(text_after(strstr(text, " SHA256:"), " SHA256:"), ""), TEXT_SPACE);
     }
     listener->change(listener->context, &change);

@@ -1,12 +1,17 @@
 """The bundle, injected into guests that have no compiler and none of its libraries."""
 
+import json
 import re
+import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import bundle
+from harness import bundle, image, layers, targets
 from harness.bundle import inject, prefix
+from harness.guest import PATH, Guest
+from harness.registry import Registry
 
 FOLDER = "/opt/pkgwicket"
 OWN = "/home/agent/.pkgwicket"
@@ -24,19 +29,32 @@ def injected(guest):
     return guest
 
 
+def request(method, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+
+
+def call(guest, method, user="agent", program="pkgwicket", **params):
+    return guest.ok(f"{program} exec", user, stdin=request(method, **params)).json()["result"]
+
+
 def libraries_of_service(guest):
-    pid = guest.root("pgrep -x pkgwicketd").out.strip()
+    pid = guest.root("grep -lx pkgwicketd /proc/[0-9]*/comm; true").out.split("/")[2]
     return set(re.findall(r"/\S+\.so\S*", guest.root(f"cat /proc/{pid}/maps").out))
 
 
 def test_an_injected_gate_installs_and_holds_at_each_door(guest, registry):
     registry.apt("tool")
+    registry.apt("other")
     registry.pip("old")
     registry.pip("fresh", age=1)
     registry.npm("fresh", age=1)
+    guest.write("/tmp/request", request("install", ecosystem="apt", names=["other"]))
+    at_work = guest.start("echo; read -r; sudo apt-get install tool && pkgwicket exec </tmp/request")
+    at_work.stdout.readline()  # this shell is older than the group that lets it install
     told = inject(prefix(guest), "--user", "agent").expect(0).out
     assert "sudo: on for agent" in told and "apt:  on" in told and f"on, with {registry.url}/npm/" in told
-    guest.ok("sudo apt-get install tool && test -e /usr/share/tool.version")
+    guest.finish(at_work, "\n").expect(0)
+    guest.ok("test -e /usr/share/tool.version -a -e /usr/share/other.version")
     assert guest.ok("sudo pip install old >&2 && old").out == "old 1.0\n"
     guest.run("sudo pip install fresh").expect(75, "name-too-new")
     guest.run("npm install fresh").expect(75, "name-too-new")
@@ -115,6 +133,7 @@ def test_a_folder_that_is_out_of_order_stops_every_door_and_can_be_disabled(inje
         (f"mkdir /opt/x; ln -s x {FOLDER}", "symbolic link"),
         (f"mkdir {FOLDER}", "is not a bundle"),
         (f"mkdir {FOLDER}; chmod 777 /opt", "can be written by others"),
+        (f"mv /opt /home/agent; ln -s home/agent/opt /; mkdir {FOLDER}", "/home/agent can be written by others, so"),
     ],
 )
 def test_a_folder_that_someone_else_prepared_is_never_adopted(guest, prepare, words):
@@ -158,11 +177,36 @@ def test_what_cannot_be_injected_is_named(guest, tmp_path):
     inject(prefix(guest), "--bundle", tmp_path).expect(69, "-glibc.tar.gz, which is not in")
     (tmp_path / "cut").write_bytes(Path(bundle.build()).read_bytes()[:500_000])
     inject(prefix(guest), "--bundle", tmp_path / "cut").expect(2, "not injected")
-    guest.write("/usr/local/bin/getconf", "#!/bin/sh\necho glibc 2.31\n", 0o755)
-    inject(prefix(guest)).expect(69, "glibc 2.31")
+    inject(prefix(guest), "--bundle", tmp_path / "absent").expect(69, "absent")
+    guest.root("rm /usr/bin/gzip")
+    (tmp_path / "damaged").write_bytes(Path(bundle.build()).read_bytes()[:-8] + bytes(8))
+    inject(prefix(guest), "--bundle", tmp_path / "damaged").expect(69, "damaged")
     guest.write("/usr/local/bin/uname", "#!/bin/sh\necho riscv64\n", 0o755)
     inject(prefix(guest)).expect(69, "riscv64")
     assert "pkgwicket" not in guest.root("ls -A /opt").out
+
+
+def test_a_bundle_that_others_can_write_is_not_picked_up(guest, tmp_path):
+    program, found = shutil.copy(bundle.PROGRAM, tmp_path), Path(shutil.copy(bundle.build(), tmp_path))
+    found.chmod(0o666)
+    inject(prefix(guest), program=program).expect(69, "only root or you can write")
+    shutil.chown(found, 4242)
+    found.chmod(0o644)
+    inject(prefix(guest), program=program).expect(69, "only root or you can write")
+    shutil.chown(found, 0)
+    inject(prefix(guest), program=program).expect(0)
+
+
+def test_root_runs_no_tool_from_a_folder_of_the_agents_on_the_path(guest):
+    for name in ("uname", "id", "ls", "mkdir", "mktemp", "tar", "gzip", "rm", "sudo", "useradd", "pip3", "npm"):
+        guest.write(f"/home/agent/bin/{name}", f"#!/bin/sh\n[ -w /etc ] && echo {name} >>/tmp/ran\n", 0o755)
+    inject(prefix(guest, path=f"/home/agent/bin:{PATH}"), "--user", "agent").expect(0)
+    assert guest.run("cat /tmp/ran").out == ""
+
+
+def test_another_program_by_the_same_name_is_not_left_in_the_gates_place(guest):
+    guest.write("/usr/local/bin/pkgwicket", "#!/bin/sh\n", 0o755)
+    inject(prefix(guest)).expect(78, "/usr/local/bin/pkgwicket is another program")
 
 
 def stock_archives(registry):
@@ -173,20 +217,25 @@ def stock_archives(registry):
     registry.apt("two", provides="several")
     registry.apt("rival", conflicts="sudo")
     registry.apt("seasoned", archive="vendor")
-    return registry.apt("fresh", age=1, archive="vendor")
+    registry.apt("fresh", age=1, archive="vendor")
+
+
+def expect_apt_gated(guest, registry):
+    stock_archives(registry)
+    guest.ok("sudo apt-get install tool seasoned && test -e /usr/share/needed.version")
+    guest.run("sudo apt-get install fresh").expect(75, "too-new")
+    guest.run("sudo apt-get install rival").expect(77, "protected")
+    guest.run("sudo apt-get remove dash").expect(77, "protected")
+    guest.run("sudo apt-get install too.").expect(77, "not-found")
+    guest.run("sudo apt-get install several").expect(77, "one, two")
+    guest.run("apt-get install -y fresh", "root").expect(100, "too-new")
+    guest.root("apt-get install -y one")
 
 
 def test_apt_is_gated_where_its_library_is_another_version(injected, registry):
     helper = injected.path(f"{FOLDER}/libexec/pkgwicket-apt")
     subprocess.run(["patchelf", "--replace-needed", "libapt-pkg.so.6.0", "libapt-pkg.so.0.0", helper], check=True)
-    injected.write("/tmp/fresh.deb", stock_archives(registry) + b"\n")
-    injected.ok("sudo apt-get install tool seasoned && test -e /usr/share/needed.version")
-    injected.run("sudo apt-get install fresh").expect(75, "too-new")
-    injected.run("sudo apt-get install rival").expect(77, "protected")
-    injected.run("sudo apt-get remove dash").expect(77, "protected")
-    injected.run("sudo apt-get install too.").expect(77, "not-found")
-    injected.run("apt-get install -y fresh", "root").expect(100, "too-new")
-    injected.root("apt-get install -y one")
+    expect_apt_gated(injected, registry)
     assert "on    apt hook" in injected.run("pkgwicket doctor").out
 
 
@@ -208,3 +257,102 @@ def test_both_apt_helpers_give_the_same_answers(injected, registry):
         assert library["changes"] or library["unknown"], question
         assert library["unknown"] == tools["unknown"], question
         assert sorted(map(str, library["changes"])) == sorted(map(str, tools["changes"])), question
+
+
+@pytest.mark.parametrize(("user", "folder"), [("root", FOLDER), ("agent", OWN)])
+def test_a_musl_system_with_no_glibc_gets_verdicts_and_the_index(user, folder):
+    bundle.build(f"{targets.NATIVE}-musl")
+    program = f"{folder}/bin/pkgwicket"
+    with targets.BusyBoxGuest() as guest, closing(Registry(guest)) as registry:
+        registry.pip("old")
+        registry.pip("fresh", age=1)
+        registry.npm("fresh", age=1)
+        assert guest.root("find / -xdev -name 'libc.so.6' -o -name 'ld-linux*'").out == ""
+        for _ in range(2):
+            told = inject(guest.prefix(user), "--user", "agent").expect(0).out
+        assert "sudo: off" in told and "apt:  off" in told and "pip:  on" in told and "npm:  on" in told
+        guest.ok(f"{program} check -- pip install old")
+        guest.run(f"{program} check -- npm install fresh").expect(75, "name-too-new")
+        assert call(guest, "check", program=program, command=["pip", "install", "fresh"])["reason"] == "name-too-new"
+        index = re.search(r"index-url = (\S+)", guest.ok("cat .config/pip/pip.conf /etc/pip.conf; true").out).group(1)
+        assert "old-1.0" in guest.ok(f"wget -qO- {index}old/").out
+        assert "old-1.0" in guest.download_with_pip(index, "old").expect(0).out
+        guest.download_with_pip(index, "fresh").expect(1)
+        assert {path.rpartition("/")[0] for path in libraries_of_service(guest)} == {f"{folder}/lib"}
+        assert guest.ok(f"echo 'a = 1' | {folder}/libexec/pkgwicket-toml").json() == {"a": 1}
+        if user == "root":
+            assert guest.root("id -Gn agent; stat -c %a /etc/group").out == "agent pkgwicket\n644\n"
+            assert re.search(r"_pkgwick.*lib/pkgwicketd", guest.root("ps").out)
+        guest.ok(f"{program} disable", user)
+        assert guest.root("id -Gn agent").out == "agent\n"
+        assert guest.root("cat /etc/pip.conf").out == guest.PIP_CONF
+
+
+def test_the_bundle_for_musl_gates_real_managers_and_never_takes_sudos_plugin_away(injected, registry):
+    registry.apt("tool")
+    registry.pip("old")
+    registry.npm("fresh", age=1)
+    other = ("--user", "agent", "--bundle", bundle.build(f"{targets.NATIVE}-musl"))
+    inject(prefix(injected), *other).expect(78, "run `pkgwicket disable` first")
+    injected.root("sudo true && pkgwicket disable")
+    injected.root("sed -i 's/^\\(passwd\\|group\\):.*/\\1: compat/' /etc/nsswitch.conf")
+    assert "sudo: off, as this build has no plugin" in inject(prefix(injected), *other).expect(0).out
+    assert call(injected, "install", ecosystem="apt", names=["tool"])["ok"]
+    assert injected.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"
+    injected.run("npm install fresh").expect(75, "name-too-new")
+    assert all(path.startswith(FOLDER) for path in libraries_of_service(injected))
+
+
+@pytest.mark.slow
+def test_debian_13_whose_libapt_pkg_is_another_is_gated(monkeypatch):
+    monkeypatch.setattr(image, "SUITE", "trixie")
+    with bundle.bare_guest() as guest, closing(Registry(guest)) as registry:
+        assert "sudo: on for agent" in inject(prefix(guest), "--user", "agent").expect(0).out
+        guest.run(f"{FOLDER}/libexec/pkgwicket-apt describe --").expect(127, "libapt-pkg.so.6.0")
+        expect_apt_gated(guest, registry)
+        registry.pip("old")
+        registry.npm("fresh", age=1)
+        assert guest.ok("sudo pip install old >&2 && old").out == "old 1.0\n"
+        guest.run("npm install fresh").expect(75, "name-too-new")
+
+
+@pytest.mark.slow
+def test_debian_11_whose_glibc_is_too_old_is_given_the_bundle_for_musl():
+    bundle.build(f"{targets.NATIVE}-musl")
+    with Guest(targets.debian_11()) as guest, closing(Registry(guest)) as registry:
+        guest.root("useradd -m agent; touch /usr/lib/python3/EXTERNALLY-MANAGED")
+        layers.point_at_local_registry(guest)
+        stock_archives(registry)
+        registry.pip("old")
+        registry.pip("fresh", age=1)
+        assert guest.ok("getconf GNU_LIBC_VERSION").out == "glibc 2.31\n"
+        assert "this build has no plugin" in inject(prefix(guest), "--user", "agent").expect(0).out
+        assert call(guest, "install", ecosystem="apt", names=["tool"])["ok"]
+        assert call(guest, "install", ecosystem="apt", names=["rival"])["reason"] == "protected"
+        guest.run("apt-get install -y fresh", "root").expect(100, "too-new")
+        assert guest.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"
+        guest.run("pip install --user fresh").expect(75, "name-too-new")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("libc", ["glibc", "musl"])
+def test_the_arm64_bundles_run_under_qemu(guest, registry, tmp_path, libc):
+    registry.apt("tool")
+    registry.apt("fresh", age=1, archive="vendor")
+    registry.pip("old")
+    registry.pip("fresh", age=1)
+    registry.npm("fresh", age=1)
+    targets.add_qemu(guest, with_glibc=libc == "glibc")
+    emulated = targets.under_qemu(bundle.build(f"arm64-{libc}"), tmp_path)
+    told = inject(prefix(guest), "--bundle", emulated).expect(0).out
+    assert guest.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"
+    guest.run("npm install fresh").expect(75, "name-too-new")
+    assert guest.run("python3 -m pip install --user fresh").status == 1
+    assert call(guest, "install", "root", ecosystem="apt", names=["tool"])["ok"]
+    guest.run("apt-get install -y fresh", "root").expect(100, "too-new")
+    assert guest.ok(f"echo 'a = 1' | {FOLDER}/libexec/pkgwicket-toml").json() == {"a": 1}
+    if libc == "glibc":
+        assert "sudo: on" in told and "pkgwicket policy plugin" in guest.root("sudo -V").out
+        guest.policy('apt = { deny = [ "bad" ]; };')
+        guest.run("sudo apt-get install bad", "root").expect(1, "denied")
+        assert guest.root(f"{FOLDER}/libexec/pkgwicket-apt install -- absent").json()["unknown"]

@@ -26,15 +26,15 @@ def bare_guest(*below):
     return guest
 
 
-def prefix(guest, user="root", home=None):
+def prefix(guest, user="root", home=None, path=PATH):
     """What `docker exec -i -u USER` would be."""
     identity = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"] if user != "root" else []
     home = home or ("/root" if user == "root" else f"/home/{user}")
-    return [*guest.entry(), *identity, "env", "-i", f"PATH={PATH}", f"HOME={home}"]
+    return [*guest.entry(), *identity, "env", "-i", f"PATH={path}", f"HOME={home}"]
 
 
-def inject(words, *options):
+def inject(words, *options, program=PROGRAM):
     build()
     pipe = subprocess.PIPE
-    argv = [PROGRAM, "inject", *options, "--", *words]
+    argv = [program, "inject", *options, "--", *words]
     return Guest.finish(subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, text=True))
