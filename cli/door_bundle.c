@@ -68,7 +68,7 @@ door_bundle_prepare(struct arena *a, struct error *error)
 static const char *
 own_home(struct arena *a)
 {
-    const char *homes[] = { getenv("HOME"), user_by_id(a, geteuid()).home };
+    const char *homes[] = { text_or(getenv("HOME"), ""), user_by_id(a, geteuid()).home };
     struct stat st;
     for (size_t i = 0; i < COUNT(homes); i++)
         if (text_starts(homes[i], "/") && stat(homes[i], &st) == 0 && st.st_uid == geteuid())

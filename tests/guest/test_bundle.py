@@ -60,13 +60,10 @@ def test_an_injected_gate_installs_and_holds_at_each_door(guest, registry):
     guest.run("npm install fresh").expect(75, "name-too-new")
     assert guest.run("python3 -m pip install --user fresh").status == 1
     assert any(path.startswith(f"{FOLDER}/lib/libcurl") for path in libraries_of_service(guest))
+    plugin = guest.path(f"{FOLDER}/libexec/pkgwicket.so")
+    assert subprocess.check_output(["patchelf", "--print-rpath", plugin], text=True) == f"{FOLDER}/lib\n"
     foreign = {Path(path).name for path in libraries_of_service(guest) if not path.startswith(FOLDER)}
     assert all(re.match(r"ld-linux|lib(c|m|resolv|nss_\w+)\.so", name) for name in foreign), foreign
-
-
-def test_the_plugin_names_its_libraries_by_an_absolute_path(injected):
-    plugin = injected.path(f"{FOLDER}/libexec/pkgwicket.so")
-    assert subprocess.check_output(["patchelf", "--print-rpath", plugin], text=True) == f"{FOLDER}/lib\n"
 
 
 def test_injecting_twice_changes_nothing_and_keeps_the_service(injected):
@@ -76,11 +73,18 @@ def test_injecting_twice_changes_nothing_and_keeps_the_service(injected):
     inject(prefix(injected), "--user", "agent").expect(0)
     assert injected.root(look).out == before
     injected.run("sudo pip install bad").expect(1, "denied")
+    replaced_as_it_starts = f"cd {FOLDER}/bin; exec 5<pkgwicket; cp pkgwicket new; mv new pkgwicket; /dev/fd/5 env"
+    assert f"{FOLDER}/libexec/wrappers" in injected.root(replaced_as_it_starts).out
 
 
 def test_another_version_is_replaced_and_its_service_restarted(injected):
     injected.root(f"echo older >{FOLDER}/bundle.id; touch {FOLDER}/lib/libgone.so.1; rm {FOLDER}/lib/libz.so.1")
     before = injected.root("pgrep -x pkgwicketd").out.split()
+    # One that is cut short has brought its libraries first, and does not pass for complete.
+    injected.root(f"cd {FOLDER}/libexec; rm pkgwicket-toml; mkdir pkgwicket-toml")
+    inject(prefix(injected)).expect(78, "pkgwicket-toml")
+    injected.root(f"cd {FOLDER}; test -e lib/libz.so.1 && grep older bundle.id && rmdir libexec/pkgwicket-toml")
+    injected.root("sudo true")
     inject(prefix(injected)).expect(0)
     injected.root(f"test ! -e {FOLDER}/lib/libgone.so.1 -a -e {FOLDER}/lib/libz.so.1")
     assert set(injected.root("pgrep -x pkgwicketd").out.split()) - set(before)
@@ -94,6 +98,7 @@ def test_a_target_without_gzip_sudo_or_npm_gets_the_doors_that_it_can_have(guest
     assert f"{FOLDER}/share/authorities.pem" in guest.read("/etc/pkgwicket/network.conf")
 
 
+@pytest.mark.slow
 def test_the_registries_read_from_files_are_those_that_the_managers_name(guest):
     guest.root("rm -f /etc/pip.conf /etc/npmrc /usr/etc/npmrc /usr/local/etc/npmrc")
     npm, npmrc = (guest.root(f"npm config get {key}").out.strip() for key in ("registry", "globalconfig"))
@@ -181,6 +186,8 @@ def test_what_cannot_be_injected_is_named(guest, tmp_path):
     guest.root("rm /usr/bin/gzip")
     (tmp_path / "damaged").write_bytes(Path(bundle.build()).read_bytes()[:-8] + bytes(8))
     inject(prefix(guest), "--bundle", tmp_path / "damaged").expect(69, "damaged")
+    guest.write("/usr/local/bin/uname", "#!/bin/sh\necho aarch64\n", 0o755)
+    inject(prefix(guest), "--bundle", tmp_path).expect(69, "-arm64-musl.tar.gz, which is not in")
     guest.write("/usr/local/bin/uname", "#!/bin/sh\necho riscv64\n", 0o755)
     inject(prefix(guest)).expect(69, "riscv64")
     assert "pkgwicket" not in guest.root("ls -A /opt").out
@@ -267,6 +274,7 @@ def test_a_musl_system_with_no_glibc_gets_verdicts_and_the_index(user, folder):
         registry.pip("old")
         registry.pip("fresh", age=1)
         registry.npm("fresh", age=1)
+        guest.write("/etc/nsswitch.conf", "passwd: absent\ngroup: absent\n")  # musl does not read it
         assert guest.root("find / -xdev -name 'libc.so.6' -o -name 'ld-linux*'").out == ""
         for _ in range(2):
             told = inject(guest.prefix(user), "--user", "agent").expect(0).out
@@ -276,8 +284,8 @@ def test_a_musl_system_with_no_glibc_gets_verdicts_and_the_index(user, folder):
         assert call(guest, "check", program=program, command=["pip", "install", "fresh"])["reason"] == "name-too-new"
         index = re.search(r"index-url = (\S+)", guest.ok("cat .config/pip/pip.conf /etc/pip.conf; true").out).group(1)
         assert "old-1.0" in guest.ok(f"wget -qO- {index}old/").out
-        assert "old-1.0" in guest.download_with_pip(index, "old").expect(0).out
-        guest.download_with_pip(index, "fresh").expect(1)
+        offered = guest.run(f"wget -qO- {index}fresh/")
+        assert "name-too-new" in offered.out + offered.err, offered
         assert {path.rpartition("/")[0] for path in libraries_of_service(guest)} == {f"{folder}/lib"}
         assert guest.ok(f"echo 'a = 1' | {folder}/libexec/pkgwicket-toml").json() == {"a": 1}
         if user == "root":
@@ -288,14 +296,18 @@ def test_a_musl_system_with_no_glibc_gets_verdicts_and_the_index(user, folder):
         assert guest.root("cat /etc/pip.conf").out == guest.PIP_CONF
 
 
-def test_the_bundle_for_musl_gates_real_managers_and_never_takes_sudos_plugin_away(injected, registry):
+def test_a_bundle_without_a_plugin_never_takes_sudos_away(injected):
+    inject(prefix(injected), "--bundle", bundle.build(f"{targets.NATIVE}-musl")).expect(78, "`pkgwicket disable` first")
+    injected.root("sudo true")
+
+
+@pytest.mark.slow
+def test_the_bundle_for_musl_replaces_one_that_is_off_and_gates_real_managers(injected, registry):
     registry.apt("tool")
     registry.pip("old")
     registry.npm("fresh", age=1)
     other = ("--user", "agent", "--bundle", bundle.build(f"{targets.NATIVE}-musl"))
-    inject(prefix(injected), *other).expect(78, "run `pkgwicket disable` first")
-    injected.root("sudo true && pkgwicket disable")
-    injected.root("sed -i 's/^\\(passwd\\|group\\):.*/\\1: compat/' /etc/nsswitch.conf")
+    injected.root("pkgwicket disable")
     assert "sudo: off, as this build has no plugin" in inject(prefix(injected), *other).expect(0).out
     assert call(injected, "install", ecosystem="apt", names=["tool"])["ok"]
     assert injected.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"

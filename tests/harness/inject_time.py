@@ -2,28 +2,33 @@
 
 import statistics
 import time
+from contextlib import closing
 
-from harness import bundle
+from harness import bundle, targets
 from harness.registry import Registry
 
 RUNS = 11
 
 
-def once(user):
-    with bundle.bare_guest() as guest:
-        registry = Registry(guest)
+def once(libc, user):
+    with (
+        bundle.bare_guest() if libc == "glibc" else targets.BusyBoxGuest() as guest,
+        closing(Registry(guest)) as registry,
+    ):
         registry.pip("fresh", age=1)
+        prefix = bundle.prefix(guest, user) if libc == "glibc" else guest.prefix(user)
         program = "pkgwicket" if user == "root" else ".pkgwicket/bin/pkgwicket"
         start = time.perf_counter()
-        bundle.inject(bundle.prefix(guest, user), "--user", "agent").expect(0)
-        guest.run(f"{program} check -- pip install fresh").expect(75)
-        seconds = time.perf_counter() - start
-        registry.close()
-    return seconds
+        bundle.inject(prefix, "--user", "agent").expect(0)
+        guest.run(f"{program} check -- pip install fresh").expect(75, "name-too-new")
+        return time.perf_counter() - start
 
 
 if __name__ == "__main__":
     bundle.build()
-    for user in ("root", "agent"):
-        times = sorted(once(user) for _ in range(RUNS))
-        print(f"as {user}: median {statistics.median(times):.2f} s, {times[0]:.2f} to {times[-1]:.2f}, {RUNS} runs")
+    bundle.build(f"{targets.NATIVE}-musl")
+    for libc in ("glibc", "musl"):
+        for user in ("root", "agent"):
+            times = sorted(once(libc, user) for _ in range(RUNS))
+            spread = f"{times[0]:.2f} to {times[-1]:.2f}"
+            print(f"{libc}, as {user}: median {statistics.median(times):.2f} s, {spread}, {RUNS} runs")

@@ -3,12 +3,11 @@
 import io
 import shutil
 import subprocess
-import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-from harness.guest import PATH, Guest
+from harness.guest import Guest
 from harness.image import CACHE, apt_sources, locked, output
 from harness.layers import URL
 
@@ -78,16 +77,6 @@ class BusyBoxGuest(Guest):
             f"cd; {command}",
         ]
 
-    def download_with_pip(self, index, name):
-        """The tests' own pip, on the guest's network."""
-        with tempfile.TemporaryDirectory() as folder:
-            pip = [sys.executable, "-m", "pip", "download", "--no-cache-dir", "--disable-pip-version-check"]
-            argv = ["nsenter", f"--target={self.pid}", "--net", *pip, "--index-url", index, "--dest", folder, name]
-            env = {"PATH": PATH, "PIP_CONFIG_FILE": "/dev/null"}
-            return self.finish(
-                subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-            )
-
 
 def debian_11():
     options = ["--variant=apt", "--include=passwd sudo python3-pip python3-venv", "--dpkgopt=force-unsafe-io"]
@@ -119,7 +108,9 @@ def under_qemu(bundle, folder):
             content = old.extractfile(member).read() if member.isfile() else b""
             program = "/lib/ld-" in member.name or not (".so" in member.name or "/lib/" in member.name)
             if program and content.startswith(b"\x7fELF"):
-                new.addfile(member.replace(size=len(script)), io.BytesIO(script))
-                member = member.replace(name=f"{member.name}.arm64")
+                launcher = tarfile.TarInfo(member.name)
+                launcher.mode, launcher.size = member.mode, len(script)
+                new.addfile(launcher, io.BytesIO(script))
+                member.name += ".arm64"
             new.addfile(member, io.BytesIO(content))
     return copy
