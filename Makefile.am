@@ -33,6 +33,7 @@ librunner_a_SOURCES = \
 	runner/registry.h runner/scripts.c runner/scripts.h runner/supervise.c runner/uv.c runner/uv.h \
 	runner/uv_project.c
 libservice_a_SOURCES = \
+	service/ahead.c service/ahead.h \
 	service/blob.c service/blob.h service/companions.c service/control.c service/control.h service/feed.c \
 	service/feed.h service/feed_osv.c service/feed_popular.c service/feed_protocol.h service/feed_tar.c \
 	service/fetch.c service/fetch.h service/fetch_loop.c service/html.c service/html.h service/http.c \

@@ -10,8 +10,6 @@
 #include "os/spawn.h"
 #include "os/trusted.h"
 
-#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
-
 static void
 add_credential(struct arena *a, struct network *network, struct credential credential)
 {

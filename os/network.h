@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
+
 struct credential {
     const char *url; /* as url_base() writes it */
     const char *user, *password, *token;

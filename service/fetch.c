@@ -1,6 +1,7 @@
 #include "service/fetch.h"
 
 #include "core/url.h"
+#include "os/file.h"
 #include "os/system.h"
 
 #include <pthread.h>
@@ -21,7 +22,9 @@ on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct attempt *t = context;
     size_t limit = (size_t)(t->fetch->kind == FETCH_FILE ? FETCH_FILE_MIB : FETCH_DOCUMENT_MIB) << 20;
-    if (t->fetch->body.len + size * count > limit)
+    if (t->fetch->limit && t->fetch->body.len + size * count > t->fetch->limit)
+        t->complaint = "its answer is too large";
+    else if (t->fetch->body.len + size * count > limit)
         t->complaint =
             t->fetch->kind == FETCH_FILE ? "its answer is larger than 8 GiB" : "its answer is larger than 256 MiB";
     else if (!blob_add(&t->fetch->body, bytes, size * count))
@@ -84,6 +87,9 @@ fetch_handle(const struct snapshot *s, const char *url)
     curl_easy_setopt(h, CURLOPT_PIPEWAIT, (long)text_eq(parsed.scheme, "https"));
     curl_easy_setopt(h, CURLOPT_PROXY, url_is_loopback(&parsed) ? "" : text_or(s->network.proxy, ""));
     curl_easy_setopt(h, CURLOPT_NOPROXY, text_or(s->network.no_proxy, ""));
+    /* With a folder of authorities besides, libcurl would parse the file anew for each connection. */
+    if (s->ca_bundle || file_exists(SYSTEM_AUTHORITIES))
+        curl_easy_setopt(h, CURLOPT_CAPATH, NULL);
     if (s->ca_bundle) {
         curl_easy_setopt(h, CURLOPT_CAINFO, s->ca_bundle);
         curl_easy_setopt(h, CURLOPT_PROXY_CAINFO, s->ca_bundle);

@@ -160,7 +160,7 @@ finish(struct job *job)
 {
     fd_close(&job->connection.fd);
     if (job->run)
-        run_release(job->run);
+        (job->fixed_port ? run_end : run_release)(job->run);
     open_connections[job->fixed_port]--;
     free(job);
 }

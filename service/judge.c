@@ -175,6 +175,9 @@ judge_item(struct batch *b, struct item *item, const char *name)
         view.arena = &item->arena;
         struct verdict v =
             registry ? judge_in(item, &view, q->run->options.elevated) : index_no_registry(&item->arena, b->ecosystem);
+        if (!verdict_stops(v) && !json_get_bool(item->package, "locked") && json_get_bool(q->request, "prefetch"))
+            run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == ECO_PIP ? registry->url : NULL, name,
+                                                 text_or(json_get_text(item->package, "range"), "") });
         if (!i || item->verdict.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE ||
             (v.reason > item->verdict.reason && v.reason != REASON_NOT_FOUND &&
              item->verdict.reason != REASON_UNAVAILABLE))
@@ -188,8 +191,7 @@ judge_one(void *context, size_t i)
     struct batch *b = context;
     struct item *item = &b->items[i];
     const struct rules *rules = &b->q->snapshot->rules;
-    const char *name = json_get_text(item->package, "name"),
-               *range = text_or(json_get_text(item->package, "range"), "");
+    const char *name = json_get_text(item->package, "name");
     if (b->outage || !verdict_stops(item->verdict))
         return;
     if (!ecosystems[b->ecosystem].name_valid(name))
@@ -205,9 +207,6 @@ judge_one(void *context, size_t i)
         (item->verdict.reason == REASON_FOREIGN_SOURCE &&
          release_foreign_pin(&rules->policy, rules->decisions, &item->verdict.subject, time(NULL))))
         item->verdict = ALLOW;
-    if (b->ecosystem == ECO_NPM && !verdict_stops(item->verdict) && !json_get_bool(item->package, "locked") &&
-        json_get_bool(b->q->request, "prefetch"))
-        run_prefetch(b->q->run, name, range);
 }
 
 static size_t
@@ -255,7 +254,7 @@ judge_packages(struct question *q)
     }
     JSON_EACH (hint, b.ecosystem == ECO_NPM ? json_get(q->request, "expected") : NULL)
         if (ecosystems[ECO_NPM].name_valid(hint->key) && json_text(hint))
-            run_prefetch(q->run, hint->key, hint->text);
+            run_prefetch(q->run, (struct guess){ .ecosystem = ECO_NPM, .name = hint->key, .range = hint->text });
 
     /* A release that passes by exception frees its companions, which may have been judged before it. */
     for (size_t stops = items.n + 1, left = items.n, round = 0;

@@ -6,6 +6,7 @@
 #include "core/digest.h"
 #include "core/step.h"
 #include "core/url.h"
+#include "service/ahead.h"
 #include "service/html.h"
 #include "service/index.h"
 #include "service/wheel.h"
@@ -125,6 +126,7 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
         index_refuse(x, absence);
         return;
     }
+    run_prefetch(x->run, (struct guess){ ECO_PIP, registry->url, name, "" });
     const struct release *newest = view_best(&p.view, "", VIEW_ANY);
     if (newest && !view_best(&p.view, "", VIEW_PASSING) && !view_passes(&p.view, newest)) {
         /* Nothing to fall back to. pip shows a reason only when it is refused a file, so it is left to ask for one. */
@@ -209,17 +211,21 @@ serve_file(struct exchange *x, const struct view *view, const struct release *r,
 {
     const char *name = view->project->name, *url = json_get_text(release_entry(x->arena, view->project, r), "url");
     struct verdict v = view_verdict(view, r);
-    AUTO_BLOB(file);
+    const struct blob *file = NULL;
+    AUTO_BLOB(fetched);
     if (!verdict_stops(v) && !verdict_stops(v = may_build(x, name, r))) {
-        if (!index_fetch(x, metadata && url ? wheel_metadata_url(x->arena, url) : url, &file))
+        url = metadata && url ? wheel_metadata_url(x->arena, url) : url;
+        file = ahead_find(view->project, url);
+        if (!file && !index_fetch(x, url, &fetched))
             return;
+        file = file ? file : &fetched;
         if ((r->wheel || metadata) && !(x->view_flags & VIEW_EXEMPT))
-            v = screen_requirements(x, r, name, &file, metadata);
+            v = screen_requirements(x, r, name, file, metadata);
     }
     if (verdict_stops(v))
         index_refuse(x, v);
     else
-        http_send_blob(x->connection, "", &file);
+        http_send_blob(x->connection, "", file);
 }
 
 /* With URL, only the file that the registry keeps at that address will do. */

@@ -1,5 +1,7 @@
 #include "service/project.h"
 
+#include "service/ahead.h"
+
 #include "core/url.h"
 #include "os/system.h"
 #include "service/thread.h"
@@ -26,6 +28,7 @@ let_go(struct project *p)
     if (--p->holders)
         return;
     struct arena arena = p->arena;
+    ahead_free(p);
     blob_free(&p->entries);
     arena_free(&arena);
 }

@@ -37,6 +37,8 @@ struct project {
     long long loaded_ms;
     time_t loaded_at; /* by the registry's clock, if it has one */
 
+    struct ahead *ahead; /* service/ahead.h's, which does add to it */
+
     /* The cache's. */
     const char *key;
     int holders;

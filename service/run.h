@@ -61,7 +61,15 @@ void run_issue(struct run *run, struct verdict verdict);
 bool run_issued(struct arena *a, struct run *run, struct verdict *verdict);
 void run_fetched(struct run *run, const char *name, const char *version, bool has_scripts);
 
-/* Loads NAME, and what its best release for RANGE depends on, before npm asks. */
-void run_prefetch(struct run *run, const char *name, const char *range);
+/* Something that the run's manager is likely to ask for. */
+struct guess {
+    enum ecosystem ecosystem;
+    const char *registry; /* NULL for the run's own */
+    const char *name, *range;
+    bool shallow; /* its dependencies are not worth a guess */
+};
+
+/* Loads the name, and what its best release for the range depends on, in the background. */
+void run_prefetch(struct run *run, struct guess guess);
 
 #endif

@@ -71,6 +71,13 @@ wheel_read(struct arena *a, const struct blob *wheel, packagev *requirements, st
            (r.found || FAIL(error, "it has no METADATA"));
 }
 
+void
+wheel_read_end(struct arena *a, const struct blob *end, packagev *requirements)
+{
+    struct error ignored;
+    (void)!zip_each_in_end(end, is_metadata, MAX_METADATA, take_metadata, &(struct reading){ a, requirements, 0 }, &ignored);
+}
+
 const char *
 wheel_metadata_url(struct arena *a, const char *url)
 {

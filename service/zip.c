@@ -5,6 +5,7 @@
 /* minizip reads a few bytes at a time, so a window of the blob is kept at hand. */
 struct stream {
     const struct blob *blob;
+    size_t gap; /* unreadable bytes that are made out to lie before the blob */
     size_t at, start, len;
     char window[32768];
 };
@@ -20,17 +21,19 @@ static uLong
 stream_read(voidpf opaque, voidpf handle, void *into, uLong size)
 {
     struct stream *s = handle ? handle : opaque;
-    size_t left = s->blob->len - s->at, n = size < left ? size : left;
+    if (s->at < s->gap)
+        return 0;
+    size_t at = s->at - s->gap, left = s->blob->len - at, n = size < left ? size : left;
     if (n > sizeof(s->window) / 2) {
-        n = blob_read(s->blob, s->at, into, n) ? n : 0;
+        n = blob_read(s->blob, at, into, n) ? n : 0;
     } else {
-        if (s->at < s->start || s->at + n > s->start + s->len) {
-            s->start = s->at;
+        if (at < s->start || at + n > s->start + s->len) {
+            s->start = at;
             s->len = left < sizeof(s->window) ? left : sizeof(s->window);
             if (!blob_read(s->blob, s->start, s->window, s->len))
                 n = s->len = 0;
         }
-        memcpy(into, s->window + (s->at - s->start), n);
+        memcpy(into, s->window + (at - s->start), n);
     }
     s->at += n;
     return n;
@@ -48,8 +51,8 @@ stream_seek(voidpf opaque, voidpf handle, ZPOS64_T offset, int origin)
 {
     (void)opaque;
     struct stream *s = handle;
-    size_t base = origin == ZLIB_FILEFUNC_SEEK_END ? s->blob->len : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at : 0;
-    if (offset > s->blob->len - base)
+    size_t end = s->gap + s->blob->len, base = origin == ZLIB_FILEFUNC_SEEK_END ? end : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at : 0;
+    if (offset > end - base)
         return -1;
     s->at = base + offset;
     return 0;
@@ -72,18 +75,17 @@ read_member(unzFile zip, size_t limit, struct buf *bytes)
     return unzCloseCurrentFile(zip) == UNZ_OK && n == 0;
 }
 
-bool
-zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
+static bool
+each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
          struct error *error)
 {
-    struct stream stream = { .blob = archive };
     zlib_filefunc64_def io = { .zopen64_file = stream_open,
                                .zread_file = stream_read,
                                .ztell64_file = stream_tell,
                                .zseek64_file = stream_seek,
                                .zclose_file = stream_nothing,
                                .zerror_file = stream_nothing,
-                               .opaque = &stream };
+                               .opaque = stream };
     unzFile zip = unzOpen2_64("", &io);
     int state = zip ? unzGoToFirstFile(zip) : UNZ_BADZIPFILE;
     bool ok = true;
@@ -100,4 +102,19 @@ zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t li
     if (zip)
         unzClose(zip);
     return ok && (state == UNZ_END_OF_LIST_OF_FILE || FAIL(error, "it is not a whole ZIP archive"));
+}
+
+bool
+zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
+         struct error *error)
+{
+    return each_member(&(struct stream){ .blob = archive }, wanted, limit, visit, context, error);
+}
+
+/* minizip allows for other bytes before an archive, so any gap will do that is no smaller than what is missing. */
+bool
+zip_each_in_end(const struct blob *end, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit,
+                void *context, struct error *error)
+{
+    return each_member(&(struct stream){ .blob = end, .gap = 1U << 30 }, wanted, limit, visit, context, error);
 }

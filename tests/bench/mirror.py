@@ -40,13 +40,16 @@ class Mirror(Registry):
         trusted = "/etc/ssl/certs/ca-certificates.crt"
         guest.write(trusted, guest.read(trusted) + certificate)
         guest.write("/etc/pip.conf", f"[global]\ncert = {trusted}\nindex-url = {self.url}/simple/\n")
+        guest.write("/etc/ssl/mirror.pem", certificate)  # npm would parse a whole bundle anew for each connection
         for path in ("/etc/npmrc", "/usr/etc/npmrc", "/usr/local/etc/npmrc"):
-            guest.write(path, f"cafile={trusted}\nregistry={self.url}/npm/\n")
+            guest.write(path, f"cafile=/etc/ssl/mirror.pem\nregistry={self.url}/npm/\n")
         self.render = functools.cache(self.render)
 
     def render(self, path, accept):
         status, body, headers = (*self.answer(path, accept), b"", {})[:3] if self.has(path) else (404, b"", {})
-        if isinstance(body, str):
+        if isinstance(body, str) and path in self.files:
+            body = body.encode()
+        elif isinstance(body, str):
             body, headers = gzip.compress(body.encode()), headers | {"Content-Encoding": "gzip"}
         lifetime = next(value for prefix, value in CACHING.items() if path.startswith(prefix))
         return status, body, headers | {"Cache-Control": lifetime, "ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
@@ -98,4 +101,5 @@ class Mirror(Registry):
         for index in range(NPM_TREE):
             self.npm_project(f"js{index}", [f"js{child}" for child in children(index, NPM_TREE, "npm")])
         self.pip("fresh", age=1)
+        self.npm("fresh", age=1)
         return "py0 py1 py2", "js0 js1 js2"

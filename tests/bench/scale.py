@@ -55,7 +55,8 @@ def report(twins, runs):
         (time, memory), (long, large) = (measure(twins, prepare(twins, size), runs) for size in (usual, 10 * usual))
         twins.gated.policy("")
         print(
-            f"{name}, {usual:,} to {10 * usual:,}: time {long / time:.1f}x ({time * 1000:.0f} to {long * 1000:.0f} ms), "
+            f"{name}, {usual:,} to {10 * usual:,}: "
+            f"time {long / time:.1f}x ({time * 1000:.0f} to {long * 1000:.0f} ms), "
             f"memory {large / memory:.1f}x ({memory:.0f} to {large:.0f} MiB)",
             flush=True,
         )

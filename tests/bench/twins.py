@@ -1,5 +1,7 @@
 """Two guests that differ in the gate alone, and the timing of one command in both."""
 
+import itertools
+import re
 import statistics
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -23,6 +25,7 @@ class Twins:
     npm: str
     apt: tuple
     mirror: Mirror = None
+    bare_mirror: Mirror = None
 
 
 @dataclass
@@ -33,6 +36,10 @@ class Side:
     env: dict = field(default_factory=dict)
     status: int = 0
     repeat: int = 1
+
+    def succeeds(self):
+        self.guest.root(self.before, timeout=600)
+        return self.guest.run(self.command, env=self.env, timeout=600).status == 0
 
     def seconds(self):
         """The guest's own shell keeps the time, so entering the guest is not counted."""
@@ -59,13 +66,21 @@ class Ratio:
 
 
 def compare(bare, gated, pairs):
-    """One pair warms both up. Then each side goes first in every other pair."""
-    times = []
-    for pair in range(pairs + 1):
-        order = -1 if pair % 2 else 1
-        times.append([side.seconds() for side in (bare, gated)[::order]][::order])
-    ratios = [with_gate / without for without, with_gate in times[1:]]
-    medians = [statistics.median(column) for column in zip(*times[1:], strict=True)]
+    """One round warms both up. Then each side goes first in every other round. Short work has ten rounds in a pair."""
+    rounds = 10 if bare.repeat > 1 else 1
+    orders = itertools.cycle((1, -1))
+
+    def one_round():
+        order = next(orders)
+        return [side.seconds() for side in (bare, gated)[::order]][::order]
+
+    def middle(rows):
+        return [statistics.median(column) for column in zip(*rows, strict=True)]
+
+    one_round()
+    times = [middle([one_round() for _ in range(rounds)]) for _ in range(pairs)]
+    ratios = [with_gate / without for without, with_gate in times]
+    medians = middle(times)
     return Ratio(*medians, statistics.median(ratios), min(ratios), max(ratios))
 
 
@@ -74,9 +89,9 @@ def prepare(guest, gated):
     guest.root("rm -f /usr/lib/python3*/EXTERNALLY-MANAGED; ln -s /opt/newest/bin/pip /usr/local/bin")
     guest.env |= {"UV_PYTHON_DOWNLOADS": "never", "SSL_CERT_FILE": "/etc/ssl/certs/ca-certificates.crt"}
     guest.env |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "npm_config_update_notifier": "false"}
-    index = guest.run("pip config get global.index-url").out.strip()
+    index = re.search(r"^index-url = (.*)", guest.read("/etc/pip.conf"), re.M)
     if index:
-        guest.write("/etc/uv/uv.toml", f'[pip]\nindex-url = "{index}"\n')
+        guest.write("/etc/uv/uv.toml", f'[pip]\nindex-url = "{index[1]}"\n')
     if gated:
         guest.install_package()
         guest.root("pkgwicket setup --user agent")
@@ -84,15 +99,15 @@ def prepare(guest, gated):
 
 
 @contextmanager
-def local():
+def local(below=None):
     with ExitStack() as stack:
-        guests = [stack.enter_context(Guest(*layers.local())) for _ in range(2)]
+        guests = [stack.enter_context(Guest(*(below or layers.local()))) for _ in range(2)]
         first = Mirror(guests[0])
         pip, npm = first.publish_trees()
         second = Mirror(guests[1], first)
         for registry in (first, second, *map(Registry, guests)):  # installing the package needs apt's archive
             stack.callback(registry.close)
-        yield Twins(prepare(guests[0], False), prepare(guests[1], True), pip, npm, (), second)
+        yield Twins(prepare(guests[0], False), prepare(guests[1], True), pip, npm, (), second, first)
 
 
 @contextmanager

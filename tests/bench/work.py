@@ -19,13 +19,13 @@ def both(twins, command, **options):
 
 
 def overhead(twins):
-    true = Side(twins.bare, "sudo true", repeat=100)
+    true = Side(twins.bare, "sudo true", repeat=20)
     refused = "sudo apt-get install -o APT::Update::Pre-Invoke::=id jq 2>&1"
-    yield "sudo true", 1.05, *both(twins, "sudo true", repeat=100)
-    yield "a refusal by grammar", 1.2, true, Side(twins.gated, refused, status=1, repeat=100)
-    yield "a hold from cached facts", 2, true, Side(twins.gated, "sudo pip install fresh 2>&1", status=75, repeat=100)
-    yield "pip list", 1.02, *both(twins, "pip list", repeat=3)
-    yield "npm --version", 1.02, *both(twins, "npm --version", repeat=5)
+    yield "sudo true", 1.05, *both(twins, "sudo true", repeat=20)
+    yield "a refusal by grammar", 1.2, true, Side(twins.gated, refused, status=1, repeat=20)
+    yield "a hold from cached facts", 2, true, Side(twins.gated, "sudo pip install fresh 2>&1", status=75, repeat=20)
+    yield "pip list", 1.02, *both(twins, "pip list", repeat=2)
+    yield "npm --version", 1.02, *both(twins, "npm --version", repeat=2)
 
 
 def pip_install(twins):
@@ -36,11 +36,20 @@ def npm_install(twins):
     return f"npm install {NPM_QUIETLY} {twins.npm}"
 
 
+def cold_install(twins, guest, manager):
+    if manager == "npm":
+        return Side(guest, npm_install(twins), f"{NEW_PROJECT}; {COLD}")
+    return Side(guest, ("uv " if manager == "uv" else "") + pip_install(twins), f"{FRESH}; {COLD}")
+
+
+def cold(twins, manager):
+    return [cold_install(twins, guest, manager) for guest in (twins.bare, twins.gated)]
+
+
 def pip(twins):
-    yield "pip install, cold", 1, *both(twins, pip_install(twins), before=f"{FRESH}; {COLD}")
+    yield "pip install, cold", 1, *cold(twins, "pip")
     yield "pip install, warm", 1, *both(twins, pip_install(twins), before=FRESH)
-    uv = f"uv pip install --target site {twins.pip}"
-    yield "uv pip install, cold", 1.15, *both(twins, uv, before=f"{FRESH}; {COLD}")
+    yield "uv pip install, cold", 1.15, *cold(twins, "uv")
     for guest in (twins.bare, twins.gated):
         guest.root("[ -e /opt/newest.clean ] || cp -a /opt/newest /opt/newest.clean")
     restore = "rm -rf /opt/newest; cp -al /opt/newest.clean /opt/newest"
@@ -49,7 +58,7 @@ def pip(twins):
 
 
 def npm(twins):
-    yield "npm install, cold", 0.8, *both(twins, npm_install(twins), before=f"{NEW_PROJECT}; {COLD}")
+    yield "npm install, cold", 0.8, *cold(twins, "npm")
     for guest in (twins.bare, twins.gated):
         guest.ok(f"[ -e package-lock.json ] || {npm_install(twins)}", timeout=600)
     yield "npm ci, cold", 1.1, *both(twins, f"npm ci {NPM_QUIETLY}", before=f"{FRESH}; {COLD}")

@@ -54,6 +54,7 @@ fuzz_wheel(struct arena *a, const char *input, size_t len)
     wheel_read_metadata(a, input, &requirements);
     REQUIRE(blob_add(&archive, input, len));
     REQUIRE(wheel_read(a, &archive, &requirements, &error) || *error.text);
+    wheel_read_end(a, &archive, &requirements);
     EACH (each, requirements)
         REQUIRE(each->origin == ORIGIN_REGISTRY ? ecosystems[ECO_PIP].name_valid(each->name) : each->source != NULL);
 }

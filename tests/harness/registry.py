@@ -36,7 +36,8 @@ def self_signed():
         key, certificate = Path(folder, "key.pem"), Path(folder, "certificate.pem")
         make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={Path(folder).name}"
         extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
-        subprocess.check_output([*make.split(), *extensions, "-keyout", key, "-out", certificate], stderr=subprocess.PIPE)
+        argv = [*make.split(), *extensions, "-keyout", key, "-out", certificate]
+        subprocess.check_output(argv, stderr=subprocess.PIPE)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         return context, certificate.read_text()
