@@ -9,6 +9,7 @@
 #include "os/network.h"
 #include "os/program.h"
 #include "os/system.h"
+#include "os/trusted.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -145,6 +146,22 @@ put_own_files(struct arena *a, struct error *error)
     return link_if_free(UNIT, UNIT_LINK, error);
 }
 
+static const char *
+npmrc_link(struct arena *a)
+{
+    return text_path(a, layout()->state, "npmrc");
+}
+
+/* An npm under another prefix, such as nvm's, has a global npmrc of its own. door_environment() points it to this one.
+ */
+static bool
+point_every_npm(struct arena *a, const struct policy *policy, const char *npmrc, struct error *error)
+{
+    return point_npm(a, policy, npmrc, true, error) &&
+           (text_eq(file_real(a, npmrc_link(a)), file_real(a, npmrc)) ||
+            (edits_delete(npmrc_link(a), error) && link_if_free(npmrc, npmrc_link(a), error)));
+}
+
 bool
 door_managers_open(struct arena *a, const struct policy *policy, const char *npmrc, struct error *error)
 {
@@ -153,7 +170,7 @@ door_managers_open(struct arena *a, const struct policy *policy, const char *npm
            (!pip ||
             (point_pip(a, policy, PIP_CONF, true, error) && point_pip(a, policy, "/root/.pip/pip.conf", false, error) &&
              point_pip(a, policy, "/root/.config/pip/pip.conf", false, error) && point_uv(a, policy, error))) &&
-           (!npm || ((!npmrc || point_npm(a, policy, npmrc, true, error)) &&
+           (!npm || (point_every_npm(a, policy, text_or(npmrc, "/etc/npmrc"), error) &&
                      point_npm(a, policy, "/root/.npmrc", false, error)));
 }
 
@@ -180,7 +197,8 @@ door_managers_unpoint(struct arena *a, struct error *error)
 bool
 door_managers_close(struct arena *a, struct error *error)
 {
-    strv own = STRV(a, APT_HOOK_FILE, PROFILE, UNIT_LINK, UNIT), names = text_split(a, WRAPPED_NAMES, " ");
+    strv own = STRV(a, APT_HOOK_FILE, PROFILE, UNIT_LINK, UNIT, npmrc_link(a)),
+         names = text_split(a, WRAPPED_NAMES, " ");
     bool ok = door_managers_unpoint(a, error);
     EACH (name, names)
         if (program_is_wrapper(text_path(a, LINKS, *name)))
@@ -199,12 +217,16 @@ door_environment(struct arena *a, const struct policy *policy, strv env)
     EACH (folder, folders)
         strv_add_once(a, &path, *folder);
     env_set(a, &out, "PATH", strv_join(a, path, ":"));
+    struct error ignored; /* root's own shells get the variable too, so it names no file that others can write */
+    env_set(a, &out, "NPM_CONFIG_GLOBALCONFIG", trusted_path(a, npmrc_link(a), &ignored));
     bool proxied = false;
     EACH (entry, env) {
         const char *name = env_name(a, *entry), *lower = text_lower(a, name), *value = text_or(env_get(env, name), "");
         proxied |= *value && text_among(lower, "http_proxy https_proxy all_proxy");
         if (text_among(name, "PIP_INDEX_URL PIP_EXTRA_INDEX_URL") && *value)
             env_set(a, &out, name, gate_twins(a, policy, value));
+        if (text_eq(lower, "npm_config_globalconfig") && !text_eq(value, env_get(out, name)))
+            env_set(a, &out, "NPM_CONFIG_GLOBALCONFIG", NULL);
         if (text_eq(lower, "npm_config_registry") &&
             policy_registry(policy, ECO_NPM, value) == &policy->of[ECO_NPM].upstream)
             env_set(a, &out, name, door_fixed_url(a, policy, "npm/"));

@@ -26,12 +26,14 @@ run(struct invocation *call)
     return 0;
 }
 
-const struct command env_command = { "env",
-                                     NULL,
-                                     "Print the variables that a Dockerfile's ENV needs.",
-                                     "Prints NAME=VALUE lines: the present PATH with the wrappers first, and a new "
-                                     "value for each present variable that would send a manager past the gate.",
-                                     { JSON_OPTION,
-                                       { "export", NULL, "Print them for a shell's eval." },
-                                       { "dockerfile", NULL, "Print them as ENV instructions." } },
-                                     .run = run };
+const struct command env_command = {
+    "env",
+    NULL,
+    "Print the variables that a Dockerfile's ENV needs.",
+    "Prints NAME=VALUE lines: the present PATH with the wrappers first, the global npmrc for an npm under any prefix, "
+    "and a new value for each present variable that would send a manager past the gate.",
+    { JSON_OPTION,
+      { "export", NULL, "Print them for a shell's eval." },
+      { "dockerfile", NULL, "Print them as ENV instructions." } },
+    .run = run
+};

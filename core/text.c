@@ -92,12 +92,15 @@ text_copy(struct arena *a, const char *s)
 char *
 text_vformat(struct arena *a, const char *format, va_list args)
 {
+    char small[256];
     va_list again;
     va_copy(again, args);
-    int len = vsnprintf(NULL, 0, format, again);
+    int len = vsnprintf(small, sizeof(small), format, again);
     va_end(again);
     if (len < 0)
         arena_exhausted();
+    if ((size_t)len < sizeof(small))
+        return memcpy(arena_alloc(a, (size_t)len + 1, 1), small, (size_t)len);
     char *s = arena_alloc(a, (size_t)len + 1, 1);
     (void)vsnprintf(s, (size_t)len + 1, format, args);
     return s;

@@ -16,13 +16,18 @@ default_port(const char *scheme)
 }
 
 bool
+url_is_plain(const char *s)
+{
+    while ((unsigned char)*s > ' ' && *s != 0x7f && *s != '\\')
+        s++;
+    return !*s;
+}
+
+bool
 url_parse(struct arena *a, const char *s, struct url *url)
 {
-    if (!s || !url_like(s))
+    if (!s || !url_like(s) || !url_is_plain(s))
         return false;
-    for (const char *p = s; *p; p++)
-        if ((unsigned char)*p <= ' ' || *p == 0x7f || *p == '\\')
-            return false;
     *url = (struct url){ .scheme = text_lower(a, text_slice(a, s, strcspn(s, ":"))) };
     s += strlen(url->scheme) + 3;
 

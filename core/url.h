@@ -13,6 +13,8 @@ struct url {
 
 /* Takes http and https alone, and nothing that two parsers might read differently. */
 MUST_USE bool url_parse(struct arena *a, const char *s, struct url *url);
+/* Is S free of spaces, control characters and backslashes? url_parse() asks no more of a path. */
+bool url_is_plain(const char *s);
 /* Does S start with "scheme://"? */
 bool url_like(const char *s);
 /* The URL without credentials, default port or fragment; NULL if it does not parse. */

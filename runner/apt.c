@@ -126,6 +126,7 @@ apt_prepare(struct job *job, strv *options)
     PUSH(a, settings, text_format(a, "DPkg::Pre-Install-Pkgs::pkgwicket=%s", layout()->apt_hook));
     PUSH(a, settings, text_format(a, "DPkg::Tools::Options::%s::Version=3", layout()->apt_hook));
     PUSH(a, settings, "Dpkg::Use-Pty=false");
+    PUSH(a, settings, "Dir::Log::Planner="); /* a dump for debugging apt, which takes a tenth of a second to pack */
     if (!has_setting(job, "dpkg::lock::timeout"))
         PUSH(a, settings, "DPkg::Lock::Timeout=-1"); /* the runner keeps the time */
     if (!has_setting(job, "dpkg::options::=--force-confnew"))

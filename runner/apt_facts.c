@@ -11,8 +11,10 @@
 strv
 apt_cache_settings(struct arena *a)
 {
-    return STRV(a, text_format(a, "Dir::Cache::pkgcache=%s/pkgcache.bin", layout()->cache),
-                text_format(a, "Dir::Cache::srcpkgcache=%s/srcpkgcache.bin", layout()->cache));
+    /* apt would write the other one, which has dpkg's state too, anew after each install. That costs more than it
+     * saves. */
+    return STRV(a,
+                "Dir::Cache::pkgcache=", text_format(a, "Dir::Cache::srcpkgcache=%s/srcpkgcache.bin", layout()->cache));
 }
 
 /* A bundle's helper does not load where libapt-pkg is another version; its twin then asks apt's own programs. */

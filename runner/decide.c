@@ -63,8 +63,9 @@ make_decision(struct job *job, const struct json *asked, decisionv decisions, st
     }
     /* The address is the agent's, so root does not run git on it. */
     struct request unprivileged = { .rules = job->request->rules,
-                                    .env = STRV(a, "PATH=" SYSTEM_PATH, "HOME=/nonexistent", "GIT_CONFIG_COUNT=1",
+                                    .env = STRV(a, "HOME=/nonexistent", "GIT_CONFIG_COUNT=1",
                                                 "GIT_CONFIG_KEY_0=safe.directory", "GIT_CONFIG_VALUE_0=*") };
+    env_set(a, &unprivileged.env, "PATH", SYSTEM_PATH);
     if (layout()->owner != 0 || !user_by_name(a, "nobody", &unprivileged.caller))
         (void)!daemon_user(a, &unprivileged.caller, error);
     struct job asking = job_start(a, &unprivileged, job->step);

@@ -59,7 +59,7 @@ job_open(struct job *job)
     struct arena *a = job->arena;
     struct error error;
     int port = 0;
-    AUTO_CLOSE int listener = wire_listen_loopback(&port);
+    int listener = wire_listen_loopback(&port);
     if (listener < 0)
         return !FAIL_ERRNO(&error, "listen on loopback") && job_fault(job, &error);
 
@@ -72,11 +72,12 @@ job_open(struct job *job)
     json_put_bool(a, request, "locking", job->locking);
     json_put_text(a, request, "npm_registry", job->npm_registry);
     const struct json *answer = client_ask(a, &job->client, request, listener, SHORT_ANSWER_SECONDS, &error);
-    if (!answer)
+    if (!answer) {
+        close(listener);
         return job_fault(job, &error);
+    }
     /* Holding the socket keeps the port from others even if the service dies; supervise.c then ends the manager. */
     job->listener = listener;
-    listener = -1;
     job->gate = text_format(a, "http://127.0.0.1:%d", port);
     job->token = json_get_text(answer, "token");
     job->fixed_port = (int)json_get_number(answer, "port");

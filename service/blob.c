@@ -152,3 +152,24 @@ blob_getc(struct blob_cursor *cursor)
             return -1;
     return (unsigned char)*r->at++;
 }
+
+bool
+blob_window_read(struct blob_window *w, size_t offset, void *into, size_t len)
+{
+    if (len > sizeof(w->bytes) / 2 || offset > w->blob->len || len > w->blob->len - offset)
+        return blob_read(w->blob, offset, into, len);
+    if (offset < w->start || offset + len > w->start + w->len) {
+        size_t left = w->blob->len - offset, n = left < sizeof(w->bytes) ? left : sizeof(w->bytes);
+        w->start = offset;
+        w->len = blob_read(w->blob, offset, w->bytes, n) ? n : 0;
+    }
+    memcpy(into, w->bytes + (offset - w->start), len);
+    return len <= w->len;
+}
+
+const char *
+blob_window_text(struct arena *a, struct blob_window *window, size_t offset, size_t len)
+{
+    char *text = arena_alloc(a, len + 1, 1);
+    return blob_window_read(window, offset, text, len) ? text : NULL;
+}

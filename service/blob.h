@@ -38,4 +38,14 @@ struct blob_cursor {
 void blob_open(struct blob_cursor *cursor, const struct blob *blob);
 int blob_getc(struct blob_cursor *cursor);
 
+/* For many small reads that lie close together. Start one as { .blob = ... }. */
+struct blob_window {
+    const struct blob *blob;
+    size_t start, len;
+    char bytes[32768];
+};
+
+MUST_USE bool blob_window_read(struct blob_window *window, size_t offset, void *into, size_t len);
+const char *blob_window_text(struct arena *a, struct blob_window *window, size_t offset, size_t len);
+
 #endif

@@ -21,7 +21,7 @@ struct fetch {
     const char *url, *header;
     const char *post;
     size_t post_len;
-    size_t limit; /* on the body's bytes; 0 for that of its kind */
+    size_t limit;      /* on the body's bytes; 0 for that of its kind */
     long long started; /* on clock_ms(); the patience counts from here. 0 for now */
 
     long status;

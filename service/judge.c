@@ -175,7 +175,8 @@ judge_item(struct batch *b, struct item *item, const char *name)
         view.arena = &item->arena;
         struct verdict v =
             registry ? judge_in(item, &view, q->run->options.elevated) : index_no_registry(&item->arena, b->ecosystem);
-        if (!verdict_stops(v) && !json_get_bool(item->package, "locked") && json_get_bool(q->request, "prefetch"))
+        if (registry && !verdict_stops(v) && !json_get_bool(item->package, "locked") &&
+            json_get_bool(q->request, "prefetch"))
             run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == ECO_PIP ? registry->url : NULL, name,
                                                  text_or(json_get_text(item->package, "range"), "") });
         if (!i || item->verdict.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE ||

@@ -12,9 +12,10 @@ tarball_name(struct arena *a, const char *name, const char *version)
 
 /* A root npm writes no lockfile, so its tarballs can carry the gate's address, wherever the registry keeps them. */
 static const char *
-entry_text(struct arena *a, struct exchange *x, const struct project *p, const struct release *r)
+entry_text(struct arena *a, struct exchange *x, const struct project *p, const struct release *r,
+           struct blob_window *entries)
 {
-    const char *text = blob_text(a, &p->entries, r->offset, r->len);
+    const char *text = blob_window_text(a, entries, r->offset, r->len);
     if (!text || !x->run->options.elevated)
         return text;
     const struct json *entry = json_parse(a, text);
@@ -60,7 +61,8 @@ notice(struct exchange *x, const struct view *view)
     v.subject.kind = SUBJECT_NONE; /* it gets an id when someone asks for it */
     char *message = text_format(x->arena, "%.1500s", index_message(x, v));
     for (char *p = message; *p; p++)
-        *p = *p < ' ' || *p > '~' ? '?' : *p;
+        if (*p < ' ' || *p > '~')
+            *p = '?';
     return text_format(x->arena, "npm-notice: %s\r\n", message);
 }
 
@@ -69,6 +71,7 @@ send_document(struct exchange *x, const struct view *view)
 {
     struct http_connection *c = x->connection;
     const struct project *p = view->project;
+    struct blob_window entries = { .blob = &p->entries };
     http_begin(c, text_format(x->arena, "Content-Type: application/json\r\n%s", notice(x, view)));
     http_put(c, head_text(x->arena, view));
     for (int times = 0; times < 2; times++) {
@@ -79,7 +82,7 @@ send_document(struct exchange *x, const struct view *view)
             if (!view_passes(view, r) || (times && !r->published))
                 continue;
             const char *value = times ? text_format(&scratch, "\"%s\"", date_stamp(&scratch, r->published))
-                                      : entry_text(&scratch, x, p, r);
+                                      : entry_text(&scratch, x, p, r, &entries);
             if (!value) {
                 c->closing = true;
                 return;

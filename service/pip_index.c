@@ -18,6 +18,7 @@ struct page {
     bool through_gate;   /* files that pass are fetched through it too */
     bool yank;
     const char *last_version, *last_reason;
+    struct blob_window entries;
 };
 
 static const struct registry *
@@ -49,7 +50,7 @@ entry_for(struct arena *a, struct page *p, const struct release *r)
 {
     bool passes = view_passes(&p->view, r), detailed = p->x->arena->size < 4 << 20;
     struct json *entry = json_object(a);
-    const struct json *stored = release_entry(a, p->view.project, r);
+    const struct json *stored = json_parse(a, blob_window_text(a, &p->entries, r->offset, r->len));
     JSON_EACH (member, stored) {
         if (text_eq(member->key, "url") && (!passes || p->through_gate))
             json_put_text(a, entry, "url", text_format(a, "%s%s", p->address, url_encode(a, r->filename)));
@@ -92,7 +93,7 @@ static const char *
 file_text(struct arena *a, struct page *p, const struct release *r, bool as_json)
 {
     if (as_json && view_passes(&p->view, r) && !p->through_gate && !p->view.project->redated)
-        return blob_text(a, &p->view.project->entries, r->offset, r->len);
+        return blob_window_text(a, &p->entries, r->offset, r->len);
     const struct json *entry = entry_for(a, p, r);
     return !entry ? NULL : as_json ? json_render(a, entry) : anchor(a, entry);
 }
@@ -141,6 +142,7 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
     p.through_gate = x->run->options.elevated ||
                      (!x->run->options.locking && network_credential(&x->snapshot->network, registry->url));
 
+    p.entries.blob = &p.view.project->entries;
     bool as_json = strstr(text_or(http_header(&x->request, "accept"), ""), "v1+json");
     http_begin(c, as_json ? "Content-Type: application/vnd.pypi.simple.v1+json\r\n"
                           : "Content-Type: text/html; charset=utf-8\r\n");

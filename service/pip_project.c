@@ -10,7 +10,7 @@ version_of(struct arena *a, const char *name, const char *filename)
 {
     static const char *const endings[] = { ".whl", ".tar.gz", ".zip", ".tar.bz2", ".tgz", ".tar.xz", ".tar" };
     const char *stem = NULL;
-    for (size_t i = 0; !stem && i < COUNT(endings); i++)
+    for (size_t i = 0; filename && !stem && i < COUNT(endings); i++)
         if (text_ends(filename, endings[i]))
             stem = text_slice(a, filename, strlen(filename) - strlen(endings[i]));
     if (!stem || strlen(stem) > 500 || !text_only(stem, TEXT_ALNUM "-_.+!"))
@@ -44,7 +44,9 @@ add_file(struct project *p, const struct json *file, const char *page)
     SCRATCH(scratch);
     struct arena *a = &scratch;
     const char *link = json_get_text(file, "url"), *url = link ? url_resolve(a, page, link) : NULL;
-    const char *filename = text_or(json_get_text(file, "filename"), url ? filename_in(a, url) : NULL);
+    const char *filename = json_get_text(file, "filename");
+    if (!filename && url)
+        filename = filename_in(a, url);
     const char *version = version_of(a, p->name, filename);
     if (!version || !project_accepts_url(p, url))
         return true;

@@ -44,7 +44,7 @@ follow_pip(const struct task *t, const struct view *view)
     const struct release *best = view_best(view, t->guess.range, VIEW_PASSING_WHEEL);
     const struct json *entry = best ? release_entry(a, view->project, best) : NULL;
     const char *url = json_get_text(entry, "url");
-    if (!url)
+    if (!best || !url)
         return;
     bool whole = t->run->options.elevated && text_ends(best->filename, "-none-any.whl"),
          separate = json_get(entry, "core-metadata") != NULL;
@@ -101,8 +101,9 @@ new_task(struct run *run, struct guess g)
     if (run->prefetched.n >= MAX_PREFETCHED || table_get(&run->prefetched, key))
         return NULL;
     struct task *t = NEW(a, struct task);
-    *t = (struct task){ run,
-                        { g.ecosystem, text_copy(a, g.registry), text_copy(a, g.name), text_copy(a, g.range), g.shallow } };
+    *t = (struct task){
+        run, { g.ecosystem, text_copy(a, g.registry), text_copy(a, g.name), text_copy(a, g.range), g.shallow }
+    };
     table_put(a, &run->prefetched, text_copy(a, key), t);
     return t;
 }

@@ -204,14 +204,19 @@ static struct {
 } file_hosts = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 bool
-project_accepts_url(const struct project *p, const char *text)
+project_accepts_url(struct project *p, const char *text)
 {
     SCRATCH(scratch);
     struct url url, registry;
+    if (text_starts(text, p->file_origin))
+        return url_is_plain(text);
     if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, p->registry, &registry) || !url_is_secure(&url) ||
         (url_is_loopback(&url) && !url_is_loopback(&registry)))
         return false;
-    const char *authority = text_format(&scratch, "%s:%d", url.host, url.port);
+    const char *authority = text_format(&scratch, "%s:%d", url.host, url.port), *host = strstr(text, "//") + 2,
+               *path = host + strcspn(host, "/?#");
+    if (!p->file_origin && *path == '/')
+        p->file_origin = text_slice(&p->arena, text, (size_t)(path + 1 - text));
     LOCKED(&file_hosts.mutex);
     if (text_eq(url.scheme, "https") && file_hosts.authorities.n < MAX_FILE_HOSTS &&
         !strv_has(file_hosts.authorities, authority))

@@ -32,6 +32,7 @@ struct project {
     VEC(struct release) releases;
     struct blob entries;
     const struct json *head; /* npm: the members beside "versions" and "time" */
+    const char *file_origin; /* the first "scheme://host/" that was accepted for its files */
     time_t created;
     bool redated; /* the dates are not the entries' own */
     long long loaded_ms;
@@ -66,7 +67,7 @@ MUST_USE bool project_fetch(struct arena *a, const struct snapshot *snapshot, st
                             struct fetch *fetch);
 MUST_USE bool project_add(struct project *project, struct release release, const struct buf *entry);
 /* May a file of this project be fetched from URL? If so, its host becomes known to project_file_host(). */
-bool project_accepts_url(const struct project *project, const char *url);
+bool project_accepts_url(struct project *project, const char *url);
 /* Has any registry listed a file on this "host:port"? */
 bool project_file_host(const char *authority);
 

@@ -179,14 +179,15 @@ newest_fit(const struct view *view, const char *range, const char *ceiling, enum
 {
     enum ecosystem e = view->project->ecosystem;
     const struct ecosystem_info *info = &ecosystems[e];
-    const struct release *best = NULL;
+    const struct release *best = NULL, *last = NULL;
     bool pinned = release_pinned(e, range) != NULL;
     int best_rank = -1;
     for (size_t i = view->project->releases.n; i-- > 0;) {
         const struct release *r = &view->project->releases.v[i];
         if (!admits(view, r, filter) || (e == ECO_PIP && r->shunned && !pinned) ||
-            (best && best->version == r->version && !best->shunned))
+            (last && last->version == r->version && last->shunned == r->shunned))
             continue;
+        last = r; /* its version's other files would fare the same */
         int rank = !r->shunned + 2 * (e == ECO_NPM || !info->is_prerelease(r->version));
         if (rank < best_rank || (rank == best_rank && info->compare(r->version, best->version) <= 0))
             continue;

@@ -75,7 +75,8 @@ void
 wheel_read_end(struct arena *a, const struct blob *end, packagev *requirements)
 {
     struct error ignored;
-    (void)!zip_each_in_end(end, is_metadata, MAX_METADATA, take_metadata, &(struct reading){ a, requirements, 0 }, &ignored);
+    (void)!zip_each_in_end(end, is_metadata, MAX_METADATA, take_metadata, &(struct reading){ a, requirements, 0 },
+                           &ignored);
 }
 
 const char *

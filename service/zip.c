@@ -2,12 +2,10 @@
 
 #include <minizip/unzip.h>
 
-/* minizip reads a few bytes at a time, so a window of the blob is kept at hand. */
 struct stream {
-    const struct blob *blob;
+    struct blob_window window;
     size_t gap; /* unreadable bytes that are made out to lie before the blob */
-    size_t at, start, len;
-    char window[32768];
+    size_t at;
 };
 
 static voidpf
@@ -23,18 +21,9 @@ stream_read(voidpf opaque, voidpf handle, void *into, uLong size)
     struct stream *s = handle ? handle : opaque;
     if (s->at < s->gap)
         return 0;
-    size_t at = s->at - s->gap, left = s->blob->len - at, n = size < left ? size : left;
-    if (n > sizeof(s->window) / 2) {
-        n = blob_read(s->blob, at, into, n) ? n : 0;
-    } else {
-        if (at < s->start || at + n > s->start + s->len) {
-            s->start = at;
-            s->len = left < sizeof(s->window) ? left : sizeof(s->window);
-            if (!blob_read(s->blob, s->start, s->window, s->len))
-                n = s->len = 0;
-        }
-        memcpy(into, s->window + (at - s->start), n);
-    }
+    size_t at = s->at - s->gap, left = s->window.blob->len - at, n = size < left ? size : left;
+    if (!blob_window_read(&s->window, at, into, n))
+        return 0;
     s->at += n;
     return n;
 }
@@ -51,7 +40,9 @@ stream_seek(voidpf opaque, voidpf handle, ZPOS64_T offset, int origin)
 {
     (void)opaque;
     struct stream *s = handle;
-    size_t end = s->gap + s->blob->len, base = origin == ZLIB_FILEFUNC_SEEK_END ? end : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at : 0;
+    size_t end = s->gap + s->window.blob->len, base = origin == ZLIB_FILEFUNC_SEEK_END   ? end
+                                                      : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at
+                                                                                         : 0;
     if (offset > end - base)
         return -1;
     s->at = base + offset;
@@ -77,7 +68,7 @@ read_member(unzFile zip, size_t limit, struct buf *bytes)
 
 static bool
 each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
-         struct error *error)
+            struct error *error)
 {
     zlib_filefunc64_def io = { .zopen64_file = stream_open,
                                .zread_file = stream_read,
@@ -108,7 +99,7 @@ bool
 zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
          struct error *error)
 {
-    return each_member(&(struct stream){ .blob = archive }, wanted, limit, visit, context, error);
+    return each_member(&(struct stream){ .window.blob = archive }, wanted, limit, visit, context, error);
 }
 
 /* minizip allows for other bytes before an archive, so any gap will do that is no smaller than what is missing. */
@@ -116,5 +107,5 @@ bool
 zip_each_in_end(const struct blob *end, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit,
                 void *context, struct error *error)
 {
-    return each_member(&(struct stream){ .blob = end, .gap = 1U << 30 }, wanted, limit, visit, context, error);
+    return each_member(&(struct stream){ .window.blob = end, .gap = 1U << 30 }, wanted, limit, visit, context, error);
 }

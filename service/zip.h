@@ -11,7 +11,7 @@ MUST_USE bool zip_each(const struct blob *archive, bool (*wanted)(const char *na
                        void *context, struct error *error);
 
 /* The same for an archive's last bytes alone. They must hold its directory and the members that are wanted. */
-MUST_USE bool zip_each_in_end(const struct blob *end, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit,
-                              void *context, struct error *error);
+MUST_USE bool zip_each_in_end(const struct blob *end, bool (*wanted)(const char *name), size_t limit,
+                              zip_visitor *visit, void *context, struct error *error);
 
 #endif

@@ -36,7 +36,7 @@ read_file(struct arena *a, const char *path)
         err(1, "%s", path);
     for (size_t n; (n = fread(chunk, 1, sizeof(chunk), file));)
         buf_add(&text, chunk, n);
-    fclose(file);
+    (void)fclose(file);
     return buf_text(&text);
 }
 

@@ -74,6 +74,8 @@ def apt(twins):
     install = "sudo apt-get install -y --no-install-recommends"
     forget = f"{purge}; rm -f /var/cache/pkgwicket/*.bin; {COLD_GATE}"
     yield "sudo apt-get install, first", 1.1, *both(twins, f"{install} {first}", before=forget)
+    updating = f"sudo apt-get update && {install} {first}"
+    yield "the same, with apt-get update", 1.1, *both(twins, updating, before=forget)
     yield "sudo apt-get install, second", 0.9, *both(twins, f"{install} {second}", before=purge)
     request = {"jsonrpc": "2.0", "id": 1, "method": "install", "params": {"ecosystem": "apt", "names": [second]}}
     tool = f"echo {shlex.quote(json.dumps(request))} | pkgwicket exec | grep '\"ok\":true'"

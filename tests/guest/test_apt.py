@@ -4,18 +4,12 @@ import time
 
 import pytest
 from harness import packages
+from harness.guest import wait_for
 from harness.registry import day
 
 
 def state(guest, name):
     return guest.run(f"dpkg-query -Wf '${{db:Status-Status}} ${{Version}}' {name}").out.replace("not-installed ", "")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def fetches(registry):
@@ -182,6 +176,18 @@ def test_a_stopped_install_leaves_dpkg_whole(guest, registry, how):
         "installed 1.0",
         "",
     )
+
+
+def test_ctrl_c_at_a_terminal_leaves_dpkg_whole(guest, registry):
+    registry.apt("slow", postinst="touch /tmp/begun; until [ -e /tmp/go ]; do sleep 0.1; done")
+    install = guest.start("SHELL=/bin/bash exec script -qec 'exec sudo apt-get install slow' /dev/null")
+    wait_for(guest.path("/tmp/begun").exists)
+    print("\x03", end="", file=install.stdin, flush=True)
+    while "left to finish" not in (line := install.stdout.readline()):
+        assert line
+    guest.root("touch /tmp/go")
+    guest.finish(install)
+    assert (state(guest, "slow"), guest.root("dpkg --audit").out) == ("installed 1.0", "")
 
 
 def test_a_third_partys_package_is_dated_and_the_distributions_is_not(guest, registry):

@@ -239,3 +239,16 @@ def test_registries_in_options_and_configuration(guest, registry, young):
     guest.policy(setting)
     guest.ok("npm install uses-kit && sudo npm install -g @acme/kit")
     private.close()
+
+
+def test_an_npm_under_another_prefix_is_filtered_under_the_entrypoint(guest, young):
+    guest.ok("mkdir -p nvm/{bin,lib/node_modules} && cp /usr/bin/node nvm/bin && echo {} >package.json")
+    guest.ok("cp -r /usr/local/lib/node_modules/npm nvm/lib/node_modules && rm -f nvm/lib/node_modules/npm/npmrc")
+    guest.ok("ln -s ../lib/node_modules/npm/bin/npm-cli.js nvm/bin/npm")
+    run = "pkgwicket run -- env PATH=/home/agent/nvm/bin:/usr/bin"
+    assert guest.ok(f"{run} npm prefix -g").out == "/home/agent/nvm\n"
+    assert guest.ok(f"{run} npm install lib >&2 && node_modules/.bin/lib").out == "lib 1.0.0\n"
+    guest.run(f"{run} npm install novel").expect(1, "name-too-new")
+    assert "GLOBALCONFIG" not in guest.ok("npm_config_globalconfig=/home/agent/own pkgwicket env").out
+    guest.root("chown agent $(realpath /var/lib/pkgwicket/npmrc)")
+    assert "GLOBALCONFIG" not in guest.root("pkgwicket env").out

@@ -100,7 +100,7 @@ INVOCATIONS = {
         trap '' HUP; sudo grep -E 'Sig(Ign|Blk)|Cap|Uid|Gid' /proc/self/status
         sudo sh -c 'kill -TERM $$'; echo $?
         sudo sh -c 'kill -INT $$'; echo $?
-        mkfifo p; sudo sh -c 'trap "exit 7" TERM; echo >p; while sleep .02; do :; done' & read <p; setsid kill $!; wait $!
+        mkfifo p; sudo sh -c 'trap "exit 7" TERM; echo >p; while sleep .1; do :; done'& read <p; setsid kill $!; wait $!
         sudo sudo id
         sudo timeout 5 nice -n 3 nice
         sudo python3 -c 'import os; print(os.getuid())'

@@ -5,10 +5,10 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 import pytest
+from harness.guest import wait_for
 
 DOCS = Path(__file__).parents[2] / "docs"
 PYPROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\n'
@@ -28,13 +28,6 @@ def install(guest, ecosystem, *names, **params):
 
 def versions(result):
     return {each["name"]: each["version"] for each in result["installed"]}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def stall(registry, prefix):

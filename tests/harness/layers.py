@@ -24,15 +24,15 @@ def point_at_local_registry(guest):
     guest.root("rm /usr/lib/python3*/EXTERNALLY-MANAGED; python3 -m venv /opt/venv-template")
 
 
-def layer(name, below, prepare):
+def layer(name, below, prepare, with_package=True, **options):
     package = hashlib.sha256(Path(os.environ["PKGWICKET_DEB"]).read_bytes()).hexdigest()[:12]
-    path = CACHE / "layers" / f"{base_image().name}-{name}{'' if name == 'local' else f'-{package}'}"
+    path = CACHE / "layers" / f"{base_image().name}-{name}{f'-{package}' if with_package else ''}"
     with locked(path):
         if not path.exists():
             for old in path.parent.glob("*-*-*-*"):
                 if old.is_dir() and time.time() - old.stat().st_ctime > 86400:
                     shutil.rmtree(old)
-            with Guest(*below) as guest:
+            with Guest(*below, **options) as guest:
                 prepare(guest)
                 guest.stop()
                 shutil.rmtree(guest.folder / "upper/run/pkgwicket", ignore_errors=True)
@@ -42,7 +42,7 @@ def layer(name, below, prepare):
 
 def local():
     """Without pkgwicket."""
-    return layer("local", [base_image()], point_at_local_registry)
+    return layer("local", [base_image()], point_at_local_registry, with_package=False)
 
 
 def installed():
@@ -51,3 +51,18 @@ def installed():
 
 def set_up():
     return layer("setup", installed(), lambda guest: guest.root("pkgwicket setup --user agent"))
+
+
+def add_other_managers(guest):
+    guest.root(
+        "python3 -m venv /opt/others && /opt/others/bin/pip install -q --no-cache-dir --no-compile poetry pipx && "
+        "npm install --global --silent --ignore-scripts --prefix /opt/others --cache /dev/shm/npm yarn@1 pnpm@9",
+        timeout=600,
+    )
+
+
+def with_other_managers():
+    """Set up, and with Poetry, pipx, yarn and pnpm in /opt/others/bin."""
+    others = layer("others", [base_image()], add_other_managers, with_package=False, machine_network=True)
+    *upper, image = set_up()
+    return [*upper, others[0], image]

@@ -112,10 +112,10 @@ static void
 only_age_and_upkeep_together_establish_a_name(void **state)
 {
     (void)state;
-    assert_true(lookalike_established(365 * DAY, 5, 180 * DAY));
-    assert_false(lookalike_established(364 * DAY, 50, 360 * DAY));
-    assert_false(lookalike_established(3000 * DAY, 4, 2000 * DAY));
-    assert_false(lookalike_established(3000 * DAY, 50, 179 * DAY));
+    assert_true(lookalike_established(365L * DAY, 5, 180L * DAY));
+    assert_false(lookalike_established(364L * DAY, 50, 360L * DAY));
+    assert_false(lookalike_established(3000L * DAY, 4, 2000L * DAY));
+    assert_false(lookalike_established(3000L * DAY, 50, 179L * DAY));
 }
 
 static void

@@ -1,0 +1,53 @@
+"""What the service fetches before a manager asks. The manager here is one that waits and asks for nothing."""
+
+import os
+
+import pytest
+from harness import packages
+from harness.guest import wait_for
+
+
+@pytest.fixture
+def idle(guest):
+    for name in ("pip", "npm"):
+        guest.write(f"/home/agent/bin/{name}", "#!/bin/sh\nread -r line\n", 0o755)
+    return lambda command: guest.start(f"PATH=/usr/local/sbin:~/bin:$PATH {command}")
+
+
+def serve_ranges(registry):
+    def send_end(handler):
+        content = registry.files[handler.decoded_path][0]
+        handler.reply(206, content[int(handler.headers["Range"].removeprefix("bytes=")) :])
+
+    registry.special["/files/"] = send_end
+
+
+@pytest.mark.parametrize("how", ["pep658", "range", "whole"])
+def test_pips_tree_is_walked_but_not_its_extras_or_what_is_held(guest, registry, idle, how):
+    options = {"pep658": how == "pep658", "code": f"# {os.urandom(300_000).hex()}"}
+    registry.pip("top", requires=["novel", 'docs; extra == "docs"', "middle"], **options)
+    registry.pip("novel", age=1, requires=["behind-novel"], **options)
+    registry.pip("middle", requires=["bottom"], **options)
+    if how == "range":
+        serve_ranges(registry)
+    install = idle("pip install top")
+    wait_for(lambda: "/simple/bottom/" in registry.requests)
+    guest.finish(install, "\n")
+    assert not [path for path in registry.requests if "docs" in path or "/files/novel" in path]
+
+
+def test_npms_tree_is_walked(guest, registry, idle):
+    registry.npm("top", dependencies={"middle": "1"})
+    registry.npm("middle", dependencies={"bottom": "1"})
+    install = idle("npm install top")
+    wait_for(lambda: "/npm/bottom" in registry.requests)
+    guest.finish(install, "\n")
+
+
+def test_roots_wheels_are_fetched_once_and_judged_each_time(guest, registry):
+    registry.pip("top", requires=["lib"])
+    registry.pip("lib")
+    guest.ok("sudo pip install top && sudo pip uninstall top lib && sudo pip install top && sudo pip uninstall top lib")
+    assert registry.requests.count(f"/files/{packages.wheel('lib', '1.0')[0]}") == 1
+    guest.policy('pip = { deny = [ "lib" ]; };')
+    guest.run("sudo pip install top").expect(77, "denied")
