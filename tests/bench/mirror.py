@@ -33,6 +33,7 @@ class Mirror(Registry):
         """SOURCE is a mirror whose content this one shares."""
         tls, certificate = self_signed()
         super().__init__(guest, PORT, tls)
+        self.url = f"https://localhost:{PORT}"  # safe-chain makes certificates for names alone
         self.delay = DELAY
         self.special = dict.fromkeys(CACHING, self.send_cached)
         if source:
@@ -40,9 +41,10 @@ class Mirror(Registry):
         trusted = "/etc/ssl/certs/ca-certificates.crt"
         guest.write(trusted, guest.read(trusted) + certificate)
         guest.write("/etc/pip.conf", f"[global]\ncert = {trusted}\nindex-url = {self.url}/simple/\n")
-        guest.write("/etc/ssl/mirror.pem", certificate)  # npm would parse a whole bundle anew for each connection
+        guest.write("/etc/ssl/mirror.pem", certificate)
+        guest.env["NODE_EXTRA_CA_CERTS"] = "/etc/ssl/mirror.pem"
         for path in ("/etc/npmrc", "/usr/etc/npmrc", "/usr/local/etc/npmrc"):
-            guest.write(path, f"cafile=/etc/ssl/mirror.pem\nregistry={self.url}/npm/\n")
+            guest.write(path, f"registry={self.url}/npm/\n")
         self.render = functools.cache(self.render)
 
     def render(self, path, accept):

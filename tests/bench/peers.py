@@ -41,8 +41,8 @@ def point_safe_chain(guest, mirror):
         mirror.serve(f"/lists/{name}.json", json.dumps(young if "/" in name else []))
     place = mirror.url.removeprefix("https://")
     guest.env |= {"SAFE_CHAIN_MALWARE_LIST_BASE_URL": f"{mirror.url}/lists", "SAFE_CHAIN_LOGGING": "silent"}
-    guest.env |= {"SAFE_CHAIN_NPM_CUSTOM_REGISTRIES": f"{place}/npm", "SAFE_CHAIN_PIP_CUSTOM_REGISTRIES": place}
-    guest.env |= {"SAFE_CHAIN_MINIMUM_PACKAGE_AGE_HOURS": "168", "NODE_EXTRA_CA_CERTS": guest.env["SSL_CERT_FILE"]}
+    guest.env |= {"SAFE_CHAIN_NPM_CUSTOM_REGISTRIES": place, "SAFE_CHAIN_PIP_CUSTOM_REGISTRIES": place}
+    guest.env |= {"SAFE_CHAIN_MINIMUM_PACKAGE_AGE_HOURS": "168"}
 
 
 def guards(missing):

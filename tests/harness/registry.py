@@ -31,11 +31,11 @@ def day(age):
 
 
 def self_signed():
-    """A server's TLS context for 127.0.0.1, and the certificate that a client must trust."""
+    """A server's TLS context for loopback, and the certificate that a client must trust."""
     with tempfile.TemporaryDirectory() as folder:
         key, certificate = Path(folder, "key.pem"), Path(folder, "certificate.pem")
         make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={Path(folder).name}"
-        extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        extensions = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost", "-addext", "basicConstraints=CA:FALSE"]
         argv = [*make.split(), *extensions, "-keyout", key, "-out", certificate]
         subprocess.check_output(argv, stderr=subprocess.PIPE)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
