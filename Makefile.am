@@ -83,7 +83,7 @@ dist_completion_DATA = packaging/completion/pkgwicket
 man_MANS = pkgwicket-policy.5
 CLEANFILES = $(man_MANS)
 
-EXTRA_DIST = LICENSE README.md SECURITY.md docs packaging plugin/exports.map
+EXTRA_DIST = build-aux/configure LICENSE README.md SECURITY.md docs packaging plugin/exports.map
 
 pkgwicket-policy.5: docs/policy.md packaging/policy-man.awk
 	$(AM_V_GEN)$(AWK) -v version='$(PACKAGE_VERSION)' -f $(srcdir)/packaging/policy-man.awk $(srcdir)/docs/policy.md >$@

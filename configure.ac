@@ -4,6 +4,8 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
+dnl ./configure is ours, and make must not put autoconf's script in its place.
+AUTOCONF='./configure --generate'
 
 AC_PROG_CC
 AC_PROG_CXX

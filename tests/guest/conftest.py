@@ -1,5 +1,5 @@
 import pytest
-from harness import layers
+from harness import layers, sanitizers
 from harness.guest import Guest
 from harness.registry import Registry
 
@@ -10,6 +10,7 @@ def guest(request):
     marker = request.node.get_closest_marker("layer")
     with Guest(*getattr(layers, marker.args[0] if marker else "set_up")()) as fresh:
         yield fresh
+        assert not sanitizers.reports(fresh)
 
 
 @pytest.fixture
@@ -24,7 +25,3 @@ def venv(guest):
     """The bin folder of the agent's own virtual environment, with Debian's pip."""
     guest.ok("cp -r /opt/venv-template venv && sed -i 's,/opt/venv-template,/home/agent/venv,' venv/bin/pip*")
     return "/home/agent/venv/bin"
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "layer(name): start from that function of harness.layers")

@@ -34,6 +34,7 @@ def each_fault(guest, stride, command, user="agent", before=":"):
 
 
 @pytest.mark.parametrize("stride", STRIDES)
+@pytest.mark.unsanitized
 def test_no_failing_call_lets_a_held_package_in(guest, registry, stride):
     registry.pip("fresh", age=1)
     for result, where in each_fault(guest, stride, "sudo -n pip install fresh"):
@@ -41,6 +42,7 @@ def test_no_failing_call_lets_a_held_package_in(guest, registry, stride):
 
 
 @pytest.mark.parametrize("stride", STRIDES)
+@pytest.mark.unsanitized
 def test_no_failing_call_leaves_a_denied_package_to_sudoers(guest, stride):
     guest.root("useradd --create-home admin")
     guest.write("/etc/sudoers.d/admin", "admin ALL=(ALL) NOPASSWD: ALL\n", 0o440)
@@ -51,6 +53,7 @@ def test_no_failing_call_leaves_a_denied_package_to_sudoers(guest, stride):
 
 
 @pytest.mark.parametrize("stride", STRIDES)
+@pytest.mark.unsanitized
 def test_no_failing_call_leaves_the_callers_code_with_root(guest, stride):
     guest.write("/home/agent/pip", "#!/bin/sh\nid\n", 0o755)
     for result, where in each_fault(guest, stride, "sudo -n sh -c './pip list; ./pip list'"):
@@ -58,6 +61,7 @@ def test_no_failing_call_leaves_the_callers_code_with_root(guest, stride):
 
 
 @pytest.mark.slow
+@pytest.mark.unsanitized
 def test_with_any_failing_call_an_allowed_install_is_whole_and_logged_or_does_not_happen(guest, registry):
     registry.apt("tool")
     reset = "dpkg --purge tool; pkgwicket start; : >/var/log/pkgwicket/log.jsonl"
@@ -68,6 +72,7 @@ def test_with_any_failing_call_an_allowed_install_is_whole_and_logged_or_does_no
 
 
 @pytest.mark.slow
+@pytest.mark.unsanitized
 def test_no_failing_call_leaves_a_service_that_cannot_be_started_again(guest):
     start = "sudo -n /usr/libexec/pkgwicket/pkgwicket-run --start"
     for _, where in each_fault(guest, 1, start, before="pkill -KILL -x pkgwicketd; pidwait -x -r RSD pkgwicketd; :"):

@@ -5,6 +5,7 @@ import re
 import threading
 from http.client import HTTPConnection
 
+import pytest
 from harness.registry import stamp
 
 GATE = "/if-down-run-pkgwicket-start"
@@ -90,6 +91,7 @@ def test_the_index_speaks_the_simple_api_in_both_forms(guest, registry):
     assert 'data-core-metadata="true"' in html and "data-yanked" in html
 
 
+@pytest.mark.unsanitized
 def test_a_50_mb_document_is_filtered_in_bounded_memory_and_a_huge_one_refused(guest, registry):
     registry.npm("big", "9999.0.0")
     document = registry.documents["big"]

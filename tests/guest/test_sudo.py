@@ -117,7 +117,7 @@ INVOCATIONS = {
         EDITOR=true sudoedit /etc/edited
         EDITOR=ed1 sudoedit link
         cd /etc; EDITOR=ed1 sudoedit apt-get install; cat apt-get install
-        script -qec 'sudo tty' /dev/null
+        mkfifo -m 600 k; script -qec 'sudo tty' /dev/null <>k; rm k
     """,
     "asks": r"""
         sudo -n id
@@ -179,7 +179,7 @@ INVOCATIONS = {
         sudo echo recorded
         sudo sh -c 'echo to stderr >&2; exit 3'
         sudo cat <<<typed
-        script -qec 'sudo echo on a terminal' /dev/null
+        mkfifo -m 600 k; script -qec 'sudo echo on a terminal' /dev/null <>k; rm k
         sudo sh -c 'cd /var/log/sudo-io/00/00; ls 01; cat 01/stdout 02/stderr 03/stdin 04/ttyout; tail -n 2 01/log'
     """,
     "bare": r"""

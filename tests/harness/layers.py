@@ -6,6 +6,7 @@ import shutil
 import time
 from pathlib import Path
 
+from harness import sanitizers
 from harness.guest import Guest
 from harness.image import CACHE, base_image, locked
 from harness.registry import PORT
@@ -42,7 +43,10 @@ def layer(name, below, prepare, with_package=True, **options):
 
 def local():
     """Without pkgwicket."""
-    return layer("local", [base_image()], point_at_local_registry, with_package=False)
+    below = layer("local", [base_image()], point_at_local_registry, with_package=False)
+    if not sanitizers.WANTED:
+        return below
+    return [layer("asan", [base_image()], sanitizers.add, with_package=False, machine_network=True)[0], *below]
 
 
 def installed():
