@@ -67,7 +67,8 @@ static bool
 names_secret(struct arena *a, const char *word)
 {
     const char *name = text_lower(a, env_name(a, word));
-    return (*word == '-' || strchr(word, '=')) && !strpbrk(name, " /") && !text_starts(word + strlen(name), "==") &&
+    bool plain = !strpbrk(name, " /") || strstr(name, "/:_"); /* npm puts a registry's address before the name */
+    return (*word == '-' || strchr(word, '=')) && plain && !text_starts(word + strlen(name), "==") &&
            (text_ends(name, "token") || text_ends(name, "password") || text_ends(name, "secret") ||
             text_ends(name, "_auth") || text_ends(name, "_key") || text_eq(name, "--otp"));
 }
@@ -81,7 +82,7 @@ scrubbed(struct arena *a, const struct json *value, long *room)
     if (json_text(value)) {
         copy->text = text_format(a, "%.*s", MAX_TEXT, url_redact(a, value->text));
         if (names_secret(a, value->text) && strchr(value->text, '='))
-            copy->text = text_format(a, "%.200s=***", env_name(a, value->text));
+            copy->text = text_format(a, "%.200s=***", url_redact(a, env_name(a, value->text)));
     }
     *room -= (long)strlen(json_render(a, copy)) + (value->key ? 6 * (long)strlen(value->key) : 0) + 4;
     bool secret = false;

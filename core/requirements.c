@@ -70,11 +70,14 @@ static struct verdict
 take_options(struct arena *a, struct file *f, const struct words *words, struct buf *line)
 {
     strv kept = { 0 };
+    bool after_requirement = line->len > 0;
     struct verdict v = words_screen(a, words, f->step->elevated, &kept);
     EACH (given, words->options) {
         enum option_class class = given->option.class;
         if (verdict_stops(v))
             return v;
+        if (after_requirement && (class == OPTION_FILE || class == OPTION_CONSTRAINT || class == OPTION_EDITABLE))
+            return given_refuse(a, given, "must stand on a line of its own");
         if (text_eq(given->option.name, "hash") && text_only(given->value, TEXT_ALNUM ":"))
             buf_printf(line, " --hash=%s", given->value);
         else if (text_among(given->option.name, "pre prefer-binary require-hashes no-index"))

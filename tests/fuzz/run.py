@@ -32,7 +32,8 @@ def seeds():
 
 def fuzz(program, target, corpus, limits):
     argv = [program, f"--target={target}", "-max_len=4096", f"-artifact_prefix={program}-{target}-", *limits, corpus]
-    # libconfig leaks a string when it meets a syntax error.
+    # libconfig leaks a string when it meets a syntax error, so there leaks are looked for only at the end.
+    argv += ["-detect_leaks=0"] if target == "policy" else []
     env = os.environ | {"LSAN_OPTIONS": f"suppressions={HERE}/leaks.txt:print_suppressions=0"}
     started, before = time.monotonic(), os.times()
     result = subprocess.run(argv, stderr=subprocess.PIPE, errors="replace", env=env)

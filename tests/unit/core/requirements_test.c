@@ -42,6 +42,8 @@ TEST(includes_are_found_beside_the_file_that_names_them)
     assert_text(strv_join(a, all.constraint_lines, "|"), "c<2");
     assert_holds(READ("\n-r none.txt").cause, "dir/top.txt:2: dir/none.txt is missing");
     assert_verdict(READ("-r top.txt"), "too-many");
+    assert_holds(READ("a \\\n -r sub/more.txt").cause, "on a line of its own");
+    assert_holds(READ("a -e b").cause, "on a line of its own");
 }
 
 TEST(every_encoding_reads_like_a_clean_file)
