@@ -16,7 +16,8 @@ libcore_a_SOURCES = \
 	core/ini.h core/json.c core/json.h core/json_read.c core/json_read.h core/lockfile.h core/lockfile_npm.c \
 	core/lockfile_python.c core/lookalike.c core/lookalike.h core/npm.c core/npm_options.c core/npm_spec.c \
 	core/options.c core/options.h core/pattern.c core/pattern.h core/pep440.c core/pep440.h core/pip.c \
-	core/pip_spec.c core/plan.c core/plan.h core/policy.c core/policy.h core/record.c core/record.h core/release.c \
+	core/pip_spec.c core/plan.c core/plan.h core/policy.c core/policy.h core/popular_import.c \
+	core/record.c core/record.h core/release.c \
 	core/release.h core/requirements.c core/requirements.h core/semver.c core/semver.h core/shell.c core/shell.h \
 	core/step.c core/step.h core/step_env.c core/strv.c core/subject.c core/table.c core/table.h core/text.c \
 	core/text.h core/url.c core/url.h core/uv.c core/verdict.c core/verdict.h

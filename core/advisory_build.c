@@ -38,7 +38,7 @@ struct event {
 
 typedef VEC(struct event) eventv;
 
-static const char *const osv_ecosystems[ECO_COUNT] = { [ECO_PIP] = "PyPI", [ECO_NPM] = "npm" };
+static const char *const osv_ecosystems[ECO_COUNT] = { [ECO_PIP] = "pypi", [ECO_NPM] = "npm" };
 
 static const struct {
     const char *key;
@@ -141,10 +141,11 @@ put_range(struct buf *out, enum ecosystem e, const struct json *range)
 }
 
 static enum ecosystem
-ecosystem_of(const struct json *package)
+ecosystem_of(struct arena *a, const struct json *package)
 {
+    const char *name = text_lower(a, text_trim(a, text_or(json_get_text(package, "ecosystem"), "")));
     for (enum ecosystem e = ECO_NONE; e < ECO_COUNT; e++)
-        if (text_eq(json_get_text(package, "ecosystem"), osv_ecosystems[e]))
+        if (text_eq(name, osv_ecosystems[e]))
             return e;
     return ECO_NONE;
 }
@@ -154,7 +155,7 @@ static struct entry *
 entry_of(struct arena *a, const char *id, const struct json *affected)
 {
     SCRATCH(scratch);
-    enum ecosystem e = ecosystem_of(json_get(affected, "package"));
+    enum ecosystem e = ecosystem_of(&scratch, json_get(affected, "package"));
     const char *name = json_get_text(json_get(affected, "package"), "name");
     if (e == ECO_NONE || !ecosystems[e].name_valid(name))
         return NULL;

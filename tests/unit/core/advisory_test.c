@@ -155,7 +155,7 @@ static void
 names_match_in_normal_form_within_one_ecosystem(void **state)
 {
     (void)state;
-    struct buf index = INDEX(record("MAL-1", "PyPI", "Bad_Name", EVERY), record("MAL-2", "npm", "@s/Bad", EVERY));
+    struct buf index = INDEX(record("MAL-1", "PyPI", "Bad_Name", EVERY), record("MAL-2", "NPM ", "@s/Bad", EVERY));
     assert_string_equal(find(index, ECO_PIP, "bad-name", NULL), "MAL-1");
     assert_string_equal(find(index, ECO_NPM, "@s/Bad", NULL), "MAL-2");
     assert_string_equal(find(index, ECO_NPM, "@s/bad", NULL), "none");
