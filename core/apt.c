@@ -14,8 +14,8 @@ const struct option_row apt_options[] = {
       "allow-releaseinfo-change-defaultpin error-on|e= target-release|default-release|t= "
       "host-architecture|a= build-profiles|P= option|o=" },
     /* --force-yes once stood for all the --allow options; without it, apt stops where it would have mattered. */
-    { OPTION_DROP,
-      "yes|assume-yes|y quiet|silent|q show-progress show-upgraded|u force-yes color help|h version|v update|U" },
+    { OPTION_DROP, "yes|assume-yes|y quiet|silent|q show-progress show-upgraded|u force-yes color list-columns help|h "
+                   "version|v update|U" },
     { OPTION_OWN,
       "config-file|c= allow-unauthenticated allow-insecure-repositories allow-remove-essential with-source= "
       "solver= planner= fix-policy compile|build|b diff-only|debian-only dsc-only tar-only snapshot|S= comment= "

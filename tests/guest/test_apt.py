@@ -97,7 +97,8 @@ def test_nothing_protected_is_removed_even_as_a_side_effect(guest, registry):
     guest.policy('apt = { protected = [ "keeper" ]; };')
     guest.ok("sudo apt-get install keeper")
     guest.run("sudo apt-get remove sudo").expect(1, "(protected)")
-    for command in ("install rival", "purge libkeep", "remove libconfig9", "remove gzip"):
+    library = guest.ok("dpkg-query -Wf '${Pre-Depends}' pkgwicket | grep -o 'libconfig[0-9]*'").out.strip()
+    for command in ("install rival", "purge libkeep", f"remove {library}", "remove gzip"):
         guest.run(f"sudo apt-get {command}").expect(77, "(protected)")
     guest.root("apt-mark auto keeper")
     guest.run("sudo apt-get autoremove").expect(77, "(protected)", "keeper")

@@ -203,7 +203,7 @@ def steady(text):
     """Without times, process ids, the names of temporary files, and the name that sudo gives a plugin that fails."""
     text = text.replace("initializing audit plugin pkgwicket_audit", "initializing audit plugin sudoers_audit")
     text = re.sub(r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d", "DATE", text)
-    return re.sub(r"(?<=/var/tmp/)\S+|(?<=sudo\[)\d+|(?<=line 1: ) *\d+", "", text)
+    return re.sub(r"(?<=/var/tmp/)\S+|(?<=sudo\[)\d+|(?<=chkpwd\[)\d+|(?<=line 1: ) *\d+", "", text)
 
 
 def drain(syslog):

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(os.environ.get("PKGWICKET_CACHE", Path.home() / ".cache/pkgwicket-dev"))
-SUITE = os.environ.get("PKGWICKET_SUITE", "bookworm")
+SUITE = os.environ.get("PKGWICKET_SUITE") or platform.freedesktop_os_release()["VERSION_CODENAME"]
 AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt"
 PACKAGES = (
     "sudo python3 python3-pip python3-venv nodejs npm git curl ca-certificates rsyslog procps "

@@ -26,8 +26,9 @@ def point_at_local_registry(guest):
 
 
 def layer(name, below, prepare, with_package=True, **options):
-    package = hashlib.sha256(Path(os.environ["PKGWICKET_DEB"]).read_bytes()).hexdigest()[:12]
-    path = CACHE / "layers" / f"{base_image().name}-{name}{f'-{package}' if with_package else ''}"
+    if with_package:
+        name += "-" + hashlib.sha256(Path(os.environ["PKGWICKET_DEB"]).read_bytes()).hexdigest()[:12]
+    path = CACHE / "layers" / f"{base_image().name}-{name}"
     with locked(path):
         if not path.exists():
             for old in path.parent.glob("*-*-*-*"):
