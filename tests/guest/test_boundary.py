@@ -5,6 +5,7 @@ import re
 import shlex
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -306,3 +307,12 @@ def test_the_service_is_not_root_and_cannot_become_it(guest):
     status = guest.root("cat /proc/$(pgrep -x pkgwicketd)/status").out
     assert "0" not in re.search(r"Uid:(.*)", status)[1].split()
     assert "NoNewPrivs:\t1" in status and "CapPrm:\t0000000000000000" in status
+
+
+def test_each_promise_names_a_test_that_exists():
+    here = Path(__file__).parent
+    tests = {name for file in here.glob("*.py") for name in re.findall(r"^def (test_\w+)", file.read_text(), re.M)}
+    promises = (here.parents[1] / "SECURITY.md").read_text().split("## Promises")[1].split("## ")[0]
+    rows = [row for row in promises.splitlines() if row.startswith("| ") and not row.endswith("| test |")]
+    named = [set(re.findall(r"`(test_\w+)`", row)) for row in rows]
+    assert named and all(names and names <= tests for names in named)
