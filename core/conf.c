@@ -2,6 +2,7 @@
 
 #include "core/date.h"
 
+#include <errno.h>
 #include <libconfig.h>
 #include <strings.h>
 
@@ -136,7 +137,12 @@ conf_parse(struct arena *a, const char *file, const char *text, const struct con
     config_t *config = NEW(&scratch, config_t);
     config_init(config);
     arena_defer(&scratch, release, config);
-    if (!config_read_string(config, text_format(&scratch, "%s\n", text)))
+    text = text_format(&scratch, "%s\n", text);
+    errno = 0;
+    bool parsed = config_read_string(config, text);
+    if (errno == ENOMEM) /* libconfig can go on without the setting that it had no room for */
+        arena_exhausted();
+    if (!parsed)
         return FAIL(error, "%s:%d: %s", file, config_error_line(config),
                     text_or(config_error_text(config), "unreadable"));
     struct parser p = { a, text_copy(a, file), settings, error };

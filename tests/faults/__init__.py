@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-OFF, FAIL, KILL = range(3)
+OFF, FAIL, KILL, FAIL_LIBCONFIG = range(4)
 LAYOUT = struct.Struct("iii52s")
 PLAN = "/dev/shm/faults"
 

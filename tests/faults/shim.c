@@ -20,7 +20,7 @@
 
 #define PLAN "/dev/shm/faults"
 
-enum mode { MODE_OFF, MODE_FAIL, MODE_KILL };
+enum mode { MODE_OFF, MODE_FAIL, MODE_KILL, MODE_FAIL_LIBCONFIG };
 
 /* tests/faults/__init__.py has the same layout. */
 static struct plan {
@@ -45,7 +45,9 @@ is_gates_call(const void *caller)
     Dl_info from;
     const char *program = program_invocation_short_name;
     return (strcmp(program, "sudo") == 0 || strcmp(program, "pkgwicket-run") == 0) && dladdr(caller, &from) &&
-           (strstr(from.dli_fname, "pkgwicket") || strstr(from.dli_fname, "libpcre2"));
+           (plan->mode == MODE_FAIL_LIBCONFIG
+                ? strstr(from.dli_fname, "libconfig") != NULL
+                : strstr(from.dli_fname, "pkgwicket") || strstr(from.dli_fname, "libpcre2"));
 }
 
 static bool
@@ -59,7 +61,7 @@ static bool
 spoils(const char *name, bool step, int reason, const void *caller)
 {
     if (!plan ||
-        !(plan->mode == MODE_KILL ? step && is_setups_step() : plan->mode == MODE_FAIL && is_gates_call(caller)) ||
+        !(plan->mode == MODE_KILL ? step && is_setups_step() : plan->mode != MODE_OFF && is_gates_call(caller)) ||
         ++plan->count != plan->victim)
         return false;
     (void)snprintf(plan->spoiled, sizeof(plan->spoiled), "%s in %s", name, program_invocation_short_name);
@@ -92,7 +94,7 @@ typedef long call(long, long, long, long, long, long);
 
 /* clang-format off */
 POINTER(malloc) POINTER(calloc) POINTER(realloc) POINTER(opendir) POINTER(readdir) POINTER(mkdtemp)
-POINTER(realpath) POINTER(__realpath_chk)
+POINTER(strdup) POINTER(realpath) POINTER(__realpath_chk)
 LOOKUP(getpwuid_r) LOOKUP(getpwnam_r) LOOKUP(getgrgid_r)
 STEP(rename) STEP(unlink) STEP(remove) STEP(symlink) STEP(link) STEP(mkdir) STEP(rmdir) STEP(mkostemp) STEP(fork)
 CALL(open, EMFILE) CALL(__open_2, EMFILE) CALL(openat, EMFILE) CALL(pipe2, EMFILE) CALL(memfd_create, EMFILE)

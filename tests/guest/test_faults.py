@@ -26,7 +26,9 @@ def each_fault(guest, stride, command, user="agent", before=":"):
             guest.root(before)
         result, _, call = faults.spoil(guest, faults.FAIL, number, command, user)
         where = f"call {number}, {call}: {result}"
-        assert result.status in (0, 1, 69, 75, 77, 78, 126, 127) and (result.status == 0 or result.err), where
+        unelevated = result.status == 100 and "are you root?" in result.err  # root runs no apt that it cannot check
+        assert result.status in (0, 1, 69, 75, 77, 78, 126, 127) or unelevated, where
+        assert result.status == 0 or result.err or call.startswith("write"), where
         assert call or number > 1, where
         statuses[result.status] += 1
         yield result, where
@@ -58,6 +60,19 @@ def test_no_failing_call_leaves_the_callers_code_with_root(guest, stride):
     guest.write("/home/agent/pip", "#!/bin/sh\nid\n", 0o755)
     for result, where in each_fault(guest, stride, "sudo -n sh -c './pip list; ./pip list'"):
         assert "root" not in result.out, where
+
+
+@pytest.mark.parametrize("stride", STRIDES)
+@pytest.mark.unsanitized
+def test_libconfig_without_memory_may_end_sudo_but_drops_no_rule(guest, stride):
+    guest.policy('pip = { deny = [ "unwanted" ]; };')
+    guest.write("/home/agent/pip", "#!/bin/sh\necho ran\n", 0o755)
+    command = "sudo -n ./pip install unwanted"
+    calls = faults.spoil(guest, faults.FAIL_LIBCONFIG, 0, command, "agent")[1]
+    assert calls > 30
+    for number in range(1, calls + 1, stride):
+        result = faults.spoil(guest, faults.FAIL_LIBCONFIG, number, command, "agent")[0]
+        assert result.status in (1, 2, -11, 139) and not result.out, f"call {number}: {result}"
 
 
 @pytest.mark.slow
