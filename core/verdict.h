@@ -56,7 +56,7 @@ struct verdict {
     const char *cause; /* a sentence */
     const char *next;  /* what to do about it */
     struct subject subject;
-    const char *id; /* set where it must differ from subject_id() */
+    const char *id; /* set where it must be longer than the usual start of subject_digest() */
 };
 
 typedef VEC(struct verdict) verdictv;

@@ -320,3 +320,8 @@ def test_json_is_read_as_python_reads_it(ask):
     theirs, ours = [read(text) for text in texts], ask([["json", text] for text in texts])
     assert 3000 < theirs.count({}) < 7000
     assert not [(text, t, o) for text, t, o in zip(texts, theirs, ours, strict=True) if t != o][:10]
+
+
+@pytest.mark.parametrize("install", ["apt-get install", "pip install", "npm install -g"])
+def test_a_name_that_ends_in_a_newline_is_none(guest, install):
+    guest.run(f"sudo {install} $'lib\\n'").expect(1, "bad-name")

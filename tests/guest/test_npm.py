@@ -252,3 +252,14 @@ def test_an_npm_under_another_prefix_is_filtered_under_the_entrypoint(guest, you
     assert "GLOBALCONFIG" not in guest.ok("npm_config_globalconfig=/home/agent/own pkgwicket env").out
     guest.root("chown agent $(realpath /var/lib/pkgwicket/npmrc)")
     assert "GLOBALCONFIG" not in guest.root("pkgwicket env").out
+
+
+def test_a_short_and_a_full_document_with_one_etag_are_never_mixed_up(guest, registry):
+    registry.npm("lib", "1.0.0", description="only in the full one")
+    registry.npm("lib", "1.1.0", age=2)
+    project(guest)
+    guest.ok("pkgwicket start")
+    for _ in range(2):
+        guest.ok(f"rm -rf node_modules package-lock.json; {PAST} install lib")
+        assert version(guest, "lib") == "1.0.0"
+        assert guest.ok(f"{PAST} view lib description").out == "only in the full one\n"

@@ -128,3 +128,13 @@ def test_the_images_proxy_is_taken_at_launch(guest):
     assert guest.log()[0]["run_id"] == "run-7"
     guest.run("pkgwicket start --run-id mine").expect(77, "only root")
     guest.run("cat /run/pkgwicket/network.conf").expect(1)
+
+
+def test_the_wrappers_outlive_an_upgrade_of_their_managers(guest, registry):
+    registry.pip("pip", "99.0")
+    registry.npm("npm", "99.0.0")
+    guest.ok("sudo pip install --upgrade --ignore-installed pip && sudo npm install -g npm")
+    assert guest.ok("pip --version; npm --version").out == "pip 99.0\nnpm 99.0.0\n"
+    for manager in ("pip", "npm"):
+        getattr(registry, manager)("novel", age=1)
+        guest.run(f"{manager} install novel").expect(75, "name-too-new")
