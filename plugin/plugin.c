@@ -67,7 +67,8 @@ audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_
         return fail(errstr, sudoers_error());
     gate_open(&gate, settings, user_info, submit_argv + submit_optind, submit_envp);
     gate_opened = true;
-    sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
+    if (sudoers->audit->version >= SUDO_API_MKVERSION(1, 17)) /* before sudo 1.9.4 the struct ends earlier */
+        sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
     return from_auditor(sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
                                              (char *const *)gate.user_info.v, submit_optind, submit_argv, submit_envp,
                                              options, errstr));
@@ -184,6 +185,7 @@ policy_check(int argc, char *const argv[], char *env_add[], char **info[], char 
         return from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, info, argv_out, env_out, errstr));
     if (setjmp(out_of_memory))
         return fail(errstr, "out of memory");
+    gate.active = false; /* under sudoers' `intercept`, sudo asks again about each program that the runner starts */
     return check_gated(argc, argv, env_add, info, argv_out, env_out, errstr);
 }
 

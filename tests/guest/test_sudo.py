@@ -320,3 +320,12 @@ def test_a_broken_policy_refuses_installs_and_leaves_the_rest_of_sudo(guest, adm
     guest.policy("nonsense")
     guest.run("sudo apt-get install tool", admin).expect(1, "policy-error", "50-test.conf")
     assert guest.ok("sudo id -u", admin).out == "0\n"
+
+
+@pytest.mark.parametrize("setting", ["log_subcmds", "intercept"])
+def test_an_install_works_where_sudoers_watches_subcommands(guest, registry, setting):
+    registry.pip("lib")
+    guest.write("/etc/sudoers.d/watch", f"Defaults {setting}\nagent ALL=(ALL) NOPASSWD: ALL\n", 0o440)
+    guest.root("pkgwicket start")
+    guest.ok("sudo pip install lib", timeout=60).expect(0, "installed lib 1.0")
+    assert len(guest.log()) == 1
