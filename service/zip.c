@@ -4,7 +4,7 @@
 
 struct stream {
     struct blob_window window;
-    size_t gap; /* unreadable bytes that are made out to lie before the blob */
+    size_t gap; /* zeros that are made out to lie before the blob */
     size_t at;
 };
 
@@ -19,10 +19,10 @@ static uLong
 stream_read(voidpf opaque, voidpf handle, void *into, uLong size)
 {
     struct stream *s = handle ? handle : opaque;
-    if (s->at < s->gap)
-        return 0;
-    size_t at = s->at - s->gap, left = s->window.blob->len - at, n = size < left ? size : left;
-    if (!blob_window_read(&s->window, at, into, n))
+    size_t left = s->gap + s->window.blob->len - s->at, n = size < left ? size : left;
+    size_t zeros = s->at >= s->gap ? 0 : n < s->gap - s->at ? n : s->gap - s->at;
+    memset(into, 0, zeros);
+    if (n > zeros && !blob_window_read(&s->window, s->at + zeros - s->gap, (char *)into + zeros, n - zeros))
         return 0;
     s->at += n;
     return n;

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-from harness import packages
 from harness.guest import wait_for
 
 
@@ -22,9 +21,9 @@ def serve_ranges(registry):
     registry.special["/files/"] = send_end
 
 
-@pytest.mark.parametrize("how", ["pep658", "range", "whole"])
+@pytest.mark.parametrize("how", ["pep658", "range", "whole", "tiny"])
 def test_pips_tree_is_walked_but_not_its_extras_or_what_is_held(guest, registry, idle, how):
-    options = {"pep658": how == "pep658", "code": f"# {os.urandom(300_000).hex()}"}
+    options = {"pep658": how == "pep658", "code": "" if how == "tiny" else f"# {os.urandom(300_000).hex()}"}
     registry.pip("top", requires=["novel", 'docs; extra == "docs"', "middle"], **options)
     registry.pip("novel", age=1, requires=["behind-novel"], **options)
     registry.pip("middle", requires=["bottom"], **options)
@@ -44,10 +43,12 @@ def test_npms_tree_is_walked(guest, registry, idle):
     guest.finish(install, "\n")
 
 
-def test_roots_wheels_are_fetched_once_and_judged_each_time(guest, registry):
+def test_roots_wheels_are_kept_and_judged_each_time(guest, registry):
     registry.pip("top", requires=["lib"])
     registry.pip("lib")
-    guest.ok("sudo pip install top && sudo pip uninstall top lib && sudo pip install top && sudo pip uninstall top lib")
-    assert registry.requests.count(f"/files/{packages.wheel('lib', '1.0')[0]}") == 1
+    guest.ok("sudo pip install top && sudo pip uninstall top lib")
+    before = len(registry.requests)
+    guest.ok("sudo pip install top && lib && sudo pip uninstall top lib")
+    assert len(registry.requests) == before
     guest.policy('pip = { deny = [ "lib" ]; };')
     guest.run("sudo pip install top").expect(77, "denied")
