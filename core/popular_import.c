@@ -122,12 +122,15 @@ take_any(struct import *import, const char *text)
 {
     struct arena *a = import->out.arena;
     const char *script = *text == '#' ? NULL : strstr(text, "= [");
-    if (*text == '{' || *text == '[')
+    if (*text == '{' || *text == '[') {
         take_json(import, json_parse(a, text));
-    else if (script)
+    } else if (script) {
         take_script(import, script);
-    else if (*text == '#' || !take_csv(import, text_lines(a, text)))
-        take_lines(import, text_lines(a, text));
+    } else {
+        strv lines = text_lines(a, text);
+        if (*text == '#' || !take_csv(import, lines))
+            take_lines(import, lines);
+    }
 }
 
 const char *

@@ -59,8 +59,8 @@ def report(pairs):
         with twins.local([fetcher.folder / "upper", *layers.local()]) as pair:
             point_safe_chain(pair.bare, pair.bare_mirror)
             for name, manager, form in guards(missing):
-                bare = work.cold_install(pair, pair.bare, manager)
-                young = work.cold_install(replace(pair, pip="fresh", npm="fresh"), pair.bare, manager)
+                bare, _ = work.cold(pair, manager)
+                young, _ = work.cold(replace(pair, pip="fresh", npm="fresh"), manager)
                 guarded = replace(bare, command=form.format(bare.command))
                 if not guarded.succeeds():
                     print(f"{name}, {manager}: not run, as the install fails under it here", flush=True)

@@ -36,14 +36,10 @@ def npm_install(twins):
     return f"npm install {NPM_QUIETLY} {twins.npm}"
 
 
-def cold_install(twins, guest, manager):
-    if manager == "npm":
-        return Side(guest, npm_install(twins), f"{NEW_PROJECT}; {COLD}")
-    return Side(guest, ("uv " if manager == "uv" else "") + pip_install(twins), f"{FRESH}; {COLD}")
-
-
 def cold(twins, manager):
-    return [cold_install(twins, guest, manager) for guest in (twins.bare, twins.gated)]
+    if manager == "npm":
+        return both(twins, npm_install(twins), before=f"{NEW_PROJECT}; {COLD}")
+    return both(twins, ("uv " if manager == "uv" else "") + pip_install(twins), before=f"{FRESH}; {COLD}")
 
 
 def pip(twins):
