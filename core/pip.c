@@ -65,11 +65,14 @@ pip_take_option(struct arena *a, struct step *step, const struct given *given, c
     if (class == OPTION_PACKAGE || class == OPTION_EDITABLE) {
         bool located = class == OPTION_PACKAGE || strpbrk(value, "/:") || *value == '.';
         struct verdict v = step_add_package(a, step, located ? value : text_format(a, "./%s", value));
-        if (!verdict_stops(v)) {
-            step->packages.v[step->packages.n - 1].editable = class == OPTION_EDITABLE;
-            step->packages.v[step->packages.n - 1].listed = where != NULL;
-        }
-        return v;
+        if (verdict_stops(v))
+            return v;
+        struct package *added = &step->packages.v[step->packages.n - 1];
+        added->editable = class == OPTION_EDITABLE;
+        added->listed = where != NULL;
+        if (added->editable && added->origin == ORIGIN_REGISTRY)
+            return step_bad_name(a, ECO_PIP, value, "a folder or a repository after -e");
+        return ALLOW;
     }
     bool file = class == OPTION_FILE || class == OPTION_CONSTRAINT;
     if (file && url_like(value) && !text_starts(value, "file:"))

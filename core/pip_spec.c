@@ -50,9 +50,12 @@ take_url(struct arena *a, const char *url, struct package *package)
         take_path(a, path ? url_decode(a, text_slice(a, path, strcspn(path, "#"))) : url, package);
 }
 
+/* In a requirements file, pip takes a word that starts with a dash for an option, even inside a marker. */
 static bool
 marker_valid(const char *marker)
 {
+    if (*marker == '-' || strstr(marker, " -"))
+        return false;
     return text_only(marker, TEXT_ALNUM " \t()<>=!~._-'\",*+/") && strpbrk(marker, "'\"");
 }
 

@@ -78,6 +78,9 @@ take_options(struct arena *a, struct file *f, const struct words *words, struct 
             return v;
         if (after_requirement && (class == OPTION_FILE || class == OPTION_CONSTRAINT || class == OPTION_EDITABLE))
             return given_refuse(a, given, "must stand on a line of its own");
+        /* Its text becomes a line of root's file, which must hold nothing else. */
+        if (class == OPTION_EDITABLE && words->options.n > 1 && f->step->elevated)
+            return given_refuse(a, given, "must stand on a line of its own");
         if (text_eq(given->option.name, "hash") && text_only(given->value, TEXT_ALNUM ":"))
             buf_printf(line, " --hash=%s", given->value);
         else if (text_among(given->option.name, "pre prefer-binary require-hashes no-index"))

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness import packages
 
 RUNNER = "/usr/libexec/pkgwicket/pkgwicket-run"
 PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
@@ -187,6 +188,26 @@ def test_a_requirements_file_gives_root_no_option_and_no_code(guest, witnesses):
         guest.write("/home/agent/requirements.txt", f"{line}\ntool\n")
         assert guest.run("sudo pip install -r requirements.txt").status, line
     assert "root" not in witnesses() and not guest.path("/etc/written").exists()
+
+
+@pytest.mark.parametrize(
+    "line, reason",
+    [
+        ("""--pre -e 'fer-binary ; "a" --find-links=/home/agent/w'""", "bad-option"),
+        ("""-e 'demo ; "a" --find-links=/home/agent/w'""", "bad-name"),
+        ("""-e 'demo ; "a/" == "a/"'""", "bad-name"),
+    ],
+)
+def test_no_line_of_a_requirements_file_is_joined_into_an_option(guest, registry, line, reason):
+    registry.pip("demo")
+    registry.pip("fer-binary")
+    guest.policy('pip = { only = [ "demo", "fer-binary" ]; };')
+    filename, content = packages.wheel("demo", "999")
+    guest.write(f"/home/agent/w/{filename}", content)
+    guest.write("/home/agent/r.txt", f"{line}\ndemo\n")
+    result = guest.run("sudo pip install -r r.txt")
+    assert result.status == 77 and f"refuse ({reason})" in result.err, result
+    assert not guest.path("/usr/local/bin/demo").exists()
 
 
 def test_the_runner_runs_nothing_but_managers(guest, witnesses):
