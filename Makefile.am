@@ -76,6 +76,7 @@ pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
 pkgwicket_toml_SOURCES = shim/toml.cc
 
 include packaging/bundle.am
+librunner_a_SOURCES += runner/apt_guard.c runner/apt_guard.h
 
 policydir = $(sysconfdir)/pkgwicket/policy.d
 dist_policy_DATA = policy.d/00-default.conf

@@ -5,6 +5,7 @@
 #include "os/layout.h"
 #include "os/spawn.h"
 #include "runner/apt.h"
+#include "runner/apt_guard.h"
 
 #include <unistd.h>
 
@@ -59,11 +60,26 @@ apt_ask_helper(struct job *job, const char *verb, strv settings, strv names)
     return NULL;
 }
 
+static apt_effectv
+effects_of(struct arena *a, const struct json *changes)
+{
+    apt_effectv effects = { 0 };
+    JSON_EACH (change, changes) {
+        struct apt_effect effect = { .name = json_get_text(change, "name"), .arch = json_get_text(change, "arch") };
+        if (!json_get_bool(change, "remove"))
+            effect.version = json_get_text(change, "version");
+        PUSH(a, effects, effect);
+    }
+    return effects;
+}
+
 bool
 apt_judge_changes(struct job *job, const struct json *changes)
 {
     struct arena *a = job->arena;
     struct json *third_party = json_array(a), *request = client_request(a, "judge");
+    if (job->step->elevated)
+        apt_guard(job, effects_of(a, changes));
     JSON_EACH (change, changes) {
         const char *name = text_or(json_get_text(change, "name"), ""),
                    *version = text_or(json_get_text(change, "version"), "");

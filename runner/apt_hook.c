@@ -10,6 +10,7 @@
 #include "os/system.h"
 #include "os/trusted.h"
 #include "runner/apt.h"
+#include "runner/apt_guard.h"
 #include "runner/caller.h"
 
 #include <fcntl.h>
@@ -133,6 +134,20 @@ judge(struct job *job, const struct transaction *t, strv judged, bool direct)
     apt_judge_changes(job, changes);
 }
 
+/* Every item counts, judged or not: the plan does not look into a local file, and a hold may be newer than the plan. */
+static void
+guard(struct job *job, const struct transaction *t)
+{
+    apt_effectv effects = { 0 };
+    EACH (item, t->items) {
+        struct apt_effect effect = { .name = item->name, .arch = item->arch };
+        if (item->file)
+            effect.version = item->version;
+        PUSH(job->arena, effects, effect);
+    }
+    apt_guard(job, effects);
+}
+
 /* The variable could be anyone's, but only a runner has such a folder. */
 static const char *
 runner_folder(struct arena *a, strv env)
@@ -183,6 +198,8 @@ apt_hook_main(struct arena *a, strv env)
         return 0;
     struct step step = { .tool = TOOL_APT, .ecosystem = ECO_APT };
     struct job job = job_start(a, &request, &step);
+    if (folder)
+        guard(&job, &t);
     judge(&job, &t, text_lines(a, folder ? file_text(a, text_path(a, folder, APT_JUDGED)) : NULL), !folder);
     bool installs = false;
     EACH (item, t.items) {

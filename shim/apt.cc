@@ -66,6 +66,7 @@ report_removal(session &s, const pkgCache::PkgIterator &package)
 {
     apt_change change = {};
     change.name = package.Name();
+    change.arch = package.Arch();
     change.remove = true;
     change.essential =
         package->CurrentVer != nullptr && (package->Flags & (pkgCache::Flag::Essential | pkgCache::Flag::Important));
@@ -97,6 +98,7 @@ report_version(session &s, const pkgCache::VerIterator &version, bool with_diges
         sha256 = record.RecordField("SHA256");
     }
     change.name = version.ParentPkg().Name();
+    change.arch = version.ParentPkg().Arch();
     change.version = version.VerStr();
     change.uri = uri.c_str();
     change.sha256 = sha256.c_str();

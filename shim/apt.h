@@ -14,6 +14,7 @@ struct apt_change {
     bool known;               /* an archive has this version */
     bool distribution;        /* the distribution's own archive has it */
     const char *uri, *sha256; /* looked up for a third party's package, and where they were asked for */
+    const char *arch;         /* the machine's own for a package that fits all */
 };
 
 struct apt_listener {

@@ -35,6 +35,7 @@ on_change(void *context, const struct apt_change *change)
     struct arena *a = &answer->arena;
     struct json *item = json_object(a);
     json_put_text(a, item, "name", text_copy(a, change->name));
+    json_put_text(a, item, "arch", text_copy(a, change->arch));
     json_put_text(a, item, "version", text_copy(a, change->version));
     json_put_bool(a, item, "remove", change->remove);
     json_put_bool(a, item, "essential", change->essential);

@@ -17,6 +17,7 @@ typedef VEC(struct version) versionv;
 
 static struct arena arena, *const a = &arena;
 static strv options, origins;
+static const char *native_arch;
 
 static int
 capture(strv argv, const char **text)
@@ -50,6 +51,22 @@ static const char *
 up_to(const char *s, const char *stops)
 {
     return text_slice(a, s, strcspn(s, stops));
+}
+
+/* ITEM is NAME[:ARCH][=VERSION]. "" if it names no architecture. */
+static const char *
+arch_in(const char *item)
+{
+    const char *rest = text_after(item + strcspn(item, ":="), ":");
+    return up_to(text_or(rest, ""), "=");
+}
+
+static const char *
+reported_arch(const char *arch)
+{
+    if (!*arch || text_eq(arch, "all"))
+        return native_arch;
+    return arch;
 }
 
 /* The lists of the distribution's own archive, as `apt-cache policy` describes them. */
@@ -115,6 +132,7 @@ report_version(const struct version *v, bool with_digest, const struct apt_liste
 {
     struct apt_change change = { v->name,   v->version,  .known = v->known, .distribution = v->distribution,
                                  .uri = "", .sha256 = "" };
+    change.arch = reported_arch(v->arch);
     const char *text;
     if (v->known && (with_digest || !v->distribution) &&
         ask(STRV(a, GET, "download", "-qq", "--print-uris", "-oAcquire::ForceHash=SHA256"), STRV(a, spelled(v)),
@@ -131,7 +149,7 @@ static void
 report_item(versionv all, const char *item, bool with_digest, const struct apt_listener *listener)
 {
     const char *name = up_to(item, ":="), *version = text_or(text_after(strchr(item, '='), "="), ""),
-               *arch = item[strlen(name)] == ':' ? up_to(item + strlen(name) + 1, "=") : "";
+               *arch = arch_in(item);
     struct version found = { name, arch, version };
     bool exact = false;
     EACH (v, all)
@@ -155,8 +173,9 @@ report_removals(strv names, const struct apt_listener *listener)
             PUSH(a, essential, up_to(*line, " "));
     EACH (each, names) {
         const char *name = up_to(*each, ":=");
-        listener->change(listener->context,
-                         &(struct apt_change){ name, .remove = true, .essential = strv_has(essential, name) });
+        struct apt_change change = { name, .remove = true, .essential = strv_has(essential, name) };
+        change.arch = reported_arch(arch_in(*each));
+        listener->change(listener->context, &change);
     }
     return true;
 }
@@ -246,7 +265,11 @@ read_simulation(const char *text)
 bool
 apt_start(const char *const *settings, const char *const *distribution_origins, const struct apt_listener *listener)
 {
-    (void)listener;
+    const char *text;
+    if (capture(STRV(a, "/usr/bin/dpkg", "--print-architecture"), &text) != 0)
+        return fail(listener, text);
+    native_arch = text_trim(a, text);
+
     origins = strv_of(a, distribution_origins);
     options = STRV(a, "-oAPT::Cmd::Pattern-Only=true");
     for (; *settings; settings++)

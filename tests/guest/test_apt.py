@@ -1,11 +1,12 @@
 """apt through the plugin, and apt run by root under the hook."""
 
 import time
+from contextlib import closing
 
 import pytest
-from harness import packages
+from harness import bundle, packages
 from harness.guest import wait_for
-from harness.registry import day
+from harness.registry import Registry, day
 
 
 def state(guest, name):
@@ -104,6 +105,94 @@ def test_nothing_protected_is_removed_even_as_a_side_effect(guest, registry):
     guest.run("sudo apt-get autoremove").expect(77, "(protected)", "keeper")
     guest.run("apt-get install -y rival", "root").expect(100, "(protected)")
     assert state(guest, "sudo").startswith("installed") and state(guest, "keeper") == "installed 1.0"
+
+
+def refused(guest, command, *words):
+    guest.run(command).expect(77, "(protected)", *words)
+
+
+def approve_file(guest, name, version, **fields):
+    guest.write(f"/home/agent/{name}.deb", packages.deb(name, version, **fields))
+    guest.root(f"pkgwicket approve {guest.run(f'sudo dpkg -i {name}.deb').expect(75).hold}")
+
+
+def test_nothing_protected_or_essential_is_downgraded(guest, registry):
+    registry.apt("sudo", "1.0")
+    for name, fields in (("keeper", {}), ("vital", {"essential": "yes"}), ("plain", {})):
+        registry.apt(name, "1.0", archive="vendor", **fields)
+        registry.apt(name, "2.0", **fields)
+    registry.apt("nostalgic", archive="vendor", depends="keeper (= 1.0)")
+    guest.policy('apt = { protected = [ "keeper" ]; };')
+    guest.ok("sudo apt-get install keeper=1.0 vital plain")
+    guest.ok("sudo apt-get install --allow-downgrades keeper plain=1.0").expect(0, "keeper 2.0", "plain 1.0")
+    sudo = state(guest, "sudo")
+
+    for words in ("sudo=1.0", "vital=1.0", "keeper/vendor", "nostalgic/vendor"):
+        refused(guest, f"sudo apt-get install --allow-downgrades {words}", "would downgrade")
+    refused(guest, "pkgwicket check -- sudo apt-get install --allow-downgrades sudo=1.0", "would downgrade")
+    approve_file(guest, "keeper", "2.0~rc1")
+    refused(guest, "sudo dpkg -i keeper.deb", "from 2.0 to 2.0~rc1")
+    guest.write("/etc/apt/preferences.d/old", "Package: vital\nPin: version 1.0\nPin-Priority: 1001\n")
+    refused(guest, "sudo apt-get dist-upgrade --allow-downgrades", 'downgrade "vital"')
+    assert state(guest, "sudo") == sudo
+    assert state(guest, "keeper") == state(guest, "vital") == "installed 2.0"
+
+    guest.root("apt-get install -y --allow-downgrades keeper=1.0 vital=1.0")
+
+
+def test_a_package_on_hold_is_not_changed(guest, registry):
+    for name in ("pinned", "free", "unwanted"):
+        registry.apt(name, "1.0")
+        registry.apt(name, "2.0")
+    registry.apt("needy", depends="pinned (>= 2.0)")
+    registry.apt("rival", conflicts="pinned")
+    guest.ok("sudo apt-get install pinned=1.0 free=1.0")
+    guest.root("apt-mark hold pinned unwanted && apt-mark auto pinned")
+    approve_file(guest, "pinned", "3.0")
+
+    for words in (
+        "install pinned",
+        "install --reinstall pinned=1.0",
+        "install ./pinned.deb",
+        "install unwanted",
+        "purge pinned",
+        "install --ignore-hold needy",
+        "install --ignore-hold rival",
+        "upgrade --ignore-hold",
+    ):
+        refused(guest, f"sudo apt-get --allow-change-held-packages {words}", "on hold")
+    refused(guest, "pkgwicket check -- sudo apt-get upgrade --ignore-hold", "on hold")
+    guest.ok("sudo apt-get dist-upgrade --allow-change-held-packages --auto-remove").expect(0, "installed free 2.0.")
+    assert state(guest, "pinned") == "installed 1.0"
+    assert guest.ok("apt-mark showhold").out.split() == ["pinned", "unwanted"]
+
+    guest.root("apt-get install -y --allow-change-held-packages pinned")
+
+
+def test_the_syslog_daemon_stays_while_it_gets_the_log(guest, registry):
+    registry.apt("other-logger", provides="system-log-daemon (= 1)", conflicts="system-log-daemon")
+    refused(guest, "sudo apt-get purge rsyslog", "log.syslog")
+    refused(guest, "sudo apt-get install other-logger", '"rsyslog"')
+    approve_file(guest, "rival", "1.0", conflicts="rsyslog")
+    refused(guest, "sudo dpkg -i rival.deb", '"rsyslog"')
+    assert state(guest, "rsyslog").startswith("installed")
+
+    guest.root("apt-get install -y other-logger")
+    guest.ok("sudo apt-get purge rsyslog")  # only its configuration is left
+    refused(guest, "sudo apt-get remove other-logger", "log.syslog")
+    guest.policy("log = { syslog = false; };")
+    guest.ok("sudo apt-get remove other-logger")
+
+
+def test_the_plan_sees_downgrades_holds_and_the_syslog_daemon_without_libapt_pkg():
+    with bundle.bare_guest() as guest, closing(Registry(guest)) as registry:
+        bundle.inject(bundle.prefix(guest), "--user", "agent").expect(0)
+        guest.root("rm /opt/pkgwicket/libexec/pkgwicket-apt && apt-mark hold procps")
+        registry.apt("sudo", "1.0")
+        registry.apt("procps", "9:1")
+        registry.apt("rival", conflicts="rsyslog")
+        for words, why in (("sudo=1.0", "would downgrade"), ("procps", "on hold"), ("rival", "log.syslog")):
+            refused(guest, f"pkgwicket check -- sudo apt-get install {words}", why)
 
 
 def test_the_other_verbs_work_and_nothing_prompts(guest, registry):
