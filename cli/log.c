@@ -85,12 +85,23 @@ field(const struct json *record, const char *key)
     return text_or(json_get_text(record, key), "-");
 }
 
+/* The command, or the cause where there is none. */
+static const char *
+description(struct arena *a, const struct json *record)
+{
+    strv typed = json_get_strings(a, record, "typed");
+    strv shortened = json_get_strings(a, record, "shortened");
+    const char *text = typed.n ? shell_join(a, typed) : field(record, "cause");
+    if (!shortened.n)
+        return text;
+    return text_format(a, "%s  [shortened: %s]", text, strv_join(a, shortened, ", "));
+}
+
 static void
 print_record(void *as_json, const struct json *record)
 {
     SCRATCH(scratch);
     struct arena *a = &scratch;
-    strv typed = json_get_strings(a, record, "typed");
     const char *outcome = json_get_text(record, "reason") ? field(record, "reason")
                           : json_get_bool(record, "ok")
                               ? "ok"
@@ -100,7 +111,7 @@ print_record(void *as_json, const struct json *record)
     else
         print_line(a, "%-20s %-10s %-8s %-7s %-17s %6lld  %s", field(record, "time"), field(record, "user"),
                    field(record, "door"), field(record, "verdict"), outcome, json_get_number(record, "ms"),
-                   typed.n ? shell_join(a, typed) : field(record, "cause"));
+                   description(a, record));
 }
 
 struct tally {
@@ -112,7 +123,7 @@ struct summary {
     struct arena *arena;
     struct table index;
     VEC(struct tally *) rows;
-    long long requests, allowed;
+    long long requests, allowed, dropped;
 };
 
 static void
@@ -139,6 +150,10 @@ summarize(void *context, const struct json *record)
 {
     SCRATCH(scratch);
     struct summary *s = context;
+    if (json_get(record, "dropped")) {
+        s->dropped += json_get_number(record, "dropped");
+        return;
+    }
     s->requests++;
     s->allowed += !json_get_text(record, "reason");
     if (json_get_text(record, "reason"))
@@ -165,6 +180,8 @@ print_summary(struct summary *s, bool as_json)
     if (!as_json)
         print_line(a, "%lld requests, %lld let through. \"observed\" is what mode = \"enforce\" would have stopped.",
                    s->requests, s->allowed);
+    if (!as_json && s->dropped)
+        print_line(a, "At least %lld more were dropped, as their users' quotas were used up.", s->dropped);
     EACH (each, s->rows) {
         const struct tally *row = *each;
         struct json *item = json_object(a);
@@ -178,6 +195,7 @@ print_summary(struct summary *s, bool as_json)
     }
     json_put_number(a, result, "requests", s->requests);
     json_put_number(a, result, "allowed", s->allowed);
+    json_put_number(a, result, "dropped", s->dropped);
     json_put(a, result, "observed", lists[0]);
     json_put(a, result, "stopped", lists[1]);
     if (as_json)
@@ -247,7 +265,7 @@ const struct command log_command = {
       { "ecosystem", "NAME", "Only apt, pip or npm." },
       { "name", "PACKAGE", "Only those that ask for, or install, this package." },
       { "run-id", "ID", "Only this run's." },
-      { "door", "NAME", "Only sudo, wrapper, tool, index, apt-hook or decision." },
+      { "door", "NAME", "Only sudo, wrapper, tool, index, apt-hook, decision or log." },
       { "summary", NULL, "Count what was stopped, and what observe mode would have stopped." },
       { "flush", NULL, "Wait until the collector at log.url has every record." } },
     .run = run

@@ -19,6 +19,7 @@ struct record {
     VEC(strv) run;
     enum ecosystem ecosystem;
     strv names;
+    bool more_names; /* than NAMES has room for */
     installedv installed;
     struct verdict verdict;
     verdictv observed;
@@ -36,8 +37,16 @@ struct record_stamp {
 /* Notes the step's ecosystem and names. */
 void record_step(struct arena *a, struct record *record, const struct step *step);
 struct json *record_to_json(struct arena *a, const struct record *record);
-/* The line for a record in JSON, with its newline. Secrets are removed, and unknown fields dropped. */
+/*
+ * The line for a record in JSON, with its newline. Secrets are removed, and unknown fields dropped. A field that does
+ * not fit is cut, and named in "shortened".
+ */
 const char *record_line(struct arena *a, const struct json *record, const struct record_stamp *stamp);
+/* The same in about 2 KiB at most; with KEEP_INSTALLED, not counting the list of what was installed. */
+const char *record_brief_line(struct arena *a, const struct json *record, const struct record_stamp *stamp,
+                              bool keep_installed);
+/* The line that stands for COUNT records that were not written. */
+const char *record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp);
 
 struct json *installed_to_json(struct arena *a, installedv installed);
 installedv installed_from_json(struct arena *a, const struct json *array);
