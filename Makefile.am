@@ -76,6 +76,7 @@ pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
 pkgwicket_toml_SOURCES = shim/toml.cc
 
 include packaging/bundle.am
+libos_a_SOURCES += os/quota.c os/quota.h
 librunner_a_SOURCES += runner/apt_guard.c runner/apt_guard.h
 
 policydir = $(sysconfdir)/pkgwicket/policy.d
