@@ -76,7 +76,7 @@ op_open(struct session *s)
         refuse(s, "a run is opened once, with a listening socket");
     } else if (!shares_network(s->listener)) {
         refuse(s, "the service runs in another network namespace, and fetches nothing for this one");
-    } else if (json_get(q->request, "record") && !journal_reserve(&error)) {
+    } else if (json_get(q->request, "record") && !journal_admit(user_of(s, q->request), s->uid, &error)) {
         refuse(s, text_format(q->arena, "nothing is installed without a record: %s", error.text));
     } else {
         q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
@@ -113,7 +113,8 @@ write_record(struct session *s, const struct json *request)
     struct error error;
     if (!json_is(json_get(request, "record"), JSON_OBJECT))
         refuse(s, "the request has no record");
-    else if (!journal_append(&s->q.snapshot->rules.policy, user_of(s, request), json_get(request, "record"), &error))
+    else if (!journal_append_sent(&s->q.snapshot->rules.policy, user_of(s, request), json_get(request, "record"),
+                                  s->uid, s->draft != NULL, &error))
         refuse(s, error.text);
     s->draft = NULL;
 }
