@@ -139,6 +139,8 @@ job_file_holds(struct job *job)
     json_put(a, request, "stops", verdicts_to_json(a, job->stops));
     const struct json *answer = any ? client_ask(a, &job->client, request, -1, ANSWER_SECONDS, &error) : NULL;
     verdicts_from_json(a, &job->filed, json_get(answer, "stops"));
+    if (json_get_text(answer, "note"))
+        PUSH(a, job->notes, json_get_text(answer, "note"));
     EACH (v, job->stops) {
         if (answer)
             break;

@@ -93,17 +93,21 @@ static void
 op_hold(struct session *s)
 {
     struct question *q = &s->q;
-    verdictv claimed = { 0 }, filed = { 0 };
+    verdictv claimed = { 0 }, filed = { 0 }, unfiled = { 0 };
     verdicts_from_json(q->arena, &claimed, json_get(q->request, "stops"));
     EACH (v, claimed) {
         bool own = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE && q->run && run_issued(q->arena, q->run, v);
         v->id = NULL;
-        if (!own && verdict_holds(*v) && (v->subject.kind <= SUBJECT_BUILD || v->reason != REASON_FOREIGN_SOURCE))
-            v->subject.kind = SUBJECT_NONE;
+        bool wants_id = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE;
+        if (!own && wants_id && (v->subject.kind <= SUBJECT_BUILD || v->reason != REASON_FOREIGN_SOURCE))
+            *v = pending_without_id(q->arena, *v, "the service has not kept it. Ask for this package alone.");
         struct verdict result =
             pending_add(q->arena, q->snapshot, *v, user_of(s, q->request), json_get(q->request, "typed"));
         PUSH(q->arena, filed, result);
+        if (wants_id && verdict_holds(result) && result.subject.kind == SUBJECT_NONE)
+            PUSH(q->arena, unfiled, result);
     }
+    json_put_text(q->arena, q->answer, "note", pending_note(q->arena, unfiled));
     json_put(q->arena, q->answer, "stops", verdicts_to_json(q->arena, filed));
 }
 

@@ -3,7 +3,11 @@
 import json
 import time
 
+from harness import packages
+from harness.registry import stamp
+
 LOGS = "/var/log/pkgwicket"
+PENDING = "/var/lib/pkgwicket/pending"
 REFUSED = "sudo gem install rails"
 MIB = 1 << 20
 
@@ -127,3 +131,65 @@ def test_root_records_what_it_installs_or_installs_nothing(guest, registry):
     assert not guest.path("/usr/share/late.version").exists()
     guest.root(f"rm {LOGS}/.quota.agent.root")
     guest.ok("sudo apt-get install late")
+
+
+def url(registry, number):
+    return f"{registry.url}/elsewhere/lib{number}-1.0-py3-none-any.whl"
+
+
+def pending(guest):
+    return guest.ok("pkgwicket pending --json").json()
+
+
+def test_holds_have_a_quota_for_each_user_and_a_decision_frees_a_slot(guest, registry):
+    guest.root("useradd -m other")
+    guest.write("/home/agent/many.txt", "".join(f"{url(registry, number)}\n" for number in range(2100)))
+    guest.run("pip install -r many.txt").expect(75, "does not list: 1600", "agent has 500 holds waiting")
+    first, second, *rest = (entry["id"] for entry in pending(guest))
+    assert len(rest) == 498
+    assert guest.run(f"pip install {url(registry, 3000)}", "other").expect(75).hold
+
+    late = f"pip install --force-reinstall {url(registry, 3001)}"
+    told = guest.run(late).expect(75, "no id to approve", "approve or reject some").err
+    assert "pkgwicket approve" not in told
+    guest.root(f"pkgwicket reject {first}")
+    hold = guest.run(late).expect(75).hold
+
+    path = url(registry, 3001).removeprefix(registry.url)
+    registry.serve(path, packages.wheel("lib3001", "1.0")[1])
+    guest.root(f"pkgwicket approve {hold}")
+    assert guest.run(f"pip install {url(registry, 3002)}").expect(75).hold
+    registry.serve(path, packages.wheel("lib3001", "1.0", code="# changed")[1])
+    assert guest.run(late).expect(75, "has changed").hold == hold  # with the quota full again
+    guest.root(f"pkgwicket approve {hold}")
+    guest.ok(late)
+
+    guest.root(f"pkgwicket revoke {first} && pkgwicket reject {first} {second}")
+
+
+def write_holds(guest, count, user, **fields):
+    for number in range(count):
+        hold = f"{user.encode().hex()}{number:08x}"
+        entry = {"v": 1, "id": hold, "kind": "release", "ecosystem": "pip", "name": f"{user}{number}", "version": "1"}
+        entry |= {"reason": "name-too-new", "user": user, "asked": stamp(1)} | fields
+        guest.write(f"{PENDING}/{hold}.json", json.dumps(entry))
+
+
+def test_cleared_holds_take_no_slot_and_a_crowd_leaves_everyone_a_few(guest, registry):
+    write_holds(guest, 1100, "agent", clears=stamp(0.5))
+    write_holds(guest, 2000, "other")
+    guest.write("/home/agent/many.txt", "".join(f"{url(registry, number)}\n" for number in range(30)))
+    guest.run("pip install -r many.txt").expect(75, "agent has 20 holds waiting")
+    assert len(pending(guest)) == 2020
+    assert len(list(guest.path(PENDING).iterdir())) == 2020 + 1000
+
+
+def test_an_oversized_hold_spoils_no_list_and_says_why_it_has_no_id(guest, registry):
+    guest.ok("pkgwicket start")
+    hold = {"reason": "foreign-source", "kind": "url", "ecosystem": "pip", "source": url(registry, 1)}
+    stops = [hold | {"cause": "x" * MIB}, hold | {"cause": "y", "source": url(registry, 2), "name": "x" * MIB}]
+    filed, unfiled = send(guest, {"op": "hold", "stops": stops}).expect(0).json()["stops"]
+    assert filed["id"] and not unfiled["id"] and "too long" in unfiled["next"]
+    assert len(json.dumps(pending(guest))) < 8192
+    told = guest.run(f"pip install {registry.url}/{'x' * 2100}/lib-1.0-py3-none-any.whl").expect(75, "shorter URL").err
+    assert "pkgwicket approve" not in told
