@@ -5,6 +5,7 @@
 #include "core/url.h"
 #include "os/layout.h"
 #include "os/system.h"
+#include "os/tree.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -81,7 +82,7 @@ edits_end(void)
 {
     SCRATCH(scratch);
     unlink(layout()->setup);
-    file_remove_tree(saved_folder(&scratch));
+    tree_remove(saved_folder(&scratch));
 }
 
 /* Keeps the file's mode and owner, and the link that leads to it. NULL BYTES deletes it. */

@@ -6,6 +6,7 @@
 #include "os/layout.h"
 #include "os/spawn.h"
 #include "os/system.h"
+#include "os/tree.h"
 #include "os/trusted.h"
 
 #include <errno.h>
@@ -65,7 +66,7 @@ replace(struct arena *a, const char *own, const char *folder, struct error *erro
     if (!keeps_sudo_working(a, folder, error) || !move_over(a, own, folder, &stale, error))
         return false;
     EACH (path, stale)
-        file_remove_tree(*path);
+        tree_remove(*path);
     strv restart = STRV(a, text_path(a, folder, "bin/pkgwicket"), "start", "--restart", "--if-running");
     return same || spawn_quietly((struct spawn){ .argv = restart, .clean = true }, 20, error);
 }

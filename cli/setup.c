@@ -1,6 +1,5 @@
 /* `pkgwicket setup` and `pkgwicket disable`. Each step can be run twice, so running either again finishes a job that
  * was cut short. */
-#include "cli/accounts.h"
 #include "cli/command.h"
 #include "cli/discover.h"
 #include "cli/door_bundle.h"
@@ -8,10 +7,13 @@
 #include "cli/door_sudo.h"
 #include "cli/edits.h"
 #include "core/url.h"
+#include "os/accounts.h"
+#include "os/builder.h"
 #include "os/daemon.h"
 #include "os/layout.h"
 #include "os/rules.h"
 #include "os/system.h"
+#include "os/tree.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -24,6 +26,8 @@ static bool
 make_accounts(struct arena *a, userv users, struct error *error)
 {
     if (!accounts_add_group(a, GATE_GROUP, error) || !accounts_add_service(a, SERVICE_USER, error))
+        return false;
+    if (!builder_add_accounts(a, error))
         return false;
     EACH (user, users)
         if (!accounts_add_member(a, GATE_GROUP, user, error))
@@ -119,7 +123,7 @@ close_doors(struct arena *a, struct error *error)
     if (!layout()->private_state && !accounts_remove_group(a, GATE_GROUP, error))
         say("the group " GATE_GROUP " stays, and grants nothing: %s.", error->text);
     edits_end();
-    file_remove_tree(layout()->run);
+    tree_remove(layout()->run);
     return true;
 }
 

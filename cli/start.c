@@ -4,7 +4,9 @@
 #include "os/daemon.h"
 #include "os/file.h"
 #include "os/layout.h"
+#include "os/rules.h"
 #include "os/system.h"
+#include "runner/root/recover.h"
 
 #include <unistd.h>
 
@@ -52,6 +54,11 @@ run(struct invocation *call)
         return command_usage_error(call, "a run id has 1 to 200 printable characters.");
     if ((run_id || from_env) && !write_launch_files(call, run_id, from_env, &failure.error))
         return command_fail(&failure.error, EXIT_POLICY);
+    if (geteuid() == 0) {
+        struct rules rules;
+        rules_load_policy(a, &rules);
+        recover_all(&rules.policy);
+    }
     if (words_flag(&call->words, "restart") && !daemon_stop() && if_running)
         return 0;
     const struct json *status = api_ask(a, client_request(a, "status"), false, &failure);

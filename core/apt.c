@@ -83,8 +83,6 @@ static const struct {
       "", ACTION_OTHER },
 };
 
-static const char *const GATE_SETTING = "--option=APT::Cmd::Pattern-Only=true";
-
 /* 1, 0, or -1 for a word that is no truth value. */
 static int
 truth(struct arena *a, const char *word)
@@ -152,9 +150,11 @@ read_words(struct arena *a, strv args, struct words *words)
     }
 }
 
-static bool
-setting_allowed(struct arena *a, const char *setting)
+bool
+apt_setting_allowed(const char *setting)
 {
+    SCRATCH(scratch);
+    struct arena *a = &scratch;
     const char *key = text_lower(a, env_name(a, setting)), *value = text_after(setting + strlen(key), "=");
     for (size_t i = 0; value && i < COUNT(settings); i++)
         if (text_eq(key, settings[i].key))
@@ -174,9 +174,9 @@ review_options(struct arena *a, struct step *step)
             return given_refuse(a, given, "needs a value");
         if (given->value && text_eq(name, "option")) {
             given->typed = text_format(a, "-o %s", given->value);
-            if (text_eq(given_canonical(a, given), GATE_SETTING))
+            if (text_eq(given_canonical(a, given), APT_LITERAL_NAMES))
                 given->option.class = OPTION_DROP;
-            else if (!setting_allowed(a, given->value))
+            else if (!apt_setting_allowed(given->value))
                 given->option.class = OPTION_OWN;
         }
         /* Scripts write --allow-remove-essential where they once wrote --force-yes. Only a removal means it. */
@@ -188,6 +188,19 @@ review_options(struct arena *a, struct step *step)
         recommends |= text_eq(name, "install-recommends") && !given->negated;
     }
     return words_screen(a, &step->words, step->elevated, &step->kept);
+}
+
+bool
+apt_range_valid(const char *range)
+{
+    /* A final '-' after a version would tell apt to remove the package. */
+    if (text_ends(range, "-"))
+        return false;
+    if (*range == '=')
+        return text_only(range + 1, TEXT_ALNUM ".+-:~*");
+    if (*range == '/')
+        return text_only(range + 1, TEXT_ALNUM ".-_");
+    return !*range;
 }
 
 struct verdict
@@ -206,14 +219,12 @@ apt_spec(struct arena *a, const char *text, struct package *package)
     }
     const char *rest = text + strcspn(text, ":=/");
     package->name = text_slice(a, text, (size_t)(rest - text));
-    if (*rest == ':' && strspn(rest + 1, TEXT_LOWER TEXT_DIGITS))
-        rest += 1 + strspn(rest + 1, TEXT_LOWER TEXT_DIGITS);
+    if (*rest == ':' && strspn(rest + 1, TEXT_LOWER TEXT_DIGITS)) {
+        package->architecture = text_slice(a, rest + 1, strspn(rest + 1, TEXT_LOWER TEXT_DIGITS));
+        rest += 1 + strlen(package->architecture);
+    }
     package->range = rest;
-    /* A final '-' or '+' after a version would tell apt to remove or install the package. */
-    bool qualifier = *rest && strchr("=/", *rest) &&
-                     text_only(rest + 1, *rest == '=' ? TEXT_ALNUM ".+-:~*" : TEXT_ALNUM ".-_") &&
-                     !text_ends(rest, "-");
-    if (ecosystems[ECO_APT].name_valid(package->name) && (!*rest || qualifier) && strlen(text) < 500)
+    if (ecosystems[ECO_APT].name_valid(package->name) && apt_range_valid(rest) && strlen(text) < 500)
         return ALLOW;
     return step_bad_name(a, ECO_APT, text,
                          "a literal name in lower case, such as jq, jq=1.6-2 or jq/stable; patterns are not expanded");
@@ -243,10 +254,12 @@ apt_parse(struct arena *a, struct step *step)
                             "the gate does not run \"apt %.100s\" as root.", typed);
 
     step->elevated = step->may_elevate;
-    if (text_among(typed, "reinstall autopurge"))
-        PUSH(a, step->kept, *typed == 'r' ? "--reinstall" : "--purge");
+    if (text_eq(typed, "reinstall"))
+        PUSH(a, step->kept, (struct given){ .option.name = "reinstall" });
+    if (text_eq(typed, "autopurge"))
+        PUSH(a, step->kept, (struct given){ .option.name = "purge" });
     if (text_eq(typed, "upgrade") && text_eq(text_basename(step->program.v[0]), "apt"))
-        PUSH(a, step->kept, "--new-pkgs"); /* where apt and apt-get differ */
+        PUSH(a, step->kept, (struct given){ .option.name = "new-pkgs" }); /* where apt and apt-get differ */
     struct verdict v = review_options(a, step);
     if (!verdict_stops(v) && step->action == ACTION_MAINTAIN && step->words.operands.n > 1)
         return verdict_stop(a, REASON_BAD_NAME, "Run it without names.", "\"apt %s\" takes no package names.",
@@ -259,18 +272,6 @@ apt_parse(struct arena *a, struct step *step)
             v = step_bad_name(a, ECO_APT, step->words.operands.v[i], "a package's name, not a file's");
     }
     return v;
-}
-
-strv
-apt_canonical(struct arena *a, const struct step *step)
-{
-    strv argv = STRV(a, "apt-get", step->verb, "-y", "-q");
-    if (text_eq(step->verb, "install"))
-        PUSH(a, argv, "--no-install-recommends");
-    EACH (option, step->kept) /* spelled as apt's manual spells it */
-        PUSH(a, argv, text_eq(*option, "--new-pkgs") ? "--with-new-pkgs" : *option);
-    PUSH(a, argv, GATE_SETTING);
-    return argv;
 }
 
 /* dpkg's installs are apt's installs of local files. Whatever else it does is not the gate's business. */

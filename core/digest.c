@@ -19,10 +19,16 @@ digest_finish(struct arena *a, struct digest *digest)
 }
 
 const char *
-digest_text(struct arena *a, const char *text)
+digest_bytes(struct arena *a, const void *bytes, size_t len)
 {
     struct digest digest;
     digest_start(&digest);
-    digest_add(&digest, text, strlen(text));
+    digest_add(&digest, bytes, len);
     return digest_finish(a, &digest);
+}
+
+const char *
+digest_text(struct arena *a, const char *text)
+{
+    return digest_bytes(a, text, strlen(text));
 }

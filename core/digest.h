@@ -15,6 +15,7 @@ struct digest {
 void digest_start(struct digest *digest);
 void digest_add(struct digest *digest, const void *bytes, size_t len);
 const char *digest_finish(struct arena *a, struct digest *digest);
+const char *digest_bytes(struct arena *a, const void *bytes, size_t len);
 const char *digest_text(struct arena *a, const char *text);
 
 #endif

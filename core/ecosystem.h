@@ -29,16 +29,22 @@ enum origin { ORIGIN_REGISTRY, ORIGIN_FOLDER, ORIGIN_FILE, ORIGIN_URL, ORIGIN_GI
 /* One thing that a command, a requirements file or a lockfile asks for. */
 struct package {
     const char *typed;
-    const char *name;  /* in normal form; NULL where only a source was given */
-    const char *range; /* versions or an npm tag; "" for any */
-    const char *alias; /* the folder name that npm installs it under, if that differs */
+    const char *name;            /* in normal form; NULL where only a source was given */
+    const char *range;           /* versions or an npm tag; "" for any */
+    const char *alias;           /* the folder name that npm installs it under, if that differs */
+    const char *spelling;        /* pip's name, as it was written; or NULL */
+    const char *architecture;    /* apt's, or NULL */
+    const char *extras, *marker; /* pip's, as they were written; or NULL */
     enum origin origin;
     const char *source; /* the path or URL, unless it comes from the registry */
     strv hashes;        /* if there are any, only files with one of them will be installed */
     bool conditional;   /* it may not apply to this machine */
+    bool constraint;    /* it only limits what something else asks for */
     bool editable;
-    bool listed; /* in a file, not on the command line */
-    bool locked; /* by a lockfile: SOURCE, if set, is where the file will be fetched from */
+    bool listed;        /* in a file, not on the command line */
+    bool locked;        /* by a lockfile: SOURCE, if set, is where the file will be fetched from */
+    const char *pinned; /* for root, once SOURCE is approved: root's copy of it, or the repository at its commit */
+    const char *pin;    /* that copy's digest, or that commit */
 };
 
 typedef VEC(struct package) packagev;

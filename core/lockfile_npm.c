@@ -37,9 +37,12 @@ add_entry(struct arena *a, const char *folder, const struct json *entry, struct 
 {
     const char *version = text_or(json_get_text(entry, "version"), ""), *resolved = json_get_text(entry, "resolved");
     const char *name = text_or(json_get_text(entry, "name"), folder);
-    if (json_get_bool(entry, "link") || json_get_bool(entry, "inBundle") || json_get_bool(entry, "bundled") ||
-        (!*version && !resolved))
+    if (json_get_bool(entry, "link") || (!*version && !resolved))
         return ALLOW;
+    if (json_get_bool(entry, "inBundle") || json_get_bool(entry, "bundled")) {
+        PUSH(a, step->bundled, (struct package){ .name = name, .alias = folder, .range = version, .locked = true });
+        return ALLOW;
+    }
 
     struct package package;
     bool fetched = resolved && text_among(resolved, "http://* https://*") && semver_valid(version);

@@ -91,6 +91,7 @@ lockfile_pylock(struct arena *a, const struct json *lock, const char *folder, st
         if (verdict_stops(v))
             return v;
         package.conditional = marker != NULL;
+        package.marker = marker;
         if (vcs)
             add_source(a, package, ORIGIN_GIT,
                        git_source(a, text_or(json_get_text(vcs, "url"), ""), json_get_text(vcs, "commit-id")), step);

@@ -122,12 +122,3 @@ npm_parse(struct arena *a, struct step *step)
             v = step_add_package(a, step, *spec);
     return v;
 }
-
-strv
-npm_canonical(struct arena *a, const struct step *step)
-{
-    strv argv = STRV(a, "npm", step->verb, "--no-fund", "--no-audit", "--ignore-scripts");
-    strv_extend(a, &argv, step->kept);
-    PUSH(a, argv, "--global");
-    return argv;
-}

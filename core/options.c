@@ -36,6 +36,20 @@ option_find_abbreviated(struct arena *a, const struct option_row *table, const c
     return search(a, table, prefix, true, def) == 1;
 }
 
+strv
+option_names(struct arena *a, const struct option_row *table, enum option_class class)
+{
+    strv names = { 0 };
+    for (const struct option_row *row = table; row->options; row++) {
+        if (row->class != class)
+            continue;
+        strv entries = text_split(a, row->options, " ");
+        EACH (entry, entries)
+            PUSH(a, names, text_slice(a, *entry, strcspn(*entry, "|=")));
+    }
+    return names;
+}
+
 const struct given *
 words_last(const struct words *words, const char *names)
 {
@@ -156,24 +170,20 @@ given_refuse(struct arena *a, const struct given *given, const char *why)
 }
 
 struct verdict
-words_screen(struct arena *a, const struct words *words, bool elevated, strv *kept)
+words_screen(struct arena *a, const struct words *words, bool elevated, givenv *kept)
 {
     EACH (given, words->options) {
         enum option_class class = given->option.class;
         if (class == OPTION_REFUSE)
             return given_refuse(a, given, "would let packages past the gate");
+        if (class == OPTION_KEEP && !given->option.unknown)
+            PUSH(a, *kept, *given);
         if (!elevated)
             continue;
         if (given->option.unknown)
             return given_refuse(a, given, "is not one that the gate knows, so it cannot reach root");
         if (class == OPTION_OWN)
             return given_refuse(a, given, "could change what root reads, writes or runs");
-        if (class != OPTION_KEEP)
-            continue;
-        if (given->value && (!text_only(given->value, TEXT_ALNUM "@:.,+=_/~- ") || strchr("-./~", *given->value) ||
-                             strlen(given->value) > 1000))
-            return given_refuse(a, given, "has a value that cannot reach root");
-        PUSH(a, *kept, given_canonical(a, given));
     }
     return ALLOW;
 }

@@ -41,9 +41,11 @@ struct given {
     const char *typed;
 };
 
+typedef VEC(struct given) givenv;
+
 /* A command's words after the program's name. */
 struct words {
-    VEC(struct given) options;
+    givenv options;
     strv operands;      /* the verb is the first */
     size_t options_end; /* where more options can be put: before "--", or a command to run, or at the end */
 };
@@ -53,6 +55,9 @@ MUST_USE bool option_find(struct arena *a, const struct option_row *table, const
 /* Finds the one option with a long spelling that starts with PREFIX. */
 MUST_USE bool option_find_abbreviated(struct arena *a, const struct option_row *table, const char *prefix,
                                       struct option_def *def);
+
+/* The canonical names of the options in one class, in the table's order. */
+strv option_names(struct arena *a, const struct option_row *table, enum option_class class);
 
 /* The last use of one of the space-separated canonical NAMES, or NULL. */
 const struct given *words_last(const struct words *words, const char *names);
@@ -77,6 +82,6 @@ struct verdict words_getopt(struct arena *a, const struct getopt_style *style, s
 const char *given_canonical(struct arena *a, const struct given *given);
 struct verdict given_refuse(struct arena *a, const struct given *given, const char *why);
 /* Refuses what is never allowed, and if ELEVATED what root may not get. Appends the options to keep to KEPT. */
-struct verdict words_screen(struct arena *a, const struct words *words, bool elevated, strv *kept);
+struct verdict words_screen(struct arena *a, const struct words *words, bool elevated, givenv *kept);
 
 #endif

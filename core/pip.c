@@ -8,11 +8,11 @@ const struct option_row pip_options[] = {
       "upgrade|U upgrade-strategy= force-reinstall ignore-installed|I ignore-requires-python "
       "no-deps|no-dependencies only-deps|only-dependencies pre all-releases= only-final= prefer-binary dry-run "
       "compile no-compile require-hashes no-require-hashes no-warn-script-location no-warn-conflicts verbose|v "
-      "retries= resume-retries= uploaded-prior-to= no-index no-color" },
+      "retries= resume-retries= uploaded-prior-to= no-index no-color no-build-isolation" },
     { OPTION_DROP,
       "quiet|q no-input yes|y no-cache-dir cache-dir= disable-pip-version-check no-python-version-warning "
       "break-system-packages root-user-action= progress-bar= isolated no-user no-clean exists-action= "
-      "use-pep517 no-use-pep517 no-build-isolation check-build-dependencies use-feature= use-deprecated= "
+      "use-pep517 no-use-pep517 check-build-dependencies use-feature= use-deprecated= "
       "only-binary= no-binary= trusted-host= timeout|default-timeout= refresh-package= no-proxy-env help|h version|V" },
     { OPTION_OWN,
       "target|t= root= prefix= user src|source|source-dir|source-directory= python= log|log-file|local-log= "
@@ -45,12 +45,15 @@ take_format(struct arena *a, struct step *step, const struct given *given)
     bool source = text_eq(given->option.name, "no-binary");
     strv names = text_split(a, given->value, ",");
     EACH (name, names) {
+        const char *normal = text_eq(*name, ":all:") ? *name : ecosystems[ECO_PIP].name_normal(a, *name);
         if (text_eq(*name, source ? ":none:" : ":all:"))
             step->builds = (strv){ 0 };
-        else if (text_eq(*name, source ? ":all:" : ":none:"))
+        if (text_eq(*name, source ? ":all:" : ":none:")) {
+            step->wheels_only = (strv){ 0 };
             strv_add_once(a, &step->builds, ":all:");
-        else if (source)
-            strv_add_once(a, &step->builds, ecosystems[ECO_PIP].name_normal(a, *name));
+        } else if (!text_eq(*name, ":none:")) {
+            strv_add_once(a, source ? &step->builds : &step->wheels_only, normal);
+        }
     }
 }
 
@@ -142,23 +145,4 @@ pip_parse(struct arena *a, struct step *step)
     if (!step->elevated)
         step->builds = (strv){ 0 };
     return verdict_stops(v) ? v : words_screen(a, &step->words, step->elevated, &step->kept);
-}
-
-strv
-pip_canonical(struct arena *a, const struct step *step)
-{
-    strv argv = STRV(a, "pip", step->verb, "--quiet", "--no-input");
-    strv_extend(a, &argv, step->kept);
-    EACH (file, step->files)
-        PUSH(a, argv, text_format(a, "--requirement=%s", *file));
-    EACH (file, step->constraints)
-        PUSH(a, argv, text_format(a, "--constraint=%s", *file));
-    if (step->action == ACTION_REMOVE)
-        PUSH(a, argv, "--yes");
-    else if (step->elevated)
-        PUSH(a, argv, "--only-binary=:all:");
-    EACH (name, step->builds)
-        if (step->action != ACTION_REMOVE && ecosystems[ECO_PIP].name_valid(*name))
-            PUSH(a, argv, text_format(a, "--no-binary=%s", *name));
-    return argv;
 }

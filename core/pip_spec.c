@@ -12,9 +12,8 @@ bad(struct arena *a, const char *text)
                          "a name with optional extras and versions, such as rich or 'uvicorn[standard]>=0.30'");
 }
 
-/* pip takes these for files even where no such file exists. */
-static bool
-is_archive(struct arena *a, const char *path)
+bool
+pip_is_archive(struct arena *a, const char *path)
 {
     static const char *const endings[] = { ".whl", ".zip",    ".tar", ".tar.gz", ".tgz",    ".tar.bz2",
                                            ".tbz", ".tar.xz", ".txz", ".tlz",    ".tar.lz", ".tar.lzma" };
@@ -30,7 +29,9 @@ take_path(struct arena *a, const char *path, struct package *package)
 {
     const char *extras = text_ends(path, "]") ? strrchr(path, '[') : NULL;
     package->source = extras ? text_slice(a, path, (size_t)(extras - path)) : path;
-    package->origin = is_archive(a, package->source) ? ORIGIN_FILE : ORIGIN_FOLDER;
+    if (extras)
+        package->extras = text_slice(a, extras + 1, strlen(extras) - 2);
+    package->origin = pip_is_archive(a, package->source) ? ORIGIN_FILE : ORIGIN_FOLDER;
 }
 
 static bool
@@ -50,12 +51,10 @@ take_url(struct arena *a, const char *url, struct package *package)
         take_path(a, path ? url_decode(a, text_slice(a, path, strcspn(path, "#"))) : url, package);
 }
 
-/* In a requirements file, pip takes a word that starts with a dash for an option, even inside a marker. */
+/* The outline alone: what root is given must also pass core/marker.h. */
 static bool
 marker_valid(const char *marker)
 {
-    if (*marker == '-' || strstr(marker, " -"))
-        return false;
     return text_only(marker, TEXT_ALNUM " \t()<>=!~._-'\",*+/") && strpbrk(marker, "'\"");
 }
 
@@ -70,6 +69,7 @@ take_marker(char *spec, struct package *package)
         return true;
     *semicolon = '\0';
     package->conditional = true;
+    package->marker = semicolon + 1;
     return marker_valid(semicolon + 1);
 }
 
@@ -90,8 +90,10 @@ pip_spec(struct arena *a, const char *text, struct package *package)
 
     const char *name = text_slice(a, spec, strspn(spec, TEXT_ALNUM "-_.")), *rest = spec + strlen(name);
     rest += strspn(rest, " ");
-    if (*rest == '[' && rest[1 + strspn(rest + 1, TEXT_ALNUM "-_., ")] == ']')
+    if (*rest == '[' && rest[1 + strspn(rest + 1, TEXT_ALNUM "-_., ")] == ']') {
+        package->extras = text_slice(a, rest + 1, strcspn(rest + 1, "]"));
         rest = strchr(rest, ']') + 1;
+    }
     rest += strspn(rest, " ");
     bool named = ecosystems[ECO_PIP].name_valid(name);
     if (!named || *rest != '@') {
@@ -102,6 +104,7 @@ pip_spec(struct arena *a, const char *text, struct package *package)
         package->source = NULL;
     }
     package->name = ecosystems[ECO_PIP].name_normal(a, name);
+    package->spelling = name;
     if (named && *rest == '@') {
         const char *url = text_trim(a, rest + 1);
         take_url(a, url, package);

@@ -1,5 +1,6 @@
 #include "core/plan.h"
 
+#include "core/order.h"
 #include "core/shell.h"
 
 #include <stdlib.h>
@@ -19,6 +20,12 @@ is_versioned(const char *name, const char *stem)
 {
     const char *rest = text_after(name, stem);
     return rest && (!*rest || text_only(rest, TEXT_DIGITS ".t"));
+}
+
+bool
+tool_is_python(const char *name)
+{
+    return is_versioned(name, "python") || is_versioned(name, "pypy");
 }
 
 enum tool
@@ -143,7 +150,7 @@ static bool
 find_manager(struct arena *a, struct reading r, const char *name, struct plan *plan)
 {
     size_t length = 1;
-    if (is_versioned(name, "python") || is_versioned(name, "pypy"))
+    if (tool_is_python(name))
         name = python_module(r.words, &length);
     else if (text_among(name, "node nodejs") && r.words.n > 1 && text_ends(r.words.v[1], "-cli.js"))
         name = r.words.v[length++];
@@ -230,6 +237,9 @@ judge_step(struct arena *a, const struct plan_world *world, const struct policy 
     strv kept = { 0 };
     if (step->elevated && !verdict_stops(v))
         v = step_env_screen(a, step, &kept);
+    strv argv;
+    if (step->elevated && !verdict_stops(v))
+        v = order_preview(a, step, &argv);
     return verdict_stops(v) || step->action == ACTION_OTHER ? v : step_refusal(a, step, policy);
 }
 

@@ -42,6 +42,7 @@ struct verdict step_reread_unelevated(struct arena *a, struct step *step);
 
 /* Which manager is a program of this name? */
 enum tool tool_named(const char *program);
+bool tool_is_python(const char *name);
 /* Is this a command of a package manager that the gate does not know, and one that installs? */
 bool foreign_manager_installs(const char *program, strv args);
 /* The variables of a step that may reach a root manager, or a refusal. */

@@ -27,10 +27,17 @@ static const struct conf_key pip_keys[] = { COMMON_KEYS,
                                             { "upstream", CONF_TEXT, NULL },
                                             { "dates", CONF_TEXT, NULL },
                                             { "build", CONF_TEXTS, NULL },
+                                            { "unlisted_builds", CONF_TEXT, NULL },
+                                            { "unsafe_files", CONF_TEXTS, NULL },
                                             { "break_system_packages", CONF_BOOL, NULL },
                                             { 0 } };
 static const struct conf_key npm_keys[] = {
-    COMMON_KEYS, { "upstream", CONF_TEXT, NULL }, { "dates", CONF_TEXT, NULL }, { "scripts", CONF_TEXTS, NULL }, { 0 }
+    COMMON_KEYS,
+    { "upstream", CONF_TEXT, NULL },
+    { "dates", CONF_TEXT, NULL },
+    { "scripts", CONF_TEXTS, NULL },
+    { "unsafe_files", CONF_TEXTS, NULL },
+    { 0 },
 };
 static const struct conf_key top_keys[] = {
     { "version", CONF_NUMBER, NULL },
@@ -59,7 +66,8 @@ static const char defaults[] =
     "port = 947; log = { syslog = true; };"
     "apt = { enabled = true; min_release_age = \"7d\"; protected = [ \"sudo\", \"sudo-ldap\", \"sudo-rs\", "
     "\"pkgwicket\" ]; };"
-    "pip = { enabled = true; break_system_packages = true; min_name_age = \"30d\"; min_release_age = \"7d\"; };"
+    "pip = { enabled = true; break_system_packages = true; unlisted_builds = \"sandbox\"; "
+    "min_name_age = \"30d\"; min_release_age = \"7d\"; };"
     "npm = { enabled = true; min_name_age = \"30d\"; min_release_age = \"7d\"; };";
 
 enum { INHERITED = -1 };
@@ -120,12 +128,19 @@ apply_ecosystem(struct arena *a, struct ecosystem_policy *p, enum ecosystem e, c
     const struct {
         const char *key;
         struct patterns *list;
-    } lists[] = { { "allow", &p->allow },     { "deny", &p->deny },   { "only", &p->only },
-                  { "scripts", &p->scripts }, { "build", &p->build }, { "protected", &p->protected } };
+    } lists[] = { { "allow", &p->allow },
+                  { "deny", &p->deny },
+                  { "only", &p->only },
+                  { "scripts", &p->scripts },
+                  { "build", &p->build },
+                  { "protected", &p->protected },
+                  { "unsafe_files", &p->unsafe_files } };
     for (size_t i = 0; i < COUNT(lists); i++)
         if (text_eq(key, lists[i].key))
             return patterns_add(a, lists[i].list, e, value->text, error);
 
+    if (text_eq(key, "unlisted_builds"))
+        return choice(value->text, "hold", "sandbox", &p->sandbox_builds, error);
     if (text_eq(key, "sources"))
         return add_source(a, p, e, value, error);
     if (text_among(key, "upstream dates"))

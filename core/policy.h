@@ -21,13 +21,16 @@ struct foreign {
     const char *source, *pin;
 };
 
+typedef VEC(struct foreign) foreignv;
+
 struct ecosystem_policy {
     bool enabled, break_system_packages;
+    bool sandbox_builds;      /* what `build` does not list is built in the sandbox, and not held */
     struct registry upstream; /* its url is NULL until setup has found one */
     const char *dates;
     VEC(struct registry) sources;
-    struct patterns allow, deny, only, scripts, build, protected;
-    VEC(struct foreign) foreign;
+    struct patterns allow, deny, only, scripts, build, unsafe_files, protected;
+    foreignv foreign;
 };
 
 struct policy {

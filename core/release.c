@@ -36,12 +36,21 @@ age_reason(const struct policy *policy, const struct facts *f)
     return VERDICT_ALLOW;
 }
 
+static const struct decision *
+decision_on(decisionv decisions, const struct facts *f, enum subject_kind kind, const char *source)
+{
+    struct subject subject = subject_of(f);
+    subject.kind = kind;
+    subject.source = source;
+    const struct decision *decision = decisions_find(decisions, &subject, f->now);
+    return decision && decision_covers(decision, f->file, f->published) ? decision : NULL;
+}
+
 struct standing
 release_judge(const struct policy *policy, decisionv decisions, const struct facts *f)
 {
     struct standing s = { .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW };
-    struct subject subject = subject_of(f);
-    const struct decision *decision = decisions_find(decisions, &subject, f->now);
+    const struct decision *decision = decision_on(decisions, f, SUBJECT_RELEASE, NULL);
     enum reason age = age_reason(policy, f);
     if (f->advisory)
         s.reason = REASON_MALICIOUS;
@@ -111,8 +120,12 @@ release_verdict(struct arena *a, const struct policy *policy, decisionv decision
     struct subject subject = subject_of(f);
     const struct decision *decision = decisions_find(decisions, &subject, f->now);
     struct verdict v = ALLOW;
-    if (reason == REASON_NAME_TOO_NEW || reason == REASON_RELEASE_TOO_NEW)
-        return too_new(a, policy, f, reason, passing);
+    if (reason == REASON_NAME_TOO_NEW || reason == REASON_RELEASE_TOO_NEW) {
+        v = too_new(a, policy, f, reason, passing);
+        if (decision)
+            v.cause = text_format(a, "%s This file was added after the release had been approved.", v.cause);
+        return v;
+    }
     if (reason == REASON_MALICIOUS)
         v = verdict_stop(a, reason,
                          passing ? text_format(a, "Do not install it. The newest release that passes is %s.", passing)
@@ -194,18 +207,42 @@ release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package 
     return v;
 }
 
-bool
-release_may_build(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now)
+struct verdict
+release_changed(struct arena *a, struct verdict hold, const char *pin, const char *now)
 {
-    const struct decision *decision = decisions_find(decisions, subject, now);
-    return decision ? decision->approved
-                    : patterns_match(&policy->of[ECO_PIP].build, subject->name, subject->version, false);
+    hold.cause = text_format(a, "%s It has changed since it was approved: %.12s is now %.12s.", hold.cause, pin, now);
+    return hold;
+}
+
+enum build_right
+release_build_right(const struct policy *policy, decisionv decisions, const struct facts *f, bool has_sandbox)
+{
+    const struct ecosystem_policy *p = &policy->of[f->ecosystem];
+    const struct decision *decision = decision_on(decisions, f, SUBJECT_BUILD, NULL);
+    if (decision)
+        return decision->approved ? BUILD_TRUSTED : BUILD_HELD;
+    if (patterns_match(&p->build, f->name, f->version, false))
+        return BUILD_TRUSTED;
+    return p->sandbox_builds && has_sandbox ? BUILD_SANDBOXED : BUILD_HELD;
+}
+
+bool
+release_may_be_unsafe(const struct policy *policy, decisionv decisions, const struct facts *f, const char *source)
+{
+    const struct patterns *listed = &policy->of[f->ecosystem].unsafe_files;
+    const struct decision *decision = decision_on(decisions, f, SUBJECT_UNSAFE_FILES, source);
+    if (decision)
+        return decision->approved;
+    /* A file can claim any name, so a name that is listed in every version is the registry's alone. */
+    if (source && patterns_match(listed, f->name, NULL, true))
+        return false;
+    return patterns_match(listed, f->name, f->version, false);
 }
 
 const char *
 release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now)
 {
-    if (subject->kind < SUBJECT_FILE || subject->kind == SUBJECT_INDEX)
+    if (subject->kind != SUBJECT_FILE && subject->kind != SUBJECT_URL && subject->kind != SUBJECT_GIT)
         return NULL;
     const struct decision *decision = decisions_find(decisions, subject, now);
     if (decision)
@@ -214,4 +251,31 @@ release_foreign_pin(const struct policy *policy, decisionv decisions, const stru
         if (text_eq(foreign->source, subject->source))
             return text_or(foreign->pin, "");
     return NULL;
+}
+
+/* The policy's entries do not say what they are. A commit is shorter than a digest, and git has more schemes. */
+static enum subject_kind
+kind_of(const struct foreign *foreign)
+{
+    if (!foreign->pin)
+        return SUBJECT_FILE;
+    if (strlen(foreign->pin) == 40 || !text_among(foreign->source, "http:* https:*"))
+        return SUBJECT_GIT;
+    return SUBJECT_URL;
+}
+
+foreignv
+release_approved_sources(struct arena *a, const struct policy *policy, decisionv decisions, enum ecosystem ecosystem,
+                         enum subject_kind kind, time_t now)
+{
+    foreignv all = { 0 };
+    EACH (d, decisions) {
+        bool wanted = d->subject.kind == kind && d->subject.ecosystem == ecosystem;
+        if (wanted && release_foreign_pin(policy, decisions, &d->subject, now))
+            PUSH(a, all, (struct foreign){ d->subject.source, d->pin });
+    }
+    EACH (foreign, policy->of[ecosystem].foreign)
+        if (kind_of(foreign) == kind)
+            PUSH(a, all, *foreign);
+    return all;
 }

@@ -12,6 +12,7 @@ struct facts {
     const struct registry *registry;
     time_t now;
     time_t name_created, published; /* 0 if unknown */
+    const char *file;               /* its digest; needed only if something was decided about the release */
     const char *advisory;           /* the id of a malware advisory that lists it */
     const char *resembles;          /* the far more popular name that this one is a slip away from */
     bool never_denied;              /* the caller has found that no list denies any version of the name */
@@ -41,7 +42,23 @@ const char *release_skipped_scripts(struct arena *a, strv names);
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
 struct verdict release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package,
                                const char *parent);
-bool release_may_build(const struct policy *policy, decisionv decisions, const struct subject *subject, time_t now);
+/* HOLD once more, for a source whose commit or digest was PIN when it was approved, and is NOW another. */
+struct verdict release_changed(struct arena *a, struct verdict hold, const char *pin, const char *now);
+
+enum build_right {
+    BUILD_HELD,
+    BUILD_SANDBOXED, /* with no network but the gate */
+    BUILD_TRUSTED,   /* the policy lists it, or a person has approved it: with the network, and on any kernel */
+};
+
+enum build_right release_build_right(const struct policy *policy, decisionv decisions, const struct facts *facts,
+                                     bool has_sandbox);
+/* SOURCE is the approved file, URL or repository that the package came from, or NULL for the registry. */
+bool release_may_be_unsafe(const struct policy *policy, decisionv decisions, const struct facts *facts,
+                           const char *source);
+/* Every URL (SUBJECT_URL) or repository (SUBJECT_GIT) that approvals and the policy let through. */
+foreignv release_approved_sources(struct arena *a, const struct policy *policy, decisionv decisions,
+                                  enum ecosystem ecosystem, enum subject_kind kind, time_t now);
 /* The commit or digest under which SUBJECT was let through ("" for a file), or NULL if it was not. */
 const char *release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject,
                                 time_t now);

@@ -66,75 +66,80 @@ expand(struct arena *a, const char *line, strv env)
     return buf_text(&out);
 }
 
-static struct verdict
-take_options(struct arena *a, struct file *f, const struct words *words, struct buf *line)
+/* Of the options that reach root, these are the ones that pip reads in a file. */
+static bool
+counts_in_a_file(const struct given *given)
 {
-    strv kept = { 0 };
-    bool after_requirement = line->len > 0;
-    struct verdict v = words_screen(a, words, f->step->elevated, &kept);
-    EACH (given, words->options) {
-        enum option_class class = given->option.class;
-        if (verdict_stops(v))
-            return v;
-        if (after_requirement && (class == OPTION_FILE || class == OPTION_CONSTRAINT || class == OPTION_EDITABLE))
-            return given_refuse(a, given, "must stand on a line of its own");
-        /* Its text becomes a line of root's file, which must hold nothing else. */
-        if (class == OPTION_EDITABLE && words->options.n > 1 && f->step->elevated)
-            return given_refuse(a, given, "must stand on a line of its own");
-        if (text_eq(given->option.name, "hash") && text_only(given->value, TEXT_ALNUM ":"))
-            buf_printf(line, " --hash=%s", given->value);
-        else if (text_among(given->option.name, "pre prefer-binary require-hashes no-index"))
-            buf_printf(line, " --%s", given->option.name);
-        if ((class == OPTION_FILE || class == OPTION_CONSTRAINT) && !strstr(given->value, "://"))
-            v = requirements_read(a, f->all, f->step, text_path(a, text_dirname(a, f->path), given->value),
-                                  class == OPTION_CONSTRAINT);
-        else
-            v = pip_take_option(a, f->step, given, f->path);
-    }
-    return v;
+    return text_among(given->option.name, "pre all-releases only-final prefer-binary require-hashes no-index");
+}
+
+/* PACKAGE is the line's requirement, or NULL. Beside one, only a hash has any effect. */
+static struct verdict
+take_option(struct arena *a, struct file *f, const struct given *given, struct package *package)
+{
+    enum option_class class = given->option.class;
+    bool includes = class == OPTION_FILE || class == OPTION_CONSTRAINT;
+    if (package && (includes || class == OPTION_EDITABLE))
+        return given_refuse(a, given, "must stand on a line of its own");
+    if (package && text_eq(given->option.name, "hash"))
+        PUSH(a, package->hashes, given->value);
+    if (!package && counts_in_a_file(given))
+        PUSH(a, f->step->kept, *given);
+    if (includes && !strstr(given->value, "://"))
+        return requirements_read(a, f->all, f->step, text_path(a, text_dirname(a, f->path), given->value),
+                                 class == OPTION_CONSTRAINT);
+    return pip_take_option(a, f->step, given, f->path);
 }
 
 static struct verdict
-take_requirement(struct arena *a, struct file *f, const char *text)
+take_options(struct arena *a, struct file *f, const char *text, struct package *package)
 {
-    struct package package;
-    struct verdict v = pip_spec(a, text, &package);
-    package.listed = true;
-    package.conditional |= f->constraint;
-    if (!verdict_stops(v) && (!f->constraint || package.origin != ORIGIN_REGISTRY))
-        PUSH(a, f->step->packages, package);
+    VEC(struct option_row) table = { 0 };
+    for (const struct option_row *row = pip_options; row->options; row++)
+        PUSH(a, table, *row);
+    PUSH(a, table, (struct option_row){ OPTION_DROP, "hash=" });
+
+    strv args;
+    if (!shell_split(a, text, &args))
+        return verdict_stop(a, REASON_BAD_OPTION, "Close the quotation.", "\"%.200s\" has an open quotation.", text);
+    struct words words;
+    givenv unused = { 0 };
+    struct verdict v = words_getopt(a, &(struct getopt_style){ table.v, .abbreviations = true }, args, &words);
+    if (!verdict_stops(v))
+        v = words_screen(a, &words, f->step->elevated, &unused);
+    EACH (given, words.options) {
+        if (verdict_stops(v))
+            break;
+        if (given->option.class == OPTION_EDITABLE && words.options.n > 1 && f->step->elevated)
+            return given_refuse(a, given, "must stand on a line of its own");
+        v = take_option(a, f, given, package);
+    }
     return v;
 }
 
 static struct verdict
 take_line(struct arena *a, struct file *f, const char *line)
 {
-    static const struct option_row hash_option = { OPTION_DROP, "hash=" };
-    const char *dash = *line == '-' ? line : strstr(line, " -");
-    const char *requirement = text_trim(a, dash ? text_slice(a, line, (size_t)(dash - line)) : line);
-    struct buf flat = { .arena = a };
-    buf_puts(&flat, requirement);
-    struct verdict v = *requirement ? take_requirement(a, f, requirement) : ALLOW;
+    const char *options = *line == '-' ? line : strstr(line, " -");
+    const char *requirement = text_trim(a, options ? text_slice(a, line, (size_t)(options - line)) : line);
+    if (!*requirement)
+        return options ? take_options(a, f, options, NULL) : ALLOW;
 
-    if (dash && !verdict_stops(v)) {
-        VEC(struct option_row) table = { 0 };
-        for (const struct option_row *row = pip_options; row->options; row++)
-            PUSH(a, table, *row);
-        PUSH(a, table, hash_option);
-        strv args;
-        struct words words;
-        if (!shell_split(a, dash, &args))
-            return verdict_stop(a, REASON_BAD_OPTION, "Close the quotation.", "\"%.200s\" has an open quotation.",
-                                dash);
-        v = words_getopt(a, &(struct getopt_style){ table.v, .abbreviations = true }, args, &words);
-        if (!verdict_stops(v))
-            v = take_options(a, f, &words, &flat);
-        if (!verdict_stops(v) && words_value(&words, "editable")) /* root installs a copy, never a checkout */
-            buf_puts(&flat, f->step->packages.v[f->step->packages.n - 1].typed);
-    }
-    if (flat.len)
-        PUSH(a, *(f->constraint ? &f->all->constraint_lines : &f->all->lines), buf_text(&flat));
-    return v;
+    struct package package;
+    struct verdict v = pip_spec(a, requirement, &package);
+    if (options && !verdict_stops(v))
+        v = take_options(a, f, options, &package);
+    if (verdict_stops(v))
+        return v;
+
+    package.listed = true;
+    package.constraint = f->constraint;
+    package.conditional |= f->constraint;
+    if (f->constraint && package.origin == ORIGIN_REGISTRY)
+        PUSH(a, f->step->constrained, package);
+    else
+        PUSH(a, f->step->packages, package);
+    return ALLOW;
 }
 
 static const char *

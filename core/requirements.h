@@ -12,12 +12,10 @@ struct requirements {
     void *context;
     strv env;
 
-    /* The files once more, without includes and without any option that root may not get. */
-    strv lines, constraint_lines;
     size_t files, bytes;
 };
 
-/* Adds the packages and indexes in the file at PATH, and in those that it includes, to STEP. */
+/* Adds the packages, indexes and options in the file at PATH, and in those that it includes, to STEP. */
 struct verdict requirements_read(struct arena *a, struct requirements *r, struct step *step, const char *path,
                                  bool constraint);
 

@@ -1,22 +1,20 @@
 #include "core/step.h"
 
+#include "core/order.h"
 #include "core/release.h"
 #include "core/url.h"
 
-static const struct {
-    struct verdict (*spec)(struct arena *, const char *, struct package *);
-    strv (*canonical)(struct arena *, const struct step *);
-} grammars[ECO_COUNT] = {
-    [ECO_APT] = { apt_spec, apt_canonical },
-    [ECO_PIP] = { pip_spec, pip_canonical },
-    [ECO_NPM] = { npm_spec, npm_canonical },
+static struct verdict (*const specs[ECO_COUNT])(struct arena *, const char *, struct package *) = {
+    [ECO_APT] = apt_spec,
+    [ECO_PIP] = pip_spec,
+    [ECO_NPM] = npm_spec,
 };
 
 struct verdict
 step_add_package(struct arena *a, struct step *step, const char *text)
 {
     struct package package;
-    struct verdict v = grammars[step->ecosystem].spec(a, text, &package);
+    struct verdict v = specs[step->ecosystem](a, text, &package);
     if (!verdict_stops(v))
         PUSH(a, step->packages, package);
     return v;
@@ -32,19 +30,13 @@ step_bad_name(struct arena *a, enum ecosystem ecosystem, const char *text, const
 strv
 step_argv(struct arena *a, const struct step *step)
 {
-    if (!step->elevated) {
-        strv argv = strv_from(a, step->program, 0);
-        strv_extend(a, &argv, step->args);
+    strv argv = { 0 };
+    if (step->elevated) {
+        order_preview(a, step, &argv);
         return argv;
     }
-    strv argv = grammars[step->ecosystem].canonical(a, step);
-    size_t options = argv.n;
-    EACH (package, step->packages) {
-        if (!package->listed && argv.n == options)
-            PUSH(a, argv, "--");
-        if (!package->listed)
-            PUSH(a, argv, package->typed);
-    }
+    argv = strv_from(a, step->program, 0);
+    strv_extend(a, &argv, step->args);
     return argv;
 }
 
@@ -119,10 +111,9 @@ step_index_hold(struct arena *a, enum ecosystem ecosystem, const struct index_us
 struct verdict
 step_build_hold(struct arena *a, const char *name, const char *version, const char *why)
 {
-    struct verdict v =
-        verdict_stop(a, REASON_NEEDS_BUILD, "Install it without sudo, in a virtual environment or with --user.",
-                     "pip package \"%s\"%s%s %s, which would run its code as root.", name, version ? " " : "",
-                     text_or(version, ""), why);
+    struct verdict v = verdict_stop(
+        a, REASON_NEEDS_BUILD, "Install it without sudo, in a virtual environment or with --user.",
+        "pip package \"%s\"%s%s %s, which would run its code.", name, version ? " " : "", text_or(version, ""), why);
     if (version)
         v.subject = (struct subject){ .kind = SUBJECT_BUILD, .ecosystem = ECO_PIP, .name = name, .version = version };
     return v;

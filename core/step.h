@@ -40,10 +40,13 @@ struct step {
     bool elevated;
     bool no_index;
     packagev packages;
+    packagev bundled;     /* what a lockfile says that other npm packages carry inside them */
+    packagev constrained; /* the registry's packages in constraint files, which install nothing */
     VEC(struct index_use) indexes;
     strv files, constraints;
-    strv builds; /* names that an elevated pip was told to build from source, or ":all:" */
-    strv kept;   /* the caller's options that go into the canonical argv */
+    strv builds;      /* names that an elevated pip was told to build from source, or ":all:" */
+    strv wheels_only; /* those that it was told not to build, or ":all:" */
+    givenv kept;      /* the caller's options that go into the order */
 };
 
 /* Each fills in the second half of STEP. They refuse, allow or pass; holds are found later. */
@@ -57,15 +60,19 @@ struct verdict uv_parse(struct arena *a, struct step *step);
 struct verdict apt_spec(struct arena *a, const char *text, struct package *package);
 struct verdict pip_spec(struct arena *a, const char *text, struct package *package);
 struct verdict npm_spec(struct arena *a, const char *text, struct package *package);
+/* pip takes a name with such an ending for a file, even where no such file exists. */
+bool pip_is_archive(struct arena *a, const char *path);
 /* An entry of a manifest's "dependencies". */
 struct verdict npm_dependency(struct arena *a, const char *name, const char *range, struct package *package);
 
 extern const struct option_row apt_options[], pip_options[], npm_options[], uv_options[];
 
-/* The canonical argv up to the names, which is the same for a step and for its own canonical argv. */
-strv apt_canonical(struct arena *a, const struct step *step);
-strv pip_canonical(struct arena *a, const struct step *step);
-strv npm_canonical(struct arena *a, const struct step *step);
+/* Keeps apt from reading a name as a regular expression. */
+#define APT_LITERAL_NAMES "--option=APT::Cmd::Pattern-Only=true"
+/* May this value of -o reach root? */
+bool apt_setting_allowed(const char *setting);
+/* Nothing, "=VERSION" or "/RELEASE". */
+bool apt_range_valid(const char *range);
 
 /* Files one of pip's or uv's options under the step's indexes, files or packages, if it is of such a class. */
 struct verdict pip_take_option(struct arena *a, struct step *step, const struct given *given, const char *where);
@@ -76,7 +83,7 @@ void npm_words(struct arena *a, strv args, bool until_operand, struct words *wor
 
 struct verdict step_add_package(struct arena *a, struct step *step, const char *text);
 struct verdict step_bad_name(struct arena *a, enum ecosystem ecosystem, const char *text, const char *form);
-/* The canonical argv of an elevated step, and the typed one of any other. */
+/* For showing: the canonical argv of an elevated step, and the typed one of any other. */
 strv step_argv(struct arena *a, const struct step *step);
 /* What the policy's lists refuse. */
 struct verdict step_refusal(struct arena *a, const struct step *step, const struct policy *policy);

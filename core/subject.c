@@ -4,30 +4,42 @@
 #include "core/verdict.h"
 
 static const char *const kinds[] = {
-    [SUBJECT_RELEASE] = "release", [SUBJECT_BUILD] = "build", [SUBJECT_FILE] = "file",
-    [SUBJECT_URL] = "url",         [SUBJECT_GIT] = "git",     [SUBJECT_INDEX] = "index"
+    [SUBJECT_RELEASE] = "release", [SUBJECT_BUILD] = "build", [SUBJECT_UNSAFE_FILES] = "unsafe-files",
+    [SUBJECT_FILE] = "file",       [SUBJECT_URL] = "url",     [SUBJECT_GIT] = "git",
+    [SUBJECT_INDEX] = "index",
 };
 
-static bool
-is_release(const struct subject *s)
+bool
+subject_is_release(const struct subject *s)
 {
-    return s->kind == SUBJECT_RELEASE || s->kind == SUBJECT_BUILD;
+    return s->kind == SUBJECT_RELEASE || s->kind == SUBJECT_BUILD || s->kind == SUBJECT_UNSAFE_FILES;
 }
 
 const char *
 subject_digest(struct arena *a, const struct subject *s)
 {
-    return digest_text(
-        a, text_format(a, "%s\n%s\n%s\n%s", text_or(kinds[s->kind], ""), text_or(ecosystems[s->ecosystem].name, ""),
-                       text_or(is_release(s) ? s->name : s->source, ""), is_release(s) ? text_or(s->version, "") : ""));
+    struct buf text = { .arena = a };
+    buf_printf(&text, "%s\n%s\n", text_or(kinds[s->kind], ""), text_or(ecosystems[s->ecosystem].name, ""));
+    if (subject_is_release(s))
+        buf_printf(&text, "%s\n%s", text_or(s->name, ""), text_or(s->version, ""));
+    else
+        buf_printf(&text, "%s\n", text_or(s->source, ""));
+    if (s->kind == SUBJECT_UNSAFE_FILES && s->source)
+        buf_printf(&text, "\n%s", s->source);
+    return digest_text(a, buf_text(&text));
 }
 
 const char *
 subject_words(struct arena *a, const struct subject *s)
 {
-    if (is_release(s))
-        return text_format(a, "%s %s%s", s->name, s->version,
-                           s->kind == SUBJECT_BUILD ? " (built from source as root)" : "");
+    if (s->kind == SUBJECT_BUILD)
+        return text_format(a, "%s %s (built from source)", s->name, s->version);
+    if (s->kind == SUBJECT_UNSAFE_FILES && s->source)
+        return text_format(a, "%s %s from %s (with its unsafe files)", s->name, s->version, s->source);
+    if (s->kind == SUBJECT_UNSAFE_FILES)
+        return text_format(a, "%s %s (with its unsafe files)", s->name, s->version);
+    if (s->kind == SUBJECT_RELEASE)
+        return text_format(a, "%s %s", s->name, s->version);
     if (s->kind == SUBJECT_FILE && s->name)
         return text_format(a, "%s (%s)", s->name, s->source);
     return text_or(s->source, "");
@@ -69,7 +81,7 @@ subject_valid(const struct subject *s)
 {
     if (s->kind == SUBJECT_NONE || s->ecosystem == ECO_NONE)
         return false;
-    if (is_release(s))
+    if (subject_is_release(s))
         return ecosystems[s->ecosystem].name_valid(s->name) && ecosystems[s->ecosystem].version_valid(s->version);
     if (s->kind == SUBJECT_FILE)
         return text_only(text_after(s->source, "sha256:"), TEXT_HEX) && strlen(s->source) == strlen("sha256:") + 64;

@@ -26,6 +26,7 @@ static const struct {
     [REASON_UNDATED] = { "undated", EXIT_HOLD },
     [REASON_RELEASE_TOO_NEW] = { "release-too-new", EXIT_HOLD },
     [REASON_NEEDS_BUILD] = { "needs-build", EXIT_HOLD },
+    [REASON_UNSAFE_FILES] = { "unsafe-files", EXIT_HOLD },
     [VERDICT_PASS] = { NULL, 0 },
     [VERDICT_ALLOW] = { NULL, 0 },
 };
@@ -150,7 +151,8 @@ verdicts_render(struct arena *a, verdictv all, const char *hint)
                 PUSH(a, lines, verdict_render(a, *v, hint));
     if (all.n > MAX_SHOWN)
         PUSH(a, lines,
-             text_format(a, "pkgwicket: and %zu more; `pkgwicket pending` lists every hold.", all.n - MAX_SHOWN));
+             text_format(a, "pkgwicket: and %zu more; `pkgwicket pending` lists those that have an id.",
+                         all.n - MAX_SHOWN));
     return strv_join(a, lines, "\n");
 }
 

@@ -28,6 +28,7 @@ enum reason {
     REASON_UNDATED,
     REASON_RELEASE_TOO_NEW,
     REASON_NEEDS_BUILD,
+    REASON_UNSAFE_FILES,
     VERDICT_PASS,
     VERDICT_ALLOW,
 };
@@ -37,6 +38,7 @@ enum subject_kind {
     SUBJECT_NONE,
     SUBJECT_RELEASE,
     SUBJECT_BUILD,
+    SUBJECT_UNSAFE_FILES, /* of a release; with a source, of the package that came from there */
     SUBJECT_FILE,
     SUBJECT_URL,
     SUBJECT_GIT,
@@ -89,6 +91,8 @@ struct verdict verdict_from_json(const struct json *object);
 struct json *verdicts_to_json(struct arena *a, verdictv all);
 void verdicts_from_json(struct arena *a, verdictv *all, const struct json *array);
 
+/* Is it known by a name and a version? */
+bool subject_is_release(const struct subject *subject);
 /* The digest of what identifies the subject. A hold's id is a prefix of it. */
 const char *subject_digest(struct arena *a, const struct subject *subject);
 const char *subject_words(struct arena *a, const struct subject *subject);

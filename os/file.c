@@ -7,7 +7,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -156,21 +155,6 @@ file_temp_folder(struct arena *a, const char *parent, struct error *error)
     if (!folder)
         error_from_errno(error, "make a folder in %s", parent);
     return folder;
-}
-
-static int
-remove_entry(const char *path, const struct stat *st, int type, struct FTW *place)
-{
-    (void)st, (void)type, (void)place;
-    (void)remove(path);
-    return 0;
-}
-
-void
-file_remove_tree(const char *path)
-{
-    if (path)
-        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 const char *

@@ -38,8 +38,6 @@ MUST_USE bool file_create(const char *path, const char *text, struct error *erro
 MUST_USE bool file_make_folder(const char *path, mode_t mode, const struct file_owner *owner, struct error *error);
 /* A new folder under PARENT, for this user alone; NULL on failure. */
 const char *file_temp_folder(struct arena *a, const char *parent, struct error *error);
-/* Removes a tree, without following links or leaving its file system. */
-void file_remove_tree(const char *path);
 /* The SHA-256 of what FD gives, which is copied to COPY unless that is -1. NULL on failure. */
 const char *file_digest(struct arena *a, int fd, int copy);
 

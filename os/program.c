@@ -140,9 +140,11 @@ system_file(struct arena *a, const struct step *step, const char *typed, const s
     if (!strchr(typed, '/') && path) {
         /* A folder of the caller's that has no such program is passed over; one that has it wins. */
         strv folders = text_split(a, path, ":");
-        EACH (folder, folders)
-            if (program_find(a, name, *folder))
-                return system_file(a, step, program_find(a, name, *folder), policy);
+        EACH (folder, folders) {
+            const char *found = program_find(a, name, *folder);
+            if (found)
+                return system_file(a, step, found, policy);
+        }
     }
     bool wrapper = strchr(typed, '/') && trusted_path(a, typed, &ignored) && program_is_wrapper(typed);
     const char *file = strchr(typed, '/') && !wrapper ? typed : program_find_system(a, name, policy);
@@ -154,9 +156,7 @@ system_file(struct arena *a, const struct step *step, const char *typed, const s
 static bool
 names_manager(const struct step *step, const char *file)
 {
-    const char *name = text_basename(file), *version = text_or(text_after(name, "python"), text_after(name, "pypy"));
-    bool python = version && (!*version || text_only(version, TEXT_DIGITS ".t"));
-    return tool_named(file) == step->tool || (step->tool == TOOL_PIP && python);
+    return tool_named(file) == step->tool || (step->tool == TOOL_PIP && tool_is_python(text_basename(file)));
 }
 
 strv

@@ -159,6 +159,19 @@ spawn_wait(pid_t pid)
     return spawn_status(status);
 }
 
+int
+spawn_wait_unless_stopped(pid_t pid)
+{
+    int status;
+    while (waitpid(pid, &status, WUNTRACED) < 0)
+        if (errno != EINTR)
+            return 127;
+    if (!WIFSTOPPED(status))
+        return spawn_status(status);
+    kill(pid, SIGKILL);
+    return spawn_wait(pid);
+}
+
 static bool
 drain(int fd, long long deadline, struct buf *output)
 {

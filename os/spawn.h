@@ -26,6 +26,8 @@ pid_t spawn_start(const struct spawn *spawn, struct error *error);
 int spawn_exec(strv argv, strv env);
 /* The exit status, or 128 plus the signal. */
 int spawn_wait(pid_t pid);
+/* The same, but a child that something has stopped is killed. */
+int spawn_wait_unless_stopped(pid_t pid);
 int spawn_status(int wait_status);
 /* Runs to the end, at most for SECONDS, and appends standard output to OUTPUT. The status, or -1 with an error. */
 int spawn_capture(struct spawn spawn, int seconds, struct buf *output, struct error *error);

@@ -31,19 +31,19 @@ static strv
 plan_settings(struct job *job)
 {
     struct arena *a = job->arena;
-    const struct step *step = job->step;
-    strv settings = STRV(a, text_eq(step->verb, "install") && step->elevated ? "APT::Install-Recommends=false" : NULL);
-    if (strv_has(step->kept, "--new-pkgs"))
-        PUSH(a, settings, "APT::Get::Upgrade-Allow-New=true");
-    EACH (given, step->words.options) {
-        if (text_eq(given->option.name, "option") && given->option.class == OPTION_KEEP &&
-            text_starts(text_lower(a, given->value), "apt::"))
-            PUSH(a, settings, given->value);
+    const struct order *order = job->order;
+    strv settings = { 0 };
+    if (text_eq(order->verb, "install") && job->step->elevated)
+        PUSH(a, settings, "APT::Install-Recommends=false");
+    EACH (option, order->options) {
+        const char *name = order_option_name(a, order, option);
+        if (text_eq(name, "option") && text_starts(text_lower(a, option->value), "apt::"))
+            PUSH(a, settings, option->value);
         for (size_t i = 0; i < COUNT(planned_options); i++)
-            if (text_eq(given->option.name, planned_options[i].option))
+            if (text_eq(name, planned_options[i].option))
                 PUSH(a, settings,
                      text_format(a, "%s=%s", planned_options[i].setting,
-                                 text_or(given->value, given->negated ? "false" : "true")));
+                                 text_or(option->value, option->negated ? "false" : "true")));
     }
     return settings;
 }
@@ -76,9 +76,9 @@ plan(struct job *job)
     struct state *s = job->state;
     const struct step *step = job->step;
     strv names = { 0 };
-    EACH (package, step->packages)
-        if (package->name)
-            PUSH(a, names, package->typed);
+    EACH (item, job->order->items)
+        if (item->name)
+            PUSH(a, names, order_item_text(a, job->order, item));
     if (text_eq(step->verb, "build-dep"))
         return; /* these are source packages: apt reads their needs, and the hook judges those */
     const struct json *answer = apt_ask_helper(job, step->verb, plan_settings(job), names);
@@ -96,8 +96,10 @@ plan(struct job *job)
 static bool
 has_setting(struct job *job, const char *start)
 {
-    EACH (option, job->step->kept)
-        if (text_starts(text_after(text_lower(job->arena, *option), "--option="), start))
+    if (!job->order)
+        return false;
+    EACH (option, job->order->options)
+        if (option->value && text_starts(text_lower(job->arena, option->value), start))
             return true;
     return false;
 }
@@ -158,7 +160,7 @@ judge(struct job *job)
     struct state *s = job->state = NEW(job->arena, struct state);
     if (job->step->action == ACTION_INSTALL)
         foreign_judge(job);
-    if (job->stops.n || !job->step->verb)
+    if (job->stops.n || !job->step->verb || !job_order(job))
         return;
     if (!job->request->dry) {
         job->lock = job_open(job) ? apt_wait_for_locks(job) : -1;
@@ -175,16 +177,19 @@ run_apt(struct job *job, struct launch *launch)
 {
     struct arena *a = job->arena;
     const struct state *s = job->state;
-    strv head = apt_canonical(a, job->step), judged = strv_from(a, s->judged, 0);
-    launch->shown = step_argv(a, job->step);
-    launch->args = strv_from(a, head, 1);
-    strv_extend(a, &launch->args, s->options);
-    strv_extend(a, &launch->args, strv_from(a, launch->shown, head.n));
-    EACH (package, job->step->packages)
-        if (package->origin == ORIGIN_FILE)
-            PUSH(a, judged, package->typed);
+    strv judged = strv_from(a, s->judged, 0);
+    EACH (item, job->order->items)
+        if (item->location)
+            PUSH(a, judged, item->location);
+    launch->shown = order_argv(a, job->order, (strv){ 0 });
+    launch->args = strv_from(a, order_argv(a, job->order, s->options), 1);
     launch->commit_file = text_path(a, job->folder, APT_COMMIT);
-    return job_write(job, APT_JUDGED, strv_join(a, judged, "\n")) ? manager_run(job, launch) : EXIT_UNAVAILABLE;
+    launch->inherited = job->work.lock; /* if the runner dies, nothing is cleared away until apt has ended */
+
+    PUSH(a, job->record.run, launch->shown);
+    bool ready = job_write(job, APT_JUDGED, strv_join(a, judged, "\n")) && job_keep_record(job);
+    job->record.run.n--; /* starting it adds it */
+    return ready ? manager_run(job, launch) : EXIT_UNAVAILABLE;
 }
 
 /* A killed guest can leave dpkg half-way, and the agent has no other way to run this. */

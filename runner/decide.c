@@ -39,6 +39,23 @@ decider(const struct request *request, const struct json *asked)
     return text_or(request->caller.uid == 0 ? json_get_text(asked, "for") : NULL, request->caller.name);
 }
 
+/* None if the registry cannot be asked. The approval then goes by the files' dates. */
+static strv
+present_files(const struct job *job, const struct subject *subject)
+{
+    struct arena *a = job->arena;
+    struct request quiet = *job->request;
+    quiet.dry = true;
+    if (subject->ecosystem == ECO_APT || subject->source)
+        return (strv){ 0 };
+    struct job asking = job_start(a, &quiet, job->step);
+    struct json *request = client_request(a, "files");
+    json_put(a, request, "subject", subject_to_json(a, subject));
+    strv files = json_get_strings(a, job_ask(&asking, request), "files");
+    job_release(&asking);
+    return files;
+}
+
 static bool
 make_decision(struct job *job, const struct json *asked, decisionv decisions, struct decision *d, struct error *error)
 {
@@ -53,8 +70,12 @@ make_decision(struct job *job, const struct json *asked, decisionv decisions, st
     d->until = seconds > 0 && seconds < 100LL * 365 * 86400 ? d->time + seconds : 0;
     if (!find_hold(job, d->id, decisions, &d->subject, error))
         return false;
-    if (!d->approved || d->subject.kind < SUBJECT_URL)
+    if (!d->approved || d->subject.kind == SUBJECT_FILE)
         return true;
+    if (subject_is_release(&d->subject)) {
+        d->files = present_files(job, &d->subject);
+        return true;
+    }
     if (d->subject.kind == SUBJECT_INDEX) {
         struct verdict v =
             step_index_hold(a, d->subject.ecosystem, &(struct index_use){ .url = d->subject.source }, job->policy);
@@ -102,7 +123,7 @@ log_decision(struct arena *a, const struct request *request, const char *action,
     struct record record = { .door = "decision",
                              .typed = STRV(a, "pkgwicket", action, d->id),
                              .ecosystem = d->subject.ecosystem,
-                             .names = STRV(a, d->subject.kind <= SUBJECT_BUILD ? d->subject.name : NULL),
+                             .names = STRV(a, subject_is_release(&d->subject) ? d->subject.name : NULL),
                              .verdict = PASS,
                              .ok = true };
     struct error ignored; /* decisions.json has who and when too */

@@ -6,28 +6,20 @@
 #include "os/file.h"
 #include "os/layout.h"
 #include "os/program.h"
+#include "os/system.h"
 #include "runner/caller.h"
+#include "runner/root/stage.h"
 
-#include <sys/stat.h>
+#include <fcntl.h>
 
-typedef VEC(struct foreign) foreignv;
+enum { DOWNLOAD_SECONDS = 600 };
 
-/* What approvals and the policy let through, of one kind. */
 static foreignv
 approved(const struct job *job, enum subject_kind kind)
 {
     const struct rules *rules = job->request->rules;
-    enum ecosystem e = job->step->ecosystem;
-    foreignv all = { 0 };
-    EACH (d, rules->decisions)
-        if (d->subject.kind == kind && d->subject.ecosystem == e &&
-            release_foreign_pin(&rules->policy, rules->decisions, &d->subject, time(NULL)))
-            PUSH(job->arena, all, (struct foreign){ d->subject.source, d->pin });
-    EACH (foreign, rules->policy.of[e].foreign)
-        if (foreign->pin &&
-            (strlen(foreign->pin) == 40 || !text_among(foreign->source, "http:* https:*")) == (kind == SUBJECT_GIT))
-            PUSH(job->arena, all, *foreign);
-    return all;
+    return release_approved_sources(job->arena, &rules->policy, rules->decisions, job->step->ecosystem, kind,
+                                    time(NULL));
 }
 
 bool
@@ -59,6 +51,28 @@ current_commit(struct job *job, const struct git_source *git, struct error *erro
     return git_is_commit(commit) ? commit : NULL;
 }
 
+static const char *
+ask_digest(struct job *job, enum ecosystem ecosystem, const char *url, int copy, struct error *error)
+{
+    struct json *request = client_request(job->arena, "digest");
+    json_put_text(job->arena, request, "ecosystem", ecosystems[ecosystem].name);
+    json_put_text(job->arena, request, "url", url);
+    return json_get_text(client_ask(job->arena, &job->client, request, copy, DOWNLOAD_SECONDS, error), "sha256");
+}
+
+const char *
+foreign_download(struct job *job, const char *url, const char *path, struct error *error)
+{
+    AUTO_CLOSE int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    AUTO_CLOSE int from = open(path, O_RDONLY | O_CLOEXEC);
+    if (to >= 0 && from >= 0 && !ask_digest(job, job->step->ecosystem, url, to, error))
+        return NULL;
+    const char *digest = to < 0 || from < 0 ? NULL : file_digest(job->arena, from, -1);
+    if (!digest)
+        error_from_errno(error, "keep a copy in %s", path);
+    return digest;
+}
+
 const char *
 foreign_current_pin(struct job *job, const struct subject *subject, const char *source, struct error *error)
 {
@@ -69,10 +83,7 @@ foreign_current_pin(struct job *job, const struct subject *subject, const char *
                        FAIL(error, "%s is no address that git is given", subject->source)
                    ? current_commit(job, &git, error)
                    : NULL;
-    struct json *request = client_request(a, "digest");
-    json_put_text(a, request, "ecosystem", ecosystems[subject->ecosystem].name);
-    json_put_text(a, request, "url", source);
-    return json_get_text(client_ask(a, &job->client, request, -1, 600, error), "sha256");
+    return ask_digest(job, subject->ecosystem, source, -1, error);
 }
 
 /* A lockfile names by its commit, and in its own spelling, the repository that was approved under a branch. */
@@ -93,64 +104,95 @@ approved_pin(struct job *job, const struct subject *subject)
     return NULL;
 }
 
-/* Wherever the command or its files say FROM, the manager is given TO. */
+/* With the caller's own rights the command runs as typed, but for this. */
 static void
-substitute(struct job *job, struct package *package, const char *to)
+substitute(struct job *job, struct package *package, const char *source)
 {
-    struct arena *a = job->arena;
     const char *old = package->typed;
-    package->typed =
-        strstr(old, package->source) && package->origin != ORIGIN_FILE ? text_replace(a, old, package->source, to) : to;
-    if (package->origin == ORIGIN_FILE && text_ends(old, "]"))
-        package->typed = text_format(a, "%s%s", to, strrchr(old, '['));
+    package->typed = strstr(old, package->source) ? text_replace(job->arena, old, package->source, source) : source;
     EACH (word, job->step->args)
         if (text_eq(*word, old))
             *word = package->typed;
-    EACH (line, job->lines)
-        if (text_starts(*line, old))
-            *line = text_format(a, "%s%s", package->typed, *line + strlen(old));
+}
+
+static void
+pin_typed_words(struct job *job, struct package *package)
+{
+    struct arena *a = job->arena;
+    const char *source = package->source;
+    if (package->origin == ORIGIN_GIT)
+        substitute(job, package, git_pinned(a, job->step->ecosystem, source, package->pin));
+    else if (job->step->ecosystem == ECO_PIP && !strstr(source, "sha256="))
+        substitute(job, package,
+                   text_format(a, "%s%csha256=%s", source, strchr(source, '#') ? '&' : '#', package->pin));
+}
+
+/* It keeps the name where it can, as pip reads a wheel's tags from that, and each manager goes by the ending. */
+static const char *
+copy_path(struct job *job, const char *name)
+{
+    static const char *const endings[ECO_COUNT] = { [ECO_APT] = ".deb", [ECO_PIP] = ".tar.gz", [ECO_NPM] = ".tgz" };
+    static unsigned copies;
+    struct arena *a = job->arena;
+    enum ecosystem ecosystem = job->step->ecosystem;
+    bool plain = text_only(name, TEXT_ALNUM "-_.+!~") && *name != '.';
+    if (!plain || (ecosystem != ECO_PIP && !text_ends(name, endings[ecosystem])))
+        name = text_format(a, "file%s", ecosystem == ECO_PIP && text_ends(name, ".zip") ? ".zip" : endings[ecosystem]);
+    else if (ecosystem == ECO_PIP && !pip_is_archive(a, name))
+        name = text_format(a, "%s%s", name, endings[ecosystem]);
+    return stage_given_path(job, text_format(a, "approved-%u/%s", copies++, name));
+}
+
+static const char *
+repository_at(struct job *job, const struct package *package)
+{
+    struct arena *a = job->arena;
+    struct git_source git;
+    if (!git_parse(a, job->step->ecosystem, package->source, &git))
+        return NULL;
+    if (job->step->ecosystem == ECO_PIP)
+        return text_format(a, "git+%s@%s", git.url, package->pin);
+    return text_format(a, "git+%s%s#%s", url_like(git.url) ? "" : "ssh://", git.url, package->pin);
 }
 
 static struct verdict
-judge_remote(struct job *job, struct package *package, struct verdict hold)
+pin_remote(struct job *job, struct package *package, struct verdict hold)
 {
     struct arena *a = job->arena;
-    struct error error;
-    const char *pin = approved_pin(job, &hold.subject),
-               *now = pin ? foreign_current_pin(job, &hold.subject, package->source, &error) : NULL;
+    struct error error = { "root has no room for a copy" };
+    const char *pin = approved_pin(job, &hold.subject), *now = NULL, *copy = NULL;
     if (!pin)
         return hold;
+    if (package->origin == ORIGIN_URL && job->step->elevated && !job->request->dry) {
+        const char *path = text_slice(a, package->source, strcspn(package->source, "?#"));
+        copy = copy_path(job, url_decode(a, text_basename(path)));
+        now = copy ? foreign_download(job, package->source, copy, &error) : NULL;
+    } else {
+        now = foreign_current_pin(job, &hold.subject, package->source, &error);
+    }
     if (!now)
         return verdict_fault(a, &error);
-    if (!text_eq(pin, now)) {
-        hold.cause =
-            text_format(a, "%s It has changed since it was approved: %.12s is now %.12s.", hold.cause, pin, now);
-        return hold;
-    }
-    if (package->origin == ORIGIN_GIT)
-        substitute(job, package, git_pinned(a, job->step->ecosystem, package->source, pin));
-    else if (job->step->ecosystem == ECO_PIP && !strchr(package->source, '#'))
-        substitute(job, package, text_format(a, "%s#sha256=%s", package->source, pin));
+    if (!text_eq(pin, now))
+        return release_changed(a, hold, pin, now);
+
+    package->pin = pin;
+    if (!job->step->elevated)
+        pin_typed_words(job, package);
+    else
+        package->pinned = package->origin == ORIGIN_GIT ? repository_at(job, package) : copy;
     return ALLOW;
 }
 
-/* What is hashed is what is installed: root's own copy, which keeps the name, as pip reads a wheel's tags from that. */
+/* What is hashed is what is installed: root's own copy. */
 static struct verdict
-judge_file(struct job *job, struct package *package, struct verdict hold)
+pin_file(struct job *job, struct package *package, struct verdict hold)
 {
     struct arena *a = job->arena;
     const struct rules *rules = job->request->rules;
     const char *name = text_basename(package->source), *copy = NULL;
-    struct error error;
-    if (!job->request->dry) {
-        const char *folder = job_folder(job) ? file_temp_folder(a, job->folder, &error) : NULL;
-        if (!folder)
-            return job->folder ? verdict_fault(a, &error) : ALLOW;
-        copy = text_format(a, "%s/%s", folder,
-                           text_only(name, TEXT_ALNUM "-_.+!~")
-                               ? name
-                               : text_format(a, "file%s", text_ends(name, ".deb") ? ".deb" : ".tgz"));
-    }
+    struct error error = { "root has no room for a copy" };
+    if (!job->request->dry && !(copy = copy_path(job, name)))
+        return verdict_fault(a, &error);
     const char *digest = caller_digest(job, package->source, copy, &error);
     if (!digest) {
         hold.next = text_format(a, "It has no id to approve, as the gate %s.", error.text);
@@ -162,44 +204,61 @@ judge_file(struct job *job, struct package *package, struct verdict hold)
                                      .source = text_format(a, "sha256:%s", digest) };
     if (!release_foreign_pin(&rules->policy, rules->decisions, &hold.subject, time(NULL)))
         return hold;
-    if (copy)
-        substitute(job, package, copy);
+    package->pin = digest;
+    package->pinned = copy;
     return ALLOW;
+}
+
+struct verdict
+foreign_pin(struct job *job, struct package *package)
+{
+    struct verdict v = step_source_hold(job->arena, job->step, package);
+    if (!verdict_stops(v) || package->origin == ORIGIN_FOLDER)
+        return v;
+    return package->origin == ORIGIN_FILE ? pin_file(job, package, v) : pin_remote(job, package, v);
 }
 
 void
 foreign_judge(struct job *job)
 {
-    EACH (package, job->step->packages) {
-        struct verdict v = step_source_hold(job->arena, job->step, package);
-        if (verdict_stops(v) && package->origin != ORIGIN_FOLDER)
-            v = (package->origin == ORIGIN_FILE ? judge_file : judge_remote)(job, package, v);
-        job_add(job, v);
+    EACH (package, job->step->packages)
+        job_add(job, foreign_pin(job, package));
+}
+
+const char *
+foreign_pinned_source(struct arena *a, const struct package *package)
+{
+    return text_format(a, "%s:%s", package->origin == ORIGIN_GIT ? "git" : "sha256", package->pin);
+}
+
+strv
+foreign_local_repositories(const struct job *job)
+{
+    strv directories = { 0 };
+    foreignv all = approved(job, SUBJECT_GIT);
+    EACH (each, all) {
+        struct git_source git;
+        if (git_parse(job->arena, job->step->ecosystem, each->source, &git) && text_starts(git.url, "file:///"))
+            PUSH(job->arena, directories, url_decode(job->arena, git.url + strlen("file://")));
     }
+    return directories;
 }
 
 static void
-git_setting(struct job *job, long long *count, const char *key, const char *value)
+git_setting(struct arena *a, strv *env, const char *key, const char *value)
 {
-    env_set(job->arena, &job->env, text_format(job->arena, "GIT_CONFIG_KEY_%lld", *count), key);
-    env_set(job->arena, &job->env, text_format(job->arena, "GIT_CONFIG_VALUE_%lld", (*count)++), value);
+    long long count;
+    if (!text_number(env_get(*env, "GIT_CONFIG_COUNT"), &count))
+        count = 0;
+    env_set(a, env, text_format(a, "GIT_CONFIG_KEY_%lld", count), key);
+    env_set(a, env, text_format(a, "GIT_CONFIG_VALUE_%lld", count), value);
+    env_set(a, env, "GIT_CONFIG_COUNT", text_format(a, "%lld", count + 1));
 }
 
-/* Of two rules git takes the longer, so an approved address is rewritten to itself. */
-void
-foreign_guard_git(struct job *job)
+static strv
+approved_git_urls(struct job *job)
 {
-    static const char *const starts[] = { "https://", "http://", "ssh://", "git://", "git@", "file://" };
     struct arena *a = job->arena;
-    long long count = 0;
-    if (!text_number(env_get(job->env, "GIT_CONFIG_COUNT"), &count))
-        count = 0;
-    for (size_t i = 0; i < COUNT(starts); i++)
-        git_setting(job, &count,
-                    text_format(a, "url.%s/%s.insteadOf",
-                                job_url(job, text_format(a, "git/%s", ecosystems[job->step->ecosystem].name)),
-                                starts[i]),
-                    starts[i]);
     foreignv all = approved(job, SUBJECT_GIT);
     strv urls = { 0 };
     struct git_source git;
@@ -211,9 +270,23 @@ foreign_guard_git(struct job *job)
     EACH (package, job->step->packages) /* with the credentials that an approval leaves out */
         if (package->origin == ORIGIN_GIT && git_parse(a, job->step->ecosystem, package->source, &git))
             PUSH(a, urls, git.url);
+    return urls;
+}
+
+/* Of two rules git takes the longer, so an approved address is rewritten to itself. */
+void
+foreign_guard_git(struct job *job, strv *env, bool spare_approved)
+{
+    static const char *const starts[] = { "https://", "http://", "ssh://", "git://", "git@", "file://" };
+    struct arena *a = job->arena;
+    const char *gate = job_url(job, text_format(a, "git/%s", ecosystems[job->step->ecosystem].name));
+    for (size_t i = 0; i < COUNT(starts); i++)
+        git_setting(a, env, text_format(a, "url.%s/%s.insteadOf", gate, starts[i]), starts[i]);
+
+    strv urls = spare_approved ? approved_git_urls(job) : (strv){ 0 };
     EACH (url, urls)
-        git_setting(job, &count, text_format(a, "url.%s.insteadOf", *url), *url);
-    if (job->step->elevated)
-        git_setting(job, &count, "safe.directory", all.n ? "*" : "");
-    env_set(a, &job->env, "GIT_CONFIG_COUNT", text_format(a, "%lld", count));
+        git_setting(a, env, text_format(a, "url.%s.insteadOf", *url), *url);
+    /* A build user owns no repository. git takes this setting from a file alone when it clones one. */
+    if (job->step->elevated && urls.n)
+        env_set(a, env, "GIT_CONFIG_GLOBAL", stage_give(job, "gitconfig", "[safe]\ndirectory = *\n"));
 }

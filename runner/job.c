@@ -1,12 +1,16 @@
 #include "runner/job.h"
 
 #include "core/url.h"
+#include "os/daemon.h"
 #include "os/file.h"
 #include "os/journal.h"
 #include "os/layout.h"
+#include "os/sandbox.h"
 #include "os/system.h"
+#include "os/tree.h"
 #include "os/wire.h"
 #include "runner/manager.h"
+#include "runner/root/commit.h"
 
 #include <unistd.h>
 
@@ -69,6 +73,7 @@ job_open(struct job *job)
     record_step(a, &draft, job->step);
     struct json *request = with_record(job, "open", &draft);
     json_put_bool(a, request, "elevated", job->step->elevated);
+    json_put_bool(a, request, "sandboxed", job->step->elevated && sandbox_available());
     json_put_bool(a, request, "locking", job->locking);
     json_put_text(a, request, "npm_registry", job->npm_registry);
     const struct json *answer = client_ask(a, &job->client, request, listener, SHORT_ANSWER_SECONDS, &error);
@@ -78,6 +83,7 @@ job_open(struct job *job)
     }
     /* Holding the socket keeps the port from others even if the service dies; supervise.c then ends the manager. */
     job->listener = listener;
+    job->port = port;
     job->gate = text_format(a, "http://127.0.0.1:%d", port);
     job->token = json_get_text(answer, "token");
     job->fixed_port = (int)json_get_number(answer, "port");
@@ -87,10 +93,16 @@ job_open(struct job *job)
 const struct json *
 job_ask(struct job *job, const struct json *request)
 {
+    return job_ask_with(job, request, -1);
+}
+
+const struct json *
+job_ask_with(struct job *job, const struct json *request, int attached)
+{
     struct error error;
     if (!job_open(job))
         return NULL;
-    const struct json *answer = client_ask(job->arena, &job->client, request, -1, ANSWER_SECONDS, &error);
+    const struct json *answer = client_ask(job->arena, &job->client, request, attached, ANSWER_SECONDS, &error);
     if (!answer)
         job_fault(job, &error);
     verdicts_from_json(job->arena, &job->stops, json_get(answer, "stops"));
@@ -98,15 +110,48 @@ job_ask(struct job *job, const struct json *request)
     return answer;
 }
 
+bool
+job_order(struct job *job)
+{
+    if (job->order)
+        return true;
+    if (job->request->dry)
+        return job_add(job, order_draft(job->arena, job->step, &job->order));
+    return job_add(job, order_make(job->arena, job->step, &job->order));
+}
+
+bool
+job_keep_record(struct job *job)
+{
+    struct arena *a = job->arena;
+    struct error error;
+    struct record record = job->record;
+    record.ms = clock_ms() - job->started;
+    record_step(a, &record, job->step);
+    const char *text = json_render(a, with_record(job, "record", &record));
+    if (!file_create(text_path(a, job->folder, WORK_RECORD), text, &error) ||
+        !client_ask(a, &job->client, client_request(a, "handover"), -1, SHORT_ANSWER_SECONDS, &error)) {
+        job_fault(job, &error);
+        return false;
+    }
+    return true;
+}
+
 const char *
 job_folder(struct job *job)
 {
     struct error error;
-    /* Root's is not under /tmp, which is the caller's too, and may be small. */
-    const char *parent =
-        job->step->elevated && geteuid() == 0 ? layout()->cache : text_or(env_get(job->env, "TMPDIR"), "/tmp");
-    if (!job->folder && !(job->folder = file_temp_folder(
-                              job->arena, *parent == '/' && file_is_folder(parent) ? parent : "/tmp", &error)))
+    if (job->folder)
+        return job->folder;
+    if (!job->step->elevated || geteuid() != 0) {
+        const char *parent = env_get(job->env, "TMPDIR");
+        bool usable = text_starts(parent, "/") && file_is_folder(parent);
+        job->folder = file_temp_folder(job->arena, usable ? parent : "/tmp", &error);
+    } else if (daemon_make_folders(&error) && work_open(job->arena, &job->work, &error)) {
+        job->folder = job->work.folder;
+        job->janitor = janitor_start(job->policy, job->folder);
+    }
+    if (!job->folder)
         job_fault(job, &error);
     return job->folder;
 }
@@ -218,7 +263,13 @@ job_release(struct job *job)
         close(job->listener);
     if (job->lock > 0)
         close(job->lock);
-    file_remove_tree(job->folder);
+    janitor_dismiss(&job->janitor);
+    if (!job->work.folder)
+        tree_remove(job->folder);
+    else if (commit_is_unsettled(job->folder))
+        close(job->work.lock); /* the next command finds it */
+    else
+        work_close(&job->work);
 }
 
 int
@@ -240,6 +291,8 @@ job_finish(struct job *job, int status)
     r->ms = clock_ms() - job->started;
     record_step(job->arena, r, job->step);
     write_record(job);
+    if (job->work.folder && !commit_is_unsettled(job->folder))
+        unlink(text_path(job->arena, job->folder, WORK_RECORD));
     job_release(job);
 
     const char *text = message(job);
@@ -291,7 +344,8 @@ job_run(struct arena *a, const struct request *request, struct step *step)
     }
     if (step->action == ACTION_OTHER)
         return manager_exec(&job);
-    int status = job_finish(&job, !job.stops.n && job_open(&job) ? driver_of(step)->run(&job) : 0);
+    bool ready = !job.stops.n && (!elevated || job_order(&job)) && job_open(&job);
+    int status = job_finish(&job, ready ? driver_of(step)->run(&job) : 0);
     manager_pass_on_signal(&job);
     return status;
 }

@@ -3,11 +3,14 @@
 #ifndef PKGWICKET_RUNNER_JOB_H
 #define PKGWICKET_RUNNER_JOB_H
 
+#include "core/order.h"
 #include "core/plan.h"
 #include "core/record.h"
 #include "os/client.h"
 #include "os/rules.h"
 #include "os/user.h"
+#include "runner/root/recover.h"
+#include "runner/root/work.h"
 
 /* What the door knows. */
 struct request {
@@ -26,24 +29,27 @@ struct job {
     const struct request *request;
     const struct policy *policy;
     struct step *step;
+    const struct order *order; /* of an elevated step, once that has been judged */
     long long started;
 
     struct client client;
     const char *gate; /* "http://127.0.0.1:PORT" of this run; NULL until it is open */
+    int port;
     const char *token;
     int fixed_port; /* 0 unless the service has it */
     const char *npm_registry;
     bool locking;
     const char *folder; /* through job_folder() */
+    struct work work;   /* that folder, if it is root's */
+    struct janitor janitor;
 
-    strv env;                     /* the manager's; the caller's until a driver changes it */
-    strv registries;              /* pip: those that the command names, the first in the upstream's place */
-    strv lines, constraint_lines; /* requirement files, as root is given them */
-    void *state;                  /* the driver's */
-    strv program;                 /* through manager_argv() */
-    int listener, lock;           /* closed when the job ends; 0 for none */
-    bool interrupted;             /* by a signal or the time limit: no more is started */
-    int signal;                   /* that ended the manager */
+    strv env;           /* the manager's; the caller's until a driver changes it */
+    strv registries;    /* pip: those that the command names, the first in the upstream's place */
+    void *state;        /* the driver's */
+    strv program;       /* through manager_argv() */
+    int listener, lock; /* closed when the job ends; 0 for none */
+    bool interrupted;   /* by a signal or the time limit: no more is started */
+    int signal;         /* that ended the manager */
 
     verdictv stops; /* what prevents the install, or made it fail */
     verdictv filed; /* stops that have their ids already */
@@ -85,6 +91,11 @@ bool job_fault(struct job *job, const struct error *error);
 MUST_USE bool job_open(struct job *job);
 /* The answer, or NULL after adding a stop. The answer's own stops are added too. */
 const struct json *job_ask(struct job *job, const struct json *request);
+const struct json *job_ask_with(struct job *job, const struct json *request, int attached);
+/* Makes the order, once. */
+MUST_USE bool job_order(struct job *job);
+/* Before the machine is changed: leaves the record in the work directory, for whoever finds the runner dead. */
+MUST_USE bool job_keep_record(struct job *job);
 /* A private folder that lasts as long as the job; NULL after adding a stop. */
 const char *job_folder(struct job *job);
 /* Writes a file there, and returns its path; or NULL after adding a stop. */

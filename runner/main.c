@@ -151,6 +151,9 @@ main(int argc, char **argv)
     request.env = caller_environment(a, &request.caller, own);
     rules_load(a, &rules);
 
+    if (geteuid() == 0)
+        recover_all(&rules.policy);
+
     const char *mode = args.n ? args.v[0] : "";
     if (text_eq(mode, "--tool") && (request.record_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10)) > 0 &&
         dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {

@@ -53,6 +53,14 @@ manager_argv(struct job *job)
     return strv_from(a, job->program, 0);
 }
 
+strv
+manager_command(struct job *job, strv canonical)
+{
+    strv argv = manager_argv(job);
+    strv_extend(job->arena, &argv, strv_from(job->arena, canonical, 1));
+    return argv;
+}
+
 int
 manager_missing(struct job *job)
 {

@@ -1,15 +1,17 @@
-/* Runs npm and npx against the run's index. Install scripts go through the script shell, which runs only listed ones.
+/*
+ * Judges an npm or npx command. With the caller's own rights, runs it against the run's index; install scripts then go
+ * through the script shell, which runs only listed ones.
  */
 #include "core/release.h"
 #include "core/url.h"
 #include "os/file.h"
 #include "os/layout.h"
-#include "os/network.h"
 #include "runner/foreign.h"
 #include "runner/manager.h"
 #include "runner/npm_config.h"
 #include "runner/npm_project.h"
 #include "runner/registry.h"
+#include "runner/root/install.h"
 #include "runner/scripts.h"
 
 struct state {
@@ -97,9 +99,15 @@ judge(struct job *job)
         add_configured_indexes(job, s);
     }
     registry_judge_indexes(job);
-    if (step->elevated && step->action == ACTION_REMOVE)
+    if (step->elevated && step->action == ACTION_REMOVE) {
+        EACH (package, step->packages)
+            if (package->origin != ORIGIN_REGISTRY)
+                job_add(job,
+                        step_bad_name(job->arena, ECO_NPM, package->typed, "the name of the package to uninstall"));
         return;
+    }
     foreign_judge(job);
+    registry_judge_bundled(job, s->project.bundled);
     s->tarball_host = choose_tarball_host(job, s);
     packagev packages = { 0 };
     EACH (package, step->packages) {
@@ -179,85 +187,18 @@ run_own(struct job *job, struct state *s, struct launch *launch)
     return status;
 }
 
-/* With an empty cache every tarball comes through the gate, and with the gate as its proxy npm reaches nothing else. */
-static int
-run_elevated(struct job *job, const struct state *s, struct launch *launch)
-{
-    struct arena *a = job->arena;
-    strv settings = gate_settings(job, s);
-    if (!manager_clean_env(job))
-        return 0;
-    env_set(a, &settings, "replace-registry-host", s->tarball_host);
-    env_set(a, &settings, "userconfig", text_path(a, job->folder, "npmrc"));
-    env_set(a, &settings, "cache", text_path(a, job->folder, "cache"));
-    strv_extend(a, &settings,
-                STRV(a, text_format(a, "proxy=%s", job->gate), text_format(a, "https-proxy=%s", job->gate),
-                     "noproxy=invalid.invalid", "logs-max=0"));
-    EACH (setting, settings)
-        PUSH(a, job->env,
-             text_format(a, "npm_config_%s=%s",
-                         **setting == '@' ? env_name(a, *setting) : text_replace(a, env_name(a, *setting), "-", "_"),
-                         strchr(*setting, '=') + 1));
-    foreign_guard_git(job);
-    launch->args = strv_from(a, launch->shown = step_argv(a, job->step), 1);
-    return manager_run(job, launch);
-}
-
-/* A listed script may fetch its binary, so it gets the image's own proxy and authorities. */
-static int
-run_listed_scripts(struct job *job, strv names, strv aliases)
-{
-    struct arena *a = job->arena;
-    struct network network;
-    struct error error;
-    struct launch launch = { .args =
-                                 STRV(a, "rebuild", "--global", "--ignore-scripts=false", "--loglevel=error", "--") };
-    if (!network_load(a, &network, &error))
-        return job_fault(job, &error) + EXIT_POLICY;
-    strv_extend(a, &launch.args, names);
-    strv unset = STRV(a, "npm_config_proxy", "npm_config_https_proxy", "npm_config_noproxy", "GIT_CONFIG_COUNT");
-    EACH (name, unset)
-        env_set(a, &job->env, *name, NULL);
-    env_set(a, &job->env, "https_proxy", network.proxy);
-    env_set(a, &job->env, "no_proxy", text_format(a, "127.0.0.1,%s", text_or(network.no_proxy, "localhost")));
-    env_set(a, &job->env, "NODE_EXTRA_CA_CERTS",
-            network.ca_files.n ? network.ca_files.v[network.ca_files.n - 1] : NULL);
-    env_set(a, &job->env, "npm_config_dangerously_allow_all_scripts", "true"); /* the script shell decides */
-    env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, aliases, " "));
-    env_set(a, &job->env, SCRIPTS_SKIPPED, job_write(job, "skipped", ""));
-    return job->stops.n ? EXIT_UNAVAILABLE : manager_run(job, &launch);
-}
-
-static int
-finish_elevated(struct job *job, const struct state *s, const struct json *report, strv *skipped)
-{
-    struct arena *a = job->arena;
-    strv listed = { 0 }, aliases = json_get_strings(a, report, "shadowed");
-    strv_extend(a, &aliases, s->project.aliases);
-    job->record.installed = installed_from_json(a, json_get(report, "fetched"));
-    JSON_EACH (item, json_get(report, "fetched")) {
-        const char *name = text_or(json_get_text(item, "name"), "");
-        if (json_get_bool(item, "scripts"))
-            strv_add_once(a,
-                          patterns_match(&job->policy->of[ECO_NPM].scripts, name, json_get_text(item, "version"), false)
-                              ? &listed
-                              : skipped,
-                          name);
-    }
-    return listed.n && !words_flag(&job->step->words, "ignore-scripts") ? run_listed_scripts(job, listed, aliases) : 0;
-}
-
 static int
 run(struct job *job)
 {
     struct arena *a = job->arena;
-    struct state *s = job->state;
+    if (job->step->elevated)
+        return npm_install_as_root(job);
+
     struct launch launch = { 0 };
+    int status = run_own(job, job->state, &launch);
+    if (job->record.run.n)
+        registry_explain(job, status, launch.output.data);
     strv skipped = { 0 };
-    int status = (job->step->elevated ? run_elevated(job, s, &launch) : run_own(job, s, &launch));
-    const struct json *report = job->record.run.n ? registry_explain(job, status, launch.output.data) : NULL;
-    if (status == 0 && job->step->elevated)
-        status = finish_elevated(job, s, report, &skipped);
     strv lines = text_lines(a, job->folder ? file_text(a, text_path(a, job->folder, "skipped")) : NULL);
     EACH (name, lines)
         strv_add_once(a, &skipped, *name);

@@ -23,6 +23,8 @@ installed_now(struct job *job, strv roots)
     EACH (root, roots)
         lockfile_npm(job->arena, file_json(job->arena, text_path(job->arena, *root, "node_modules/.package-lock.json")),
                      NULL, &found);
+    EACH (package, found.bundled)
+        PUSH(job->arena, found.packages, *package);
     return found.packages;
 }
 
@@ -133,6 +135,11 @@ npm_project_read(struct job *job, struct npm_project *p)
             PUSH(a, job->step->packages, *package);
     }
     sort_locked(job, p, locked.packages, ranges);
+    EACH (package, locked.bundled) {
+        bool absent = strstr(job->step->verb, "ci") || !table_get(&p->present, key_of(a, package));
+        if (absent && p->locked.n)
+            PUSH(a, p->bundled, *package);
+    }
     return true;
 }
 

@@ -7,6 +7,7 @@
 struct npm_project {
     strv roots;
     packagev locked;       /* to be installed from the lockfile */
+    packagev bundled;      /* to be installed inside those */
     struct json *expected; /* the dependencies that npm will have to resolve */
     strv aliases;          /* folders that hold another package than the one they are named for */
     struct table present;  /* name@version of what was installed before */

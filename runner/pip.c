@@ -1,12 +1,12 @@
-/* Runs pip against the run's index, with the gate as its proxy. */
+/* Judges a pip command. With the caller's own rights, runs it against the run's index, with the gate as its proxy. */
 #include "core/ini.h"
-#include "core/release.h"
 #include "core/url.h"
 #include "os/file.h"
 #include "runner/foreign.h"
 #include "runner/manager.h"
 #include "runner/python.h"
 #include "runner/registry.h"
+#include "runner/root/install.h"
 
 static strv
 config_files(struct job *job)
@@ -54,6 +54,22 @@ read_configuration(struct job *job)
     job->step->no_index |= text_among(text_lower(a, text_or(env_get(job->env, "PIP_NO_INDEX"), "")), "1 true yes on");
 }
 
+/* A removal goes by name, wherever the package came from. */
+static void
+keep_names_alone(struct job *job)
+{
+    EACH (package, job->step->packages) {
+        if (package->name)
+            *package = (struct package){ .typed = package->typed,
+                                         .name = package->name,
+                                         .range = "",
+                                         .listed = package->listed,
+                                         .constraint = package->constraint };
+        else
+            job_add(job, step_bad_name(job->arena, ECO_PIP, package->typed, "the name of the package to uninstall"));
+    }
+}
+
 static void
 judge(struct job *job)
 {
@@ -66,46 +82,8 @@ judge(struct job *job)
         step_reread_unelevated(job->arena, step);
     else if (!job->stops.n && step->action == ACTION_INSTALL)
         python_judge(job);
-}
-
-/* Root is given copies of the files, and never their paths. */
-static strv
-elevated_args(struct job *job)
-{
-    struct arena *a = job->arena;
-    struct step step = *job->step;
-    step.files = STRV(a, step.files.n ? job_write(job, "requirements.txt", strv_join(a, job->lines, "\n")) : NULL);
-    step.constraints =
-        STRV(a, job->constraint_lines.n ? job_write(job, "constraints.txt", strv_join(a, job->constraint_lines, "\n"))
-                                        : NULL);
-    EACH (decision, job->request->rules->decisions) /* dependencies that may be built; the index holds to the version */
-        if (decision->subject.kind == SUBJECT_BUILD &&
-            release_may_build(job->policy, job->request->rules->decisions, &decision->subject, time(NULL)))
-            strv_add_once(a, &step.builds, decision->subject.name);
-    return step_argv(a, &step);
-}
-
-static bool
-elevated_env(struct job *job)
-{
-    struct arena *a = job->arena;
-    strv urls = { 0 };
-    if (!manager_clean_env(job))
-        return false;
-    for (size_t i = 1; i < job->registries.n; i++)
-        PUSH(a, urls, registry_pip_url(job, job->gate, job->registries.v[i]));
-    strv_extend(a, &job->env,
-                STRV(a, "PIP_CONFIG_FILE=/dev/null", "PIP_NO_CACHE_DIR=1", "PIP_ROOT_USER_ACTION=ignore",
-                     "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_KEYRING_PROVIDER=disabled", "PIP_RETRIES=1",
-                     "PYTHONNOUSERSITE=1"));
-    env_set(a, &job->env, "PIP_INDEX_URL",
-            registry_pip_url(job, job->gate, job->registries.n ? job->registries.v[0] : NULL));
-    env_set(a, &job->env, "PIP_EXTRA_INDEX_URL", urls.n ? strv_join(a, urls, " ") : NULL);
-    env_set(a, &job->env, "PIP_PROXY", job->gate);
-    env_set(a, &job->env, "PIP_BREAK_SYSTEM_PACKAGES", job->policy->of[ECO_PIP].break_system_packages ? "1" : NULL);
-    env_set(a, &job->env, "HOME", job->folder);
-    env_set(a, &job->env, "TMPDIR", job->folder);
-    return true;
+    else if (step->action == ACTION_REMOVE)
+        keep_names_alone(job);
 }
 
 /* An --index-url in a requirements file replaces every index that came before it, so the gate's file comes last. */
@@ -150,18 +128,12 @@ read_report(struct job *job, const char *path)
     }
 }
 
-/* pip names the requirements behind a conflict only on standard output, which is not ours to read. So it is asked
- * again. */
-static void
-explain_conflict(struct job *job, strv args)
+static int
+rerun(void *context, struct launch *launch)
 {
-    struct launch again = { .args = args, .hushed = true, .unlogged = true };
-    EACH (word, again.args)
-        if (text_among(*word, "--quiet -q -qq -qqq"))
-            *word = "--no-input";
+    struct job *job = context;
     env_set(job->arena, &job->env, "PIP_DRY_RUN", "1");
-    if (manager_run(job, &again) != 0)
-        registry_judge_output(job, again.output.data, " depends on ", false);
+    return manager_run(job, launch);
 }
 
 static int
@@ -169,11 +141,10 @@ run(struct job *job)
 {
     struct arena *a = job->arena;
     const struct step *step = job->step;
-    struct launch launch = { 0 };
-    if (step->elevated && elevated_env(job))
-        launch.args = strv_from(a, launch.shown = elevated_args(job), 1);
-    else if (!step->elevated)
-        launch.args = own_args(job);
+    if (step->elevated)
+        return pip_install_as_root(job);
+
+    struct launch launch = { .args = own_args(job) };
     const char *report =
         text_eq(step->verb, "install") && job_folder(job) ? text_path(a, job->folder, "report.json") : NULL;
     if (job->stops.n)
@@ -182,16 +153,14 @@ run(struct job *job)
         env_set(a, &job->env, "PIP_REPORT", report); /* as a variable, which a pip that is too old for it ignores */
     if (!env_get(job->env, "PIP_TIMEOUT") && !env_get(job->env, "PIP_DEFAULT_TIMEOUT"))
         env_set(a, &job->env, "PIP_TIMEOUT", "600"); /* the gate has a file whole before it sends any of it */
-    foreign_guard_git(job);
+    foreign_guard_git(job, &job->env, true);
 
     int status = manager_run(job, &launch);
     if (status == 0 && report && !words_flag(&step->words, "dry-run"))
         read_report(job, report);
-    const struct json *found =
-        step->action == ACTION_INSTALL ? registry_explain(job, status, launch.output.data) : NULL;
-    if (status && !job->stops.n && json_first(json_get(found, "hidden")) &&
-        strstr(launch.output.data, "ResolutionImpossible"))
-        explain_conflict(job, launch.args);
+    const struct json *found = registry_explain(job, status, launch.output.data);
+    if (status != 0)
+        python_explain_conflict(job, found, &launch, rerun, job);
     return status;
 }
 

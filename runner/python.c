@@ -13,33 +13,16 @@ read_for_caller(void *job, const char *path, struct buf *bytes, struct error *er
     return caller_read(job, path, REQUIREMENTS_MAX_BYTES, bytes, error);
 }
 
-/* Root is given a pylock as plain requirements with hashes, which every pip reads. */
 static struct verdict
-read_pylock(struct job *job, const char *path, strv *lines)
+read_pylock(struct job *job, const char *path)
 {
     struct arena *a = job->arena;
     struct error error;
     const struct json *lock = caller_toml(job, path, &error);
-    size_t first = job->step->packages.n;
     if (!lock)
         return verdict_stop(a, REASON_BAD_OPTION, "Check the file.", "%s.",
                             *error.text ? error.text : text_format(a, "%s does not exist", path));
-    struct verdict v = lockfile_pylock(a, lock, text_dirname(a, path), job->step);
-    for (size_t i = first; i < job->step->packages.n && !verdict_stops(v); i++) {
-        const struct package *package = &job->step->packages.v[i];
-        struct buf line = { .arena = a };
-        struct package again;
-        v = pip_spec(a, package->typed, &again);
-        if (!verdict_stops(v) && (strstr(package->typed, " -") || again.origin != package->origin) &&
-            job->step->elevated)
-            v = step_bad_name(a, ECO_PIP, package->typed, "the lockfile anew");
-        buf_puts(&line, package->typed);
-        EACH (hash, package->hashes)
-            if (text_only(*hash, TEXT_HEX))
-                buf_printf(&line, " --hash=sha256:%s", *hash);
-        PUSH(a, *lines, buf_text(&line));
-    }
-    return v;
+    return lockfile_pylock(a, lock, text_dirname(a, path), job->step);
 }
 
 static void
@@ -63,14 +46,12 @@ python_read_files(struct job *job)
     for (size_t i = 0; i < files.n && !job->stops.n; i++) {
         const char *name = text_basename(files.v[i]);
         if (text_starts(name, "pylock.") && text_ends(name, ".toml"))
-            job_add(job, read_pylock(job, files.v[i], &all.lines));
+            job_add(job, read_pylock(job, files.v[i]));
         else if (step->tool != TOOL_PIP && text_eq(name, "pyproject.toml"))
             read_manifest(job, files.v[i]);
         else if (step->tool == TOOL_PIP || !(text_ends(name, ".py") || text_ends(name, ".cfg")))
             job_add(job, requirements_read(a, &all, step, files.v[i], i >= requirement_files));
     }
-    job->lines = all.lines;
-    job->constraint_lines = all.constraint_lines;
     for (size_t i = 0, n = step->packages.n; i < n && !step->elevated && !words_flag(&step->words, "no-deps"); i++)
         if (step->packages.v[i].origin == ORIGIN_FOLDER)
             read_manifest(job, text_path(a, step->packages.v[i].source, "pyproject.toml"));
@@ -103,4 +84,31 @@ python_judge(struct job *job)
         if (package->locked || !step->no_index)
             PUSH(job->arena, packages, *package);
     return !job->stops.n && registry_judge(job, packages, (struct asking){ 0 });
+}
+
+static strv
+without_quiet(struct arena *a, strv words)
+{
+    strv louder = { 0 };
+    EACH (word, words)
+        if (!text_among(*word, "--quiet -q -qq -qqq"))
+            PUSH(a, louder, *word);
+    return louder;
+}
+
+void
+python_explain_conflict(struct job *job, const struct json *report, const struct launch *failed,
+                        int (*rerun)(void *context, struct launch *launch), void *context)
+{
+    if (job->stops.n || !json_first(json_get(report, "hidden")))
+        return;
+    if (!strstr(buf_text(&failed->output), "ResolutionImpossible"))
+        return;
+    struct launch again = { .args = without_quiet(job->arena, failed->args),
+                            .argv = without_quiet(job->arena, failed->argv),
+                            .env = failed->env,
+                            .hushed = true,
+                            .unlogged = true };
+    if (rerun(context, &again) != 0)
+        registry_judge_output(job, buf_text(&again.output), " depends on ", false);
 }

@@ -96,6 +96,24 @@ registry_judge(struct job *job, packagev packages, struct asking asking)
 }
 
 void
+registry_judge_bundled(struct job *job, packagev bundled)
+{
+    struct arena *a = job->arena;
+    struct json *request = client_request(a, "names"), *list = json_array(a);
+    EACH (package, bundled) {
+        struct json *item = json_object(a);
+        json_put_text(a, item, "name", package->name);
+        json_put_text(a, item, "version", package->range);
+        json_put_text(a, item, "carrier", "a package of the lockfile");
+        json_put(a, list, NULL, item);
+    }
+    json_put_text(a, request, "ecosystem", ecosystems[job->step->ecosystem].name);
+    json_put(a, request, "packages", list);
+    if (bundled.n && !job->stops.n)
+        job_ask(job, request);
+}
+
+void
 registry_judge_output(struct job *job, const char *output, const char *marker, bool unsatisfied)
 {
     struct arena *a = job->arena;
@@ -155,7 +173,8 @@ registry_explain(struct job *job, int status, const char *output)
             json_put_text(a, typed, package->name, package->range);
     json_put(a, request, "installed", installed_to_json(a, job->record.installed));
     json_put(a, request, "typed", typed);
-    json_put_bool(a, request, "succeeded", status == 0);
+    /* With the caller's own rights, what npm has fetched is the best account of what it has installed. */
+    json_put_bool(a, request, "as_fetched", status == 0 && !job->step->elevated);
     const struct json *report = client_ask(a, &job->client, request, -1, 120, &error);
     if (!report && job->step->action != ACTION_EXECUTE)
         job_fault(job, &error);

@@ -12,8 +12,10 @@ struct asking {
 
 /* Judges the indexes that the step names. The known ones become the job's registries. */
 bool registry_judge_indexes(struct job *job);
-/* Judges those of PACKAGES that come from a registry. Names that root may build are added to the step's. */
+/* Judges those of PACKAGES that come from a registry. Names that may be built as typed are added to the step's. */
 bool registry_judge(struct job *job, packagev packages, struct asking asking);
+/* Applies the policy's lists and the malware feed to what a lockfile says that npm packages carry inside them. */
+void registry_judge_bundled(struct job *job, packagev bundled);
 /* The gate's address for one of pip's registries, under BASE. */
 const char *registry_pip_url(const struct job *job, const char *base, const char *registry);
 

@@ -3,6 +3,7 @@
 #include "os/file.h"
 #include "os/spawn.h"
 #include "os/system.h"
+#include "os/warden.h"
 #include "runner/manager.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct watch {
     struct launch *launch;
     pid_t pid;
     int output, signals, service;
+    int printed; /* the standard output of a process in a stage, which gets none of the caller's descriptors */
     long long deadline;
     int stopped; /* the gate's exit status for having stopped it; 0 while it has not */
     bool spared; /* it was told to stop, but has to finish */
@@ -68,7 +70,7 @@ relay(struct watch *w)
             fd_close(&w->output);
         return false;
     }
-    if (!w->launch->hushed)
+    if (!w->launch->hushed && !w->launch->withheld)
         (void)!fd_write(STDERR_FILENO, chunk, (size_t)n);
     for (char *nul = chunk; (nul = memchr(nul, '\0', (size_t)(chunk + n - nul)));)
         *nul = ' ';
@@ -78,6 +80,18 @@ relay(struct watch *w)
     }
     buf_add(kept, chunk, (size_t)n);
     return true;
+}
+
+static bool
+relay_printed(struct watch *w)
+{
+    char chunk[8192];
+    ssize_t n = read(w->printed, chunk, sizeof(chunk));
+    if (n > 0)
+        (void)!fd_write(STDOUT_FILENO, chunk, (size_t)n);
+    else if (n == 0 || (errno != EAGAIN && errno != EINTR))
+        fd_close(&w->printed);
+    return n > 0;
 }
 
 static void
@@ -155,7 +169,8 @@ watch(struct watch *w)
         struct pollfd ready[] = { { .fd = w->output, .events = POLLIN },
                                   { .fd = w->signals, .events = POLLIN },
                                   { .fd = w->service, .events = POLLIN },
-                                  { .fd = reader && !w->job->interrupted ? reader : -1 } };
+                                  { .fd = reader && !w->job->interrupted ? reader : -1 },
+                                  { .fd = w->printed, .events = POLLIN } };
         long long left = w->deadline ? w->deadline - clock_ms() : 1000;
         if (ended < 0 && errno == ECHILD)
             return EXIT_UNAVAILABLE;
@@ -170,7 +185,11 @@ watch(struct watch *w)
             on_service_lost(w);
         if (ready[3].revents) /* the tool's caller has gone: it cannot signal root, so that is how it cancels */
             stop(w, 128 + SIGHUP);
+        if (ready[4].revents)
+            relay_printed(w);
     }
+    for (int chunks = 0; w->printed >= 0 && chunks < 1000 && relay_printed(w); chunks++)
+        continue;
     for (int chunks = 0; w->output >= 0 && chunks < 1000 && relay(w); chunks++)
         continue;
     if (w->stopped && w->job->step->elevated)
@@ -179,48 +198,109 @@ watch(struct watch *w)
     return w->stopped && (status || w->stopped == EXIT_UNAVAILABLE) ? w->stopped : spawn_status(status);
 }
 
+static sigset_t
+watched_signals(void)
+{
+    static const int watched[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE };
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT(watched); i++)
+        sigaddset(&signals, watched[i]);
+    return signals;
+}
+
+void
+manager_block_signals(const sigset_t *base)
+{
+    sigset_t signals = watched_signals();
+    sigorset(&signals, &signals, base);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+}
+
+static struct spawn
+spawn_for(struct job *job, const struct launch *launch)
+{
+    bool elevated = job->step->elevated;
+    if (launch->sandbox)
+        return (struct spawn){ .argv = launch->argv, .env = launch->env, .cwd = launch->cwd, .user = launch->user };
+    struct spawn spawn = { .argv = manager_argv(job), .env = job->env, .passed = { launch->inherited } };
+    strv_extend(job->arena, &spawn.argv, launch->args);
+    spawn.clean = elevated;
+    spawn.cwd = elevated ? "/" : NULL;
+    spawn.in = elevated || launch->hushed ? SPAWN_NULL : 0;
+    return spawn;
+}
+
+static bool
+listen_to(bool terminal, int *ours, int *theirs)
+{
+    int ends[2];
+    if (!open_channel(terminal, ends))
+        return false;
+    *ours = ends[0];
+    *theirs = ends[1];
+    return fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static bool
+start(struct watch *w, struct spawn spawn, struct error *error)
+{
+    const struct launch *launch = w->launch;
+    const struct step *step = w->job->step;
+    AUTO_CLOSE int err = -1;
+    AUTO_CLOSE int out = -1;
+    if (step->elevated && step->ecosystem != ECO_APT && !launch->sandbox)
+        return FAIL(error, "root runs no manager but apt");
+    if (w->signals < 0)
+        return FAIL_ERRNO(error, "watch the manager");
+    if (launch->hushed || step->action != ACTION_EXECUTE) {
+        if (!listen_to(!step->elevated && !launch->hushed, &w->output, &err))
+            return FAIL_ERRNO(error, "watch the manager");
+        spawn.err = err;
+    }
+    if (launch->hushed) {
+        spawn.out = err;
+    } else if (launch->sandbox) {
+        if (!listen_to(false, &w->printed, &out))
+            return FAIL_ERRNO(error, "watch the manager");
+        spawn.out = out;
+    }
+    w->pid = launch->sandbox ? warden_start(&spawn, launch->sandbox, error) : spawn_start(&spawn, error);
+    return w->pid > 0;
+}
+
 int
 manager_run(struct job *job, struct launch *launch)
 {
-    static const int watched[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE };
-    struct arena *a = job->arena;
-    bool elevated = job->step->elevated, listening = launch->hushed || job->step->action != ACTION_EXECUTE;
-    struct spawn spawn = {
-        .argv = manager_argv(job), .env = job->env, .clean = elevated, .cwd = elevated ? "/" : NULL
-    };
-    struct error error;
-    sigset_t signals;
-    strv_extend(a, &spawn.argv, launch->args);
-    launch->output = (struct buf){ .arena = a };
+    struct spawn spawn = spawn_for(job, launch);
+    launch->output = (struct buf){ .arena = job->arena };
     buf_clear(&launch->output);
     if (job->interrupted)
         return EXIT_TIME_LIMIT;
 
     /* They stay blocked afterwards: the record is still to be written. */
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT(watched); i++)
-        sigaddset(&signals, watched[i]);
+    sigset_t signals = watched_signals();
     (void)signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    int ends[2] = { -1, -1 };
     AUTO_CLOSE int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-    struct watch w = { job, launch, -1, -1, signal_fd, job->client.fd ? job->client.fd : -1, manager_deadline(job),
-                       0,   false };
-    if (signal_fd < 0 ||
-        (listening && (!open_channel(!elevated && !launch->hushed, ends) || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0))) {
-        error_from_errno(&error, "watch the manager");
+    struct watch w = { .job = job,
+                       .launch = launch,
+                       .output = -1,
+                       .signals = signal_fd,
+                       .service = job->client.fd ? job->client.fd : -1,
+                       .printed = -1,
+                       .deadline = manager_deadline(job) };
+    struct error error;
+    int status = EXIT_UNAVAILABLE;
+    if (start(&w, spawn, &error)) {
+        if (!launch->unlogged)
+            PUSH(job->arena, job->record.run, launch->shown.n ? launch->shown : spawn.argv);
+        status = watch(&w);
     } else {
-        spawn.in = elevated || launch->hushed ? SPAWN_NULL : 0;
-        spawn.err = listening ? ends[1] : 0;
-        spawn.out = launch->hushed ? ends[1] : 0;
-        w.pid = spawn_start(&spawn, &error);
+        job_fault(job, &error);
     }
-    fd_close(&ends[1]);
-    w.output = ends[0];
-    if (w.pid > 0 && !launch->unlogged)
-        PUSH(a, job->record.run, launch->shown.n ? launch->shown : spawn.argv);
-    int status = w.pid > 0 ? watch(&w) : job_fault(job, &error) + EXIT_UNAVAILABLE;
     fd_close(&w.output);
+    fd_close(&w.printed);
     return status;
 }
 

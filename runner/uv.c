@@ -154,7 +154,7 @@ point_at_gate(struct job *job, strv args)
     if (job->step->action != ACTION_EXECUTE) {
         env_set(a, &job->env, "UV_DEFAULT_INDEX", first);
         env_set(a, &job->env, "UV_INDEX", extra.n ? strv_join(a, extra, " ") : NULL);
-        foreign_guard_git(job);
+        foreign_guard_git(job, &job->env, true);
         return args;
     }
     if (!words_last(words, "default-index"))

@@ -189,7 +189,7 @@ resolve(struct job *job, strv args, const char *old_lock)
     /* Of the ways to name an index, `uv add` does not copy this one to pyproject.toml. */
     env_set(a, &job->env, "UV_DEFAULT_INDEX", NULL);
     env_set(a, &job->env, "UV_INDEX_URL", uv_index_url(job, job->registries.n ? job->registries.v[0] : NULL));
-    foreign_guard_git(job);
+    foreign_guard_git(job, &job->env, true);
     manager_bypass_proxy(job);
     job->step->action = ACTION_INSTALL;
     int status = manager_run(job, &launch);

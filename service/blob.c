@@ -1,10 +1,12 @@
 #include "service/blob.h"
 
+#include "core/digest.h"
 #include "os/system.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { IN_MEMORY = 256 << 10, KEPT_IN_MEMORY = 4 << 10, PAGE = 4096 };
@@ -107,6 +109,31 @@ blob_text(struct arena *a, const struct blob *blob, size_t offset, size_t len)
 {
     char *text = arena_alloc(a, len + 1, 1);
     return blob_read(blob, offset, text, len) ? text : NULL;
+}
+
+const char *
+blob_digest(struct arena *a, const struct blob *blob, int copy)
+{
+    struct digest digest;
+    char chunk[32768];
+    digest_start(&digest);
+    for (size_t at = 0, n; at < blob->len; at += n) {
+        n = blob->len - at < sizeof(chunk) ? blob->len - at : sizeof(chunk);
+        if (!blob_read(blob, at, chunk, n) || (copy >= 0 && !fd_write(copy, chunk, n)))
+            return NULL;
+        digest_add(&digest, chunk, n);
+    }
+    return digest_finish(a, &digest);
+}
+
+bool
+blob_of_file(int fd, struct blob *blob)
+{
+    struct stat st;
+    if (fstat(fd, &st) < 0 || !S_ISREG(st.st_mode))
+        return false;
+    *blob = (struct blob){ .len = (size_t)st.st_size, .fd = fd, .shared = true };
+    return true;
 }
 
 void

@@ -25,6 +25,10 @@ MUST_USE bool blob_settle(struct blob *blob);
 MUST_USE bool blob_read(const struct blob *blob, size_t offset, void *into, size_t len);
 /* LEN bytes and a NUL, or NULL. */
 const char *blob_text(struct arena *a, const struct blob *blob, size_t offset, size_t len);
+/* The SHA-256 of the bytes, which are written to COPY unless that is -1. NULL on failure. */
+const char *blob_digest(struct arena *a, const struct blob *blob, int copy);
+/* A regular file's bytes, as a blob that is not to be freed. */
+MUST_USE bool blob_of_file(int fd, struct blob *blob);
 void blob_free(struct blob *blob);
 
 /* Reads a blob from start to end. Start it with blob_open(), and use JSON's functions or blob_getc(). */

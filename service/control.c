@@ -11,7 +11,9 @@
 #include "service/judge.h"
 #include "service/pending.h"
 #include "service/probe.h"
+#include "service/screen.h"
 #include "service/ship.h"
+#include "service/staging.h"
 #include "service/thread.h"
 
 #include <errno.h>
@@ -72,14 +74,17 @@ op_open(struct session *s)
 {
     struct question *q = &s->q;
     struct error error;
-    if (q->run || s->listener < 0 || fcntl(s->listener, F_SETFL, O_NONBLOCK) < 0) {
+    if (q->run || q->attached < 0 || fcntl(q->attached, F_SETFL, O_NONBLOCK) < 0) {
         refuse(s, "a run is opened once, with a listening socket");
-    } else if (!shares_network(s->listener)) {
+    } else if (!shares_network(q->attached)) {
         refuse(s, "the service runs in another network namespace, and fetches nothing for this one");
     } else if (json_get(q->request, "record") && !journal_admit(user_of(s, q->request), s->uid, &error)) {
         refuse(s, text_format(q->arena, "nothing is installed without a record: %s", error.text));
     } else {
+        s->listener = q->attached;
+        q->attached = -1;
         q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
+                                                         .sandboxed = json_get_bool(q->request, "sandboxed"),
                                                          .locking = json_get_bool(q->request, "locking") });
         q->run->npm_registry = text_copy(&q->run->arena, json_get_text(q->request, "npm_registry"));
         s->draft = json_get(q->request, "record") ? json_parse(&s->lasting, json_render(q->arena, q->request)) : NULL;
@@ -88,7 +93,16 @@ op_open(struct session *s)
     }
 }
 
-/* What a person is shown about a release must be the service's own finding, not a client's claim. */
+/* A source is whatever the command named, and only root sees the files in a stage. */
+static bool
+may_claim(const struct session *s, const struct verdict *hold)
+{
+    if (hold->subject.kind == SUBJECT_UNSAFE_FILES)
+        return s->uid == 0;
+    return hold->reason == REASON_FOREIGN_SOURCE && !subject_is_release(&hold->subject);
+}
+
+/* What else a person is shown about a release must be the service's own finding, not a client's claim. */
 static void
 op_hold(struct session *s)
 {
@@ -99,7 +113,7 @@ op_hold(struct session *s)
         bool own = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE && q->run && run_issued(q->arena, q->run, v);
         v->id = NULL;
         bool wants_id = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE;
-        if (!own && wants_id && (v->subject.kind <= SUBJECT_BUILD || v->reason != REASON_FOREIGN_SOURCE))
+        if (!own && wants_id && !may_claim(s, v))
             *v = pending_without_id(q->arena, *v, "the service has not kept it. Ask for this package alone.");
         struct verdict result =
             pending_add(q->arena, q->snapshot, *v, user_of(s, q->request), json_get(q->request, "typed"));
@@ -127,6 +141,16 @@ static void
 op_record(struct session *s)
 {
     write_record(s, s->q.request);
+}
+
+/* From here on the runner keeps what is logged if it vanishes, as only it knows what has been installed by then. */
+static void
+op_handover(struct session *s)
+{
+    if (s->uid == 0)
+        s->draft = NULL;
+    else
+        refuse(s, "only root keeps a record for itself");
 }
 
 static void
@@ -169,11 +193,24 @@ static const struct {
     const char *name;
     void (*of_session)(struct session *);
     void (*of_run)(struct question *); /* these need an open run, and sound rules */
+    bool for_owner;                    /* only whoever owns the gate may ask */
 } ops[] = {
-    { "open", op_open, NULL },           { "hold", op_hold, NULL },         { "record", op_record, NULL },
-    { "pending", op_pending, NULL },     { "flush", op_flush, NULL },       { "status", op_status, NULL },
-    { "digest", op_digest, NULL },       { "judge", NULL, judge_packages }, { "report", NULL, judge_report },
-    { "probe", NULL, probe_registries },
+    { "open", .of_session = op_open },
+    { "hold", .of_session = op_hold },
+    { "record", .of_session = op_record },
+    { "handover", .of_session = op_handover },
+    { "pending", .of_session = op_pending },
+    { "flush", .of_session = op_flush },
+    { "status", .of_session = op_status },
+    { "digest", .of_session = op_digest },
+    { "judge", .of_run = judge_packages },
+    { "report", .of_run = judge_report },
+    { "probe", .of_run = probe_registries },
+    { "names", .of_run = screen_names },
+    { "files", .of_run = probe_files, .for_owner = true },
+    { "screen", .of_run = screen_file, .for_owner = true },
+    { "phase", .of_run = staging_set_phase, .for_owner = true },
+    { "served", .of_run = staging_report, .for_owner = true },
 };
 
 static void
@@ -185,6 +222,8 @@ dispatch(struct session *s)
         i++;
     if (json_get_number(q->request, "v") != WIRE_VERSION || i == COUNT(ops))
         refuse(s, "the service is of another version; root runs `pkgwicket start --restart`");
+    else if (ops[i].for_owner && s->uid != layout()->owner)
+        refuse(s, "only root may ask for that");
     else if (ops[i].of_session)
         ops[i].of_session(s);
     else if (!q->run)
@@ -220,14 +259,16 @@ static bool
 serve_one(struct session *s)
 {
     SCRATCH(scratch);
+    AUTO_CLOSE int attached = -1;
     const struct json *request =
-        await_request(s) ? wire_receive(&scratch, s->fd, clock_ms() + MESSAGE_PATIENCE_MS, &s->listener) : NULL;
+        await_request(s) ? wire_receive(&scratch, s->fd, clock_ms() + MESSAGE_PATIENCE_MS, &attached) : NULL;
     if (!request && !s->draft)
         return false;
     AUTO_SNAPSHOT(snapshot);
-    s->q = (struct question){ &scratch, snapshot, s->q.run, request, json_object(&scratch) };
+    s->q = (struct question){ &scratch, snapshot, s->q.run, request, json_object(&scratch), attached };
     if (request)
         dispatch(s);
+    attached = s->q.attached; /* unless it has been taken */
     if (request && wire_send(s->fd, s->q.answer, -1))
         return true;
     if (s->draft)

@@ -3,11 +3,11 @@
 #include "core/url.h"
 #include "os/layout.h"
 #include "os/system.h"
+#include "service/confine.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 struct import {
@@ -154,10 +154,10 @@ feed_main(const char *kind)
     static struct arena lasting;
     struct import import = { &lasting, ecosystem_named(kind), .osv.builder = advisory_builder_new(&lasting) };
     const char *own = text_path(&lasting, layout()->cache, "service");
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    const char *spool = access(own, W_OK) == 0 ? own : "/tmp";
     (void)signal(SIGPIPE, SIG_IGN);
-    blob_init(access(own, W_OK) == 0 ? own : "/tmp");
-    bool ok = read_frames(&import);
+    blob_init(spool);
+    bool ok = confine_import(spool, &import.error) && read_frames(&import);
     blob_free(&import.file);
     if (ok)
         return !(import.popular ? write_list(&import) : write_index(&import));

@@ -114,7 +114,7 @@ route(struct exchange *x)
         refuse_git(x, rest);
     else if ((rest = text_after(path, URL_GATE_SEGMENT "/scope/")))
         refuse_scope(x, rest);
-    else
+    else if (!proxy_serve_path(x, text_or(text_after(path, URL_GATE_SEGMENT "/npm"), path)))
         npm_index_serve(x, text_or(text_after(target, URL_GATE_SEGMENT "/npm"), target));
 }
 

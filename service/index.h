@@ -44,6 +44,8 @@ bool pip_index_serve_url(struct exchange *x, const char *url);
 void npm_index_serve(struct exchange *x, const char *path);
 /* CONNECT, and requests for other hosts. */
 void proxy_serve(struct exchange *x);
+/* npm in a stage sends every URL's path to its registry. Serves PATH if it is that of an approved URL. */
+bool proxy_serve_path(struct exchange *x, const char *path);
 /* The user at the other end of a loopback connection, or -1. */
 uid_t peer_uid(int fd);
 

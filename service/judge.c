@@ -4,6 +4,7 @@
 #include "core/url.h"
 #include "service/index.h"
 #include "service/npm_manifest.h"
+#include "service/staging.h"
 #include "service/thread.h"
 
 enum { MAX_PACKAGES = 20000 };
@@ -103,13 +104,14 @@ judge_files(struct item *item, const struct view *view, const char *version)
     return (comparable ? same : from_registry) || !source ? ALLOW : elsewhere(item, p->ecosystem);
 }
 
+/* A typed --no-binary puts a source in the place of a wheel, which takes a person's word even with a sandbox. */
 static struct verdict
-judge_build(struct item *item, const struct view *view, const struct release *r, const char *why)
+judge_typed_build(struct item *item, const struct view *view, const struct release *r)
 {
-    const struct rules *rules = &view->snapshot->rules;
-    struct verdict v = step_build_hold(&item->arena, view->project->name, r->version, why);
-    item->build = release_may_build(&rules->policy, rules->decisions, &v.subject, time(NULL));
-    return item->build ? ALLOW : v;
+    item->build = view_build_right(view, r, false) == BUILD_TRUSTED;
+    if (item->build)
+        return ALLOW;
+    return step_build_hold(&item->arena, view->project->name, r->version, "is to be built from source");
 }
 
 static bool
@@ -124,7 +126,7 @@ has_source(const struct view *view, const struct release *release)
 /* With "unsatisfied", the manager has already found nothing for this range, so whatever it could not see is the cause.
  */
 static struct verdict
-judge_in(struct item *item, const struct view *view, bool elevated)
+judge_in(struct item *item, const struct view *view, struct run_options options)
 {
     enum ecosystem e = view->project->ecosystem;
     const char *range = text_or(json_get_text(item->package, "range"), "");
@@ -148,12 +150,12 @@ judge_in(struct item *item, const struct view *view, bool elevated)
     item->observed = view_observed(view, passing);
     if (locked)
         return judge_files(item, view, passing->version);
-    if (!elevated || e != ECO_PIP)
+    if (!options.elevated || e != ECO_PIP)
         return ALLOW;
     if (json_get_bool(item->package, "build"))
-        return judge_build(item, view, passing, "is to be built from source");
+        return judge_typed_build(item, view, passing);
     if (!view_best(view, range, VIEW_PASSING_WHEEL) || (unsatisfied && has_source(view, passing)))
-        return judge_build(item, view, passing, "has no wheel for this machine and must be built");
+        return staging_judge_build(view, passing, options.sandboxed);
     return ALLOW;
 }
 
@@ -174,7 +176,7 @@ judge_item(struct batch *b, struct item *item, const char *name)
                                     : (struct view){ 0 };
         view.arena = &item->arena;
         struct verdict v =
-            registry ? judge_in(item, &view, q->run->options.elevated) : index_no_registry(&item->arena, b->ecosystem);
+            registry ? judge_in(item, &view, q->run->options) : index_no_registry(&item->arena, b->ecosystem);
         if (registry && !verdict_stops(v) && !json_get_bool(item->package, "locked") &&
             json_get_bool(q->request, "prefetch"))
             run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == ECO_PIP ? registry->url : NULL, name,

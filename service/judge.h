@@ -10,6 +10,7 @@ struct question {
     struct run *run;
     const struct json *request;
     struct json *answer;
+    int attached; /* a descriptor that came with the request, or -1 */
 };
 
 /* For each of "packages": the release that would be installed, or why none may be. */

@@ -6,6 +6,7 @@
 #include "os/layout.h"
 #include "os/system.h"
 #include "os/wire.h"
+#include "service/confine.h"
 #include "service/control.h"
 #include "service/feed.h"
 #include "service/index.h"
@@ -17,7 +18,6 @@
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -73,7 +73,9 @@ main(int argc, char **argv)
         port = wire_port(DAEMON_INDEX_FD);
     if (alive < 0 || fcntl(alive, F_SETLKW, &(struct flock){ .l_type = F_WRLCK }) < 0)
         return EXIT_UNAVAILABLE;
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    struct error error;
+    if (!confine_service(&error))
+        return EXIT_UNAVAILABLE;
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__

@@ -3,6 +3,7 @@
 #include "core/url.h"
 #include "service/index.h"
 #include "service/npm_manifest.h"
+#include "service/screen.h"
 
 static const char *
 tarball_name(struct arena *a, const char *name, const char *version)
@@ -124,6 +125,28 @@ scripts_notice(struct exchange *x, const char *name, const char *version, const 
 }
 
 static void
+send_tarball(struct exchange *x, const struct view *view, const struct release *r, const struct blob *file)
+{
+    struct arena *a = x->arena;
+    const struct project *p = view->project;
+    struct json *item = json_object(a);
+    json_put_text(a, item, "name", p->name);
+    json_put_text(a, item, "version", r->version);
+    json_put_text(a, item, "file", release_file_id(a, p, r));
+    json_put_number(a, item, "published", r->published);
+
+    struct verdict v = ALLOW;
+    if (!(x->view_flags & VIEW_EXEMPT))
+        v = screen_tarball(a, x->run, x->snapshot, file, item);
+    if (verdict_stops(v)) {
+        index_refuse(x, v);
+        return;
+    }
+    run_fetched(x->run, item);
+    http_send_blob(x->connection, scripts_notice(x, p->name, r->version, release_entry(a, p, r)), file);
+}
+
+static void
 serve_tarball(struct exchange *x, const struct view *view, const char *filename)
 {
     const struct project *p = view->project;
@@ -138,8 +161,7 @@ serve_tarball(struct exchange *x, const struct view *view, const char *filename)
     } else if (!view_passes(view, r)) {
         index_refuse(x, view_verdict(view, r));
     } else if (index_fetch(x, npm_manifest_tarball(entry), &file)) {
-        run_fetched(x->run, p->name, r->version, npm_manifest_has_scripts(entry));
-        http_send_blob(x->connection, scripts_notice(x, p->name, r->version, entry), &file);
+        send_tarball(x, view, r, &file);
     }
 }
 

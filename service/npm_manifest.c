@@ -37,13 +37,19 @@ npm_manifest_dependencies(struct arena *a, const struct json *entry, const char 
     return all;
 }
 
+/* npm decodes the path of a file: URL. */
+bool
+npm_path_leaves_package(const char *path)
+{
+    return *path == '/' || *path == '~' || strstr(path, "..") || strpbrk(path, "%\\");
+}
+
 packagev
 npm_manifest_foreign(struct arena *a, const struct json *entry)
 {
     packagev odd = npm_manifest_dependencies(a, entry, NPM_INSTALLED_LISTS, true), foreign = { 0 };
     EACH (package, odd)
-        if (package->origin >= ORIGIN_URL ||
-            (package->source && (strchr("/~", *package->source) || strstr(package->source, ".."))))
+        if (package->origin >= ORIGIN_URL || (package->source && npm_path_leaves_package(package->source)))
             PUSH(a, foreign, *package);
     return foreign;
 }

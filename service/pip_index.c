@@ -9,6 +9,8 @@
 #include "service/ahead.h"
 #include "service/html.h"
 #include "service/index.h"
+#include "service/screen.h"
+#include "service/staging.h"
 #include "service/wheel.h"
 
 struct page {
@@ -153,15 +155,19 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
                                   "<!DOCTYPE html>\n<html><head><meta name=\"pypi:repository-version\" "
                                   "content=\"1.1\"><title>Links for %s</title></head><body>\n",
                                   name));
+    const char *separator = "";
     EACH (r, p.view.project->releases) {
         SCRATCH(scratch);
+        if (staging_hides(x->run, &p.view, r))
+            continue;
         const char *text = file_text(&scratch, &p, r, as_json);
         if (!text) {
             c->closing = true;
             return;
         }
-        http_put(c, as_json && r > p.view.project->releases.v ? "," : "");
+        http_put(c, separator);
         http_put(c, text);
+        separator = as_json ? "," : "";
     }
     http_put(c, as_json ? "]}" : "</body></html>\n");
     http_end(c);
@@ -173,7 +179,6 @@ screen_requirements(struct exchange *x, const struct release *r, const char *nam
                     bool metadata)
 {
     struct arena *a = x->arena;
-    const struct rules *rules = &x->snapshot->rules;
     packagev requirements = { 0 };
     struct error error = { "its metadata is too large" };
     const char *text = metadata && file->len < 16 << 20 ? blob_text(a, file, 0, file->len) : NULL;
@@ -182,52 +187,55 @@ screen_requirements(struct exchange *x, const struct release *r, const char *nam
     else if ((metadata || !wheel_read(a, file, &requirements, &error)) && x->run->options.elevated)
         return verdict_stop(a, REASON_UNAVAILABLE, "Choose another release.", "%s cannot be judged: %s.", r->filename,
                             error.text);
-    EACH (requirement, requirements) {
-        /* Under a marker, pip may never follow it. If it does, the proxy or git's settings stop it; a path has no such
-         * guard. */
-        if (requirement->origin == ORIGIN_REGISTRY ||
-            (requirement->conditional &&
-             text_among(requirement->source, "http://* https://* git+https://* git+ssh://*")))
-            continue;
-        struct verdict v =
-            release_foreign(a, ECO_PIP, requirement, text_format(a, "pip package \"%s\" %s", name, r->version));
-        if (!release_foreign_pin(&rules->policy, rules->decisions, &v.subject, time(NULL)))
-            return v;
-    }
-    return ALLOW;
+    return screen_wheel(a, x->run, x->snapshot, requirements,
+                        text_format(a, "pip package \"%s\" %s", name, r->version));
 }
 
-static struct verdict
-may_build(struct exchange *x, const char *name, const struct release *r)
+/* NULL if it cannot be had, in which case the request has been answered. */
+static const struct blob *
+find_or_fetch(struct exchange *x, const struct project *project, const char *url, struct blob *fetched)
 {
-    const struct rules *rules = &x->snapshot->rules;
-    struct verdict v = step_build_hold(x->arena, name, r->version, "has no wheel for this machine and must be built");
-    return r->wheel || !x->run->options.elevated ||
-                   release_may_build(&rules->policy, rules->decisions, &v.subject, time(NULL))
-               ? ALLOW
-               : v;
+    const struct blob *file = ahead_find(project, url);
+    if (!file)
+        file = staging_kept(x->run, url);
+    if (!file && index_fetch(x, url, fetched))
+        file = fetched;
+    return file;
 }
 
 static void
 serve_file(struct exchange *x, const struct view *view, const struct release *r, bool metadata)
 {
+    const struct run_options *options = &x->run->options;
     const char *name = view->project->name, *url = json_get_text(release_entry(x->arena, view->project, r), "url");
     struct verdict v = view_verdict(view, r);
-    const struct blob *file = NULL;
-    AUTO_BLOB(fetched);
-    if (!verdict_stops(v) && !verdict_stops(v = may_build(x, name, r))) {
-        url = metadata && url ? wheel_metadata_url(x->arena, url) : url;
-        file = ahead_find(view->project, url);
-        if (!file && !index_fetch(x, url, &fetched))
-            return;
-        file = file ? file : &fetched;
-        if ((r->wheel || metadata) && !(x->view_flags & VIEW_EXEMPT))
-            v = screen_requirements(x, r, name, file, metadata);
-    }
-    if (verdict_stops(v))
+    if (!verdict_stops(v) && options->elevated && !r->wheel)
+        v = staging_judge_build(view, r, options->sandboxed);
+    if (verdict_stops(v)) {
         index_refuse(x, v);
-    else
-        http_send_blob(x->connection, "", file);
+        return;
+    }
+    if (!r->wheel && !metadata && staging_takes_source(x->run, view, r)) {
+        http_respond(x->connection, 403, "pkgwicket builds this first", "", "");
+        return;
+    }
+
+    AUTO_BLOB(fetched);
+    url = metadata && url ? wheel_metadata_url(x->arena, url) : url;
+    const struct blob *file = find_or_fetch(x, view->project, url, &fetched);
+    if (!file)
+        return;
+    if ((r->wheel || metadata) && !(x->view_flags & VIEW_EXEMPT))
+        v = screen_requirements(x, r, name, file, metadata);
+    if (verdict_stops(v)) {
+        index_refuse(x, v);
+        return;
+    }
+    if (!metadata)
+        staging_note_served(x->run, view, r);
+    http_send_blob(x->connection, "", file);
+    if (file == &fetched)
+        staging_keep(x->run, url, &fetched);
 }
 
 /* With URL, only the file that the registry keeps at that address will do. */

@@ -1,7 +1,7 @@
 #include "service/probe.h"
 
-#include "core/digest.h"
 #include "core/url.h"
+#include "os/system.h"
 #include "service/npm_manifest.h"
 
 /* Names that a registry is likely to have. Few are tried, and the first that exists is enough. */
@@ -63,21 +63,6 @@ probe_registries(struct question *q)
                   q->snapshot->network.proxy ? url_redact(q->arena, q->snapshot->network.proxy) : NULL);
 }
 
-static const char *
-blob_digest(struct arena *a, const struct blob *blob)
-{
-    struct digest digest;
-    char chunk[32768];
-    digest_start(&digest);
-    for (size_t at = 0, n; at < blob->len; at += n) {
-        n = blob->len - at < sizeof(chunk) ? blob->len - at : sizeof(chunk);
-        if (!blob_read(blob, at, chunk, n))
-            return NULL;
-        digest_add(&digest, chunk, n);
-    }
-    return digest_finish(a, &digest);
-}
-
 void
 probe_digest(struct question *q, bool trusted)
 {
@@ -88,10 +73,36 @@ probe_digest(struct question *q, bool trusted)
                                .source = url_redact(q->arena, f.url) };
     struct error error = { "nobody has approved it" };
     const char *digest = NULL;
-    if ((trusted || release_foreign_pin(&rules->policy, rules->decisions, &subject, time(NULL))) &&
-        fetch_ok(q->arena, q->snapshot, &f, &error))
-        digest = blob_digest(q->arena, &f.body);
+    bool allowed = trusted || release_foreign_pin(&rules->policy, rules->decisions, &subject, time(NULL));
+    if (allowed && fetch_ok(q->arena, q->snapshot, &f, &error)) {
+        digest = blob_digest(q->arena, &f.body, trusted ? q->attached : -1);
+        error_from_errno(&error, "keep a copy");
+    }
     blob_free(&f.body);
     json_put_text(q->arena, q->answer, digest ? "sha256" : "error",
                   digest ? digest : text_format(q->arena, "%s cannot be fetched: %s", subject.source, error.text));
+}
+
+static void
+list_files(struct question *q, const struct registry *registry, const struct subject *subject, struct json *files)
+{
+    struct view view = run_view(q->arena, q->run, q->snapshot, subject->ecosystem, registry, subject->name, 0);
+    EACH (r, view.project->releases)
+        if (ecosystem_same_version(subject->ecosystem, r->version, subject->version))
+            json_put_text(q->arena, files, NULL, text_copy(q->arena, release_file_id(q->arena, view.project, r)));
+}
+
+void
+probe_files(struct question *q)
+{
+    struct subject subject = subject_from_json(json_get(q->request, "subject"));
+    struct json *files = json_array(q->arena);
+    const struct ecosystem_policy *p = &q->snapshot->rules.policy.of[subject.ecosystem];
+    if (!subject_valid(&subject) || !subject_is_release(&subject) || !p->upstream.url)
+        return;
+    list_files(q, &p->upstream, &subject, files);
+    EACH (source, p->sources)
+        if (!source->scope || text_starts(text_after(subject.name, source->scope), "/"))
+            list_files(q, source, &subject, files);
+    json_put(q->arena, q->answer, "files", files);
 }

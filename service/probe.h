@@ -6,7 +6,12 @@
 
 /* For each registry: whether it answers, whether it has dates, and the hosts on which it keeps files. */
 void probe_registries(struct question *q);
-/* The SHA-256 of what "url" serves now. Unless TRUSTED, only for a URL that a person has approved. */
+/* What tells apart the files that one release has now. */
+void probe_files(struct question *q);
+/*
+ * The SHA-256 of what "url" serves now. Unless TRUSTED, only for a URL that a person has approved. If TRUSTED, the
+ * bytes are written to the attached file, if there is one.
+ */
 void probe_digest(struct question *q, bool trusted);
 
 #endif

@@ -230,3 +230,13 @@ project_file_host(const char *authority)
     LOCKED(&file_hosts.mutex);
     return strv_has(file_hosts.authorities, authority);
 }
+
+const char *
+release_file_id(struct arena *a, const struct project *project, const struct release *release)
+{
+    const struct json *entry = release_entry(a, project, release), *dist = json_get(entry, "dist");
+    const char *id = json_get_text(json_get(entry, "hashes"), "sha256");
+    id = text_or(id, json_get_text(dist, "integrity"));
+    id = text_or(id, json_get_text(dist, "shasum"));
+    return text_or(id, text_or(release->filename, release->version));
+}

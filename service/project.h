@@ -57,6 +57,9 @@ void project_sweep(void);
 time_t project_now(const struct project *project);
 const struct json *release_entry(struct arena *a, const struct project *project, const struct release *release);
 
+/* What tells the file from any other of its version: the digest that the registry lists, or else its name. */
+const char *release_file_id(struct arena *a, const struct project *project, const struct release *release);
+
 /* For the readers: each fills in the state, the releases and their entries. */
 void pip_project_load(const struct snapshot *snapshot, struct project *project);
 void npm_project_load(const struct snapshot *snapshot, struct project *project);

@@ -1,11 +1,13 @@
 /*
- * pip's proxy. A dependency that names a URL never touches the index, but it does come here. A tunnel is opened only
- * to a host on which a registry keeps its files, and never for a root manager. Nothing inside a tunnel is read.
+ * The managers' proxy. A dependency that names a URL never touches the index, but it does come here. Nothing inside a
+ * tunnel is read, so a stage gets none, except for git to a repository that is approved.
  */
+#include "core/git.h"
 #include "core/step.h"
 #include "core/url.h"
 #include "os/system.h"
 #include "service/index.h"
+#include "service/screen.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,32 +15,139 @@
 
 enum { TUNNEL_IDLE_MS = 300000 };
 
-/* Was a URL at ADDRESS let through, or is it a source's that has no age rules? With WHOLE_HOST, any on its host counts.
- */
-static bool
-is_let_through(struct exchange *x, const char *address, bool whole_host)
+static foreignv
+approved(struct exchange *x, enum ecosystem ecosystem, enum subject_kind kind)
 {
-    struct arena *a = x->arena;
     const struct rules *rules = &x->snapshot->rules;
+    return release_approved_sources(x->arena, &rules->policy, rules->decisions, ecosystem, kind, time(NULL));
+}
+
+/* The sources without age rules, which the caller's own manager may read for itself. */
+static strv
+open_sources(struct exchange *x)
+{
     strv urls = { 0 };
-    EACH (decision, rules->decisions)
-        if (decision->subject.kind == SUBJECT_URL &&
-            release_foreign_pin(&rules->policy, rules->decisions, &decision->subject, time(NULL)))
-            PUSH(a, urls, decision->subject.source);
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
-        EACH (foreign, rules->policy.of[e].foreign)
-            PUSH(a, urls, foreign->source);
-        EACH (source, rules->policy.of[e].sources)
-            if (!source->min_name_age && !source->min_release_age && !x->run->options.elevated)
-                PUSH(a, urls, source->url);
-    }
-    EACH (url, urls) {
-        const char *known = url_base(a, *url);
-        if (whole_host ? text_eq(url_authority(a, known), url_authority(a, address))
-                       : text_starts(url_base(a, address), known))
+    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT && !x->run->options.elevated; e++)
+        EACH (source, x->snapshot->rules.policy.of[e].sources)
+            if (!source->min_name_age && !source->min_release_age)
+                PUSH(x->arena, urls, source->url);
+    return urls;
+}
+
+static bool
+is_open_source(struct exchange *x, const char *url)
+{
+    strv urls = open_sources(x);
+    EACH (each, urls)
+        if (text_starts(url_base(x->arena, url), *each))
+            return true;
+    return x->view_flags & VIEW_EXEMPT;
+}
+
+static bool
+stage_may_tunnel(struct exchange *x, const char *authority)
+{
+    if (!text_starts(http_header(&x->request, "user-agent"), "git/"))
+        return false;
+    foreignv repositories = approved(x, ECO_NPM, SUBJECT_GIT);
+    EACH (each, repositories) {
+        struct git_source git;
+        if (git_parse(x->arena, ECO_NPM, each->source, &git) &&
+            text_eq(url_authority(x->arena, text_format(x->arena, "https://%s", git.repository)), authority))
             return true;
     }
-    return x->view_flags & VIEW_EXEMPT;
+    return false;
+}
+
+static bool
+may_tunnel(struct exchange *x, const char *authority)
+{
+    if (x->run->options.elevated)
+        return stage_may_tunnel(x, authority);
+    strv urls = open_sources(x);
+    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
+        foreignv sources = approved(x, e, SUBJECT_URL);
+        EACH (each, sources)
+            PUSH(x->arena, urls, each->source);
+    }
+    EACH (url, urls)
+        if (text_eq(url_authority(x->arena, *url), authority))
+            return true;
+    return project_file_host(authority) || (x->view_flags & VIEW_EXEMPT);
+}
+
+static struct verdict
+hold_on(struct exchange *x, enum ecosystem ecosystem, const char *url)
+{
+    return release_foreign(x->arena, ecosystem, &(struct package){ .origin = ORIGIN_URL, .source = url },
+                           "the install");
+}
+
+static struct verdict
+screen_approved_tarball(struct exchange *x, const struct foreign *source, const struct blob *file)
+{
+    struct json *item = json_object(x->arena);
+    json_put_text(x->arena, item, "source", text_format(x->arena, "sha256:%s", source->pin));
+    struct verdict v = screen_tarball(x->arena, x->run, x->snapshot, file, item);
+    if (!verdict_stops(v))
+        run_fetched(x->run, item);
+    return v;
+}
+
+/* What is sent is what has been hashed. URL may have secrets that the approval leaves out. */
+static void
+serve_approved(struct exchange *x, enum ecosystem ecosystem, const struct foreign *source, const char *url)
+{
+    AUTO_BLOB(file);
+    if (!index_fetch(x, url, &file))
+        return;
+    struct verdict v = ALLOW;
+    const char *digest = text_or(blob_digest(x->arena, &file, -1), "unreadable");
+    if (!text_eq(digest, source->pin))
+        v = release_changed(x->arena, hold_on(x, ecosystem, source->source), source->pin, digest);
+    else if (ecosystem == ECO_NPM)
+        v = screen_approved_tarball(x, source, &file);
+    if (verdict_stops(v))
+        index_refuse(x, v);
+    else
+        http_send_blob(x->connection, "", &file);
+}
+
+static void
+serve_url(struct exchange *x, const char *url)
+{
+    struct arena *a = x->arena;
+    enum ecosystem ecosystem = text_starts(http_header(&x->request, "user-agent"), "npm/") ? ECO_NPM : ECO_PIP;
+    foreignv sources = approved(x, ecosystem, SUBJECT_URL);
+    /* pip would build what it fetches, so in a stage it gets such a package from the runner alone. */
+    if (ecosystem == ECO_PIP && x->run->options.elevated)
+        sources.n = 0;
+    EACH (source, sources) {
+        if (text_eq(url_normal(a, source->source), url_normal(a, url_redact(a, url)))) {
+            serve_approved(x, ecosystem, source, url);
+            return;
+        }
+    }
+    AUTO_BLOB(file);
+    if (!is_open_source(x, url))
+        index_refuse(x, hold_on(x, ecosystem, url));
+    else if (index_fetch(x, url, &file))
+        http_send_blob(x->connection, "", &file);
+}
+
+bool
+proxy_serve_path(struct exchange *x, const char *path)
+{
+    foreignv sources = x->run->options.elevated ? approved(x, ECO_NPM, SUBJECT_URL) : (foreignv){ 0 };
+    EACH (source, sources) {
+        struct url url;
+        if (url_parse(x->arena, source->source, &url) &&
+            text_eq(text_slice(x->arena, url.path, strcspn(url.path, "?")), path)) {
+            serve_approved(x, ECO_NPM, source, source->source);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool
@@ -109,20 +218,13 @@ proxy_serve(struct exchange *x)
     bool connect = text_eq(x->request.method, "CONNECT");
     const char *url = connect ? text_format(x->arena, "https://%s/", x->request.target) : x->request.target;
     const char *authority = url_authority(x->arena, url);
-    AUTO_BLOB(file);
     x->connection->closing |= connect;
     if (!authority)
         http_respond(x->connection, 400, "Bad Request", "", "");
-    else if (connect && ((project_file_host(authority) && !x->run->options.elevated) || is_let_through(x, url, true)))
+    else if (connect && may_tunnel(x, authority))
         tunnel(x, authority);
     else if (connect)
         refuse_tunnel(x, url);
-    else if (pip_index_serve_url(x, url))
-        return;
-    else if (!is_let_through(x, url, false))
-        index_refuse(x, release_foreign(x->arena,
-                                        text_starts(http_header(&x->request, "user-agent"), "npm/") ? ECO_NPM : ECO_PIP,
-                                        &(struct package){ .origin = ORIGIN_URL, .source = url }, "the install"));
-    else if (index_fetch(x, url, &file))
-        http_send_blob(x->connection, "", &file);
+    else if (!pip_index_serve_url(x, url))
+        serve_url(x, url);
 }

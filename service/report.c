@@ -11,7 +11,7 @@ struct report {
     struct question *q;
     struct table installed, typed;
     verdictv stops, hidden, observed;
-    strv notes, dependency_notes, shadowed;
+    strv notes, dependency_notes;
 };
 
 static long
@@ -80,18 +80,6 @@ find_dropped(struct report *r, const struct json *entry)
 }
 
 static void
-review_npm(struct report *r, const struct view *view, const struct release *release)
-{
-    struct arena *a = r->q->arena;
-    const struct json *entry = release_entry(a, view->project, release);
-    packagev odd = npm_manifest_dependencies(a, entry, NPM_INSTALLED_LISTS, true);
-    EACH (each, odd)
-        if (each->alias || each->origin != ORIGIN_REGISTRY)
-            strv_add_once(a, &r->shadowed, text_or(each->alias, each->name));
-    find_dropped(r, entry);
-}
-
-static void
 review(struct report *r, const struct project *p)
 {
     struct question *q = r->q;
@@ -107,7 +95,7 @@ review(struct report *r, const struct project *p)
         note_fallback(r, &view, release->version);
         verdicts_add(q->arena, &r->observed, view_observed(&view, release));
         if (p->ecosystem == ECO_NPM)
-            review_npm(r, &view, release);
+            find_dropped(r, release_entry(q->arena, p, release));
     }
     const struct release *hidden = versions ? NULL : view_best(&view, "", VIEW_HIDDEN);
     if (hidden)
@@ -141,7 +129,7 @@ judge_report(struct question *q)
     pthread_mutex_unlock(&q->run->mutex);
 
     index_installed(&r, json_get(q->request, "installed"));
-    index_installed(&r, json_get_bool(q->request, "succeeded") ? fetched : NULL);
+    index_installed(&r, json_get_bool(q->request, "as_fetched") ? fetched : NULL);
     JSON_EACH (range, json_get(q->request, "typed"))
         if (range->key && json_text(range))
             table_put(a, &r.typed, range->key, (void *)range->text);
@@ -158,6 +146,4 @@ judge_report(struct question *q)
     json_put(a, q->answer, "hidden", verdicts_to_json(a, r.hidden));
     json_put(a, q->answer, "observed", verdicts_to_json(a, r.observed));
     json_put(a, q->answer, "notes", json_strings(a, r.notes));
-    json_put(a, q->answer, "shadowed", json_strings(a, r.shadowed));
-    json_put(a, q->answer, "fetched", fetched);
 }

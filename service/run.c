@@ -211,14 +211,11 @@ run_issued(struct arena *a, struct run *run, struct verdict *v)
 }
 
 void
-run_fetched(struct run *run, const char *name, const char *version, bool has_scripts)
+run_fetched(struct run *run, const struct json *item)
 {
+    SCRATCH(scratch);
+    const char *text = json_render(&scratch, item);
     LOCKED(&run->mutex);
-    struct arena *a = &run->arena;
-    struct json *item = json_object(a);
-    json_put_text(a, item, "name", text_copy(a, name));
-    json_put_text(a, item, "version", text_copy(a, version));
-    json_put_bool(a, item, "scripts", has_scripts);
-    json_put(a, run->fetched, NULL, item);
-    run->broken |= a->size > 64 << 20;
+    json_put(&run->arena, run->fetched, NULL, json_parse(&run->arena, text));
+    run->broken |= run->arena.size > 64 << 20;
 }

@@ -10,8 +10,9 @@
 #include <pthread.h>
 
 struct run_options {
-    bool elevated; /* every file goes through the gate, which reads each wheel's requirements first */
-    bool locking;  /* a lockfile is being written, so files keep the registry's addresses */
+    bool elevated;  /* every file goes through the gate, which reads each wheel's requirements first */
+    bool sandboxed; /* the runner can build a source distribution in a sandbox */
+    bool locking;   /* a lockfile is being written, so files keep the registry's addresses */
     bool anonymous;
 };
 
@@ -33,6 +34,7 @@ struct run {
     verdictv stops;  /* what the index refused */
     verdictv issued; /* the holds that the service itself has worded for this run */
     struct json *fetched;
+    struct staging *staging; /* service/staging.h's */
     bool broken, ended;
 };
 
@@ -59,7 +61,8 @@ struct verdict run_outage(struct run *run);
 void run_issue(struct run *run, struct verdict verdict);
 /* Puts the service's own wording in the place of a hold that a client reports, if it has one. */
 bool run_issued(struct arena *a, struct run *run, struct verdict *verdict);
-void run_fetched(struct run *run, const char *name, const char *version, bool has_scripts);
+/* Notes a package that the manager has been given. ITEM has its name, its version and what else is known of it. */
+void run_fetched(struct run *run, const struct json *item);
 
 /* Something that the run's manager is likely to ask for. */
 struct guess {

@@ -85,7 +85,8 @@ join_authorities(struct snapshot *s, struct error *error)
     EACH (file, s->network.ca_files) {
         buf_putc(&all, '\n');
         if (!file_read(*file, RULES_MAX_FILE, &all, error))
-            return FAIL(error, "%s: %s", layout()->network, error->text);
+            return FAIL(error, "%s: %s; for a file in a new directory, run `pkgwicket start --restart`",
+                        layout()->network, error->text);
     }
     s->ca_bundle = text_format(&s->arena, "%s/service/ca-%.16s.pem", layout()->cache, digest_text(&scratch, all.data));
     return file_exists(s->ca_bundle) || file_put(s->ca_bundle, all.data, 0600, error);

@@ -15,6 +15,9 @@ facts_of(const struct view *view, const struct release *release)
     struct facts f = view->facts;
     f.version = release->version;
     f.published = release->published;
+    EACH (version, view->decided)
+        if (!f.file && ecosystem_same_version(f.ecosystem, *version, f.version))
+            f.file = release_file_id(view->arena, view->project, release);
     f.advisory =
         advisories_find(&view->snapshot->feed, f.ecosystem, f.name, f.version, policy_of(view)->ignored_advisories);
     return f;
@@ -78,6 +81,9 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
                                  .registry = registry,
                                  .now = project_now(p),
                                  .name_created = p->created };
+    EACH (decision, snapshot->rules.decisions)
+        if (decision->files.n && text_eq(decision->subject.name, p->name))
+            PUSH(a, view.decided, decision->subject.version);
     view.facts.never_denied =
         !patterns_match(&policy->of[p->ecosystem].deny, p->name, PATTERN_ANY_VERSION, true) &&
         policy->of[p->ecosystem].enabled &&
@@ -119,6 +125,13 @@ struct verdict
 view_verdict(const struct view *view, const struct release *release)
 {
     return in_words(view, release, standing_of(view, release)->reason);
+}
+
+enum build_right
+view_build_right(const struct view *view, const struct release *release, bool has_sandbox)
+{
+    struct facts f = facts_of(view, release);
+    return release_build_right(policy_of(view), view->snapshot->rules.decisions, &f, has_sandbox);
 }
 
 struct verdict

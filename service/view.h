@@ -10,6 +10,7 @@ struct view {
     struct snapshot *snapshot;
     const struct project *project;
     struct facts facts;         /* what all its releases share */
+    strv decided;               /* the versions that a person has decided something about */
     struct standing *standings; /* one for each release */
 };
 
@@ -21,6 +22,7 @@ struct view view_open(struct arena *a, struct snapshot *snapshot, const struct p
 bool view_passes(const struct view *view, const struct release *release);
 /* Why the release does not pass, or ALLOW. */
 struct verdict view_verdict(const struct view *view, const struct release *release);
+enum build_right view_build_right(const struct view *view, const struct release *release, bool has_sandbox);
 /* The hold that observe mode waived, or ALLOW. */
 struct verdict view_observed(const struct view *view, const struct release *release);
 /* Why the project has no releases, or ALLOW if it has. VERSION, which may be NULL, is the one that was asked for. */

@@ -1,4 +1,6 @@
 /* What a caller types or names: commands, shell strings and requirement files. */
+#include "core/marker.h"
+#include "core/order.h"
 #include "core/plan.h"
 #include "core/requirements.h"
 #include "core/shell.h"
@@ -123,7 +125,9 @@ read_top_file(void *context, const char *path, struct buf *bytes, struct error *
 static bool
 read_for_root(struct arena *a, struct buf *bytes, struct requirements *r, struct step *step)
 {
-    *step = (struct step){ .tool = TOOL_PIP, .ecosystem = ECO_PIP, .may_elevate = true, .elevated = true };
+    *step = (struct step){
+        .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .may_elevate = true, .elevated = true
+    };
     *r = (struct requirements){ read_top_file, bytes, STRV(a, "V=1.0", "O=-i x") };
     r->files = REQUIREMENTS_MAX_FILES - 5;
     return !verdict_stops(requirements_read(a, r, step, "top", false));
@@ -139,12 +143,27 @@ fuzz_requirements(struct arena *a, const char *input, size_t len)
     buf_add(&bytes, input, len);
     if (!read_for_root(a, &bytes, &r, &step) || step_offline_holds(a, &step, default_policy()).n)
         return;
-    buf_puts(&copy, strv_join(a, r.lines, "\n"));
+    const struct order *order, *reordered;
+    if (verdict_stops(order_make(a, &step, &order)))
+        return;
+    buf_puts(&copy, order_file(a, order, ITEM_LISTED));
     REQUIRE(read_for_root(a, &copy, &again, &copied));
-    REQUIRE(!copied.indexes.n && !copied.builds.n && again.files == REQUIREMENTS_MAX_FILES - 4);
+    REQUIRE(!copied.indexes.n && !copied.builds.n && !copied.kept.n && again.files == REQUIREMENTS_MAX_FILES - 4);
     REQUIRE(copied.packages.n == step.packages.n);
     for (size_t i = 0; i < step.packages.n; i++)
         REQUIRE(copied.packages.v[i].origin == ORIGIN_REGISTRY &&
-                text_eq(copied.packages.v[i].name, step.packages.v[i].name) &&
-                text_eq(copied.packages.v[i].range, step.packages.v[i].range));
+                text_eq(copied.packages.v[i].name, step.packages.v[i].name));
+    REQUIRE(!verdict_stops(order_make(a, &copied, &reordered)));
+    REQUIRE(text_eq(order_file(a, reordered, ITEM_LISTED), buf_text(&copy)));
+}
+
+void
+fuzz_marker(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    const char *normal = marker_normal(a, input);
+    if (!normal)
+        return;
+    REQUIRE(text_eq(marker_normal(a, normal), normal));
+    REQUIRE(!strstr(normal, " -") && !strpbrk(normal, "#$\\\r\n"));
 }

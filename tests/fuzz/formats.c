@@ -6,6 +6,7 @@
 #include "core/json_read.h"
 #include "core/lockfile.h"
 #include "core/url.h"
+#include "runner/root/pip_record.h"
 #include "tests/fuzz/fuzz.h"
 
 static int
@@ -119,4 +120,19 @@ fuzz_address(struct arena *a, const char *input, size_t len)
     REQUIRE(!again || again == date);
     if (text)
         REQUIRE(text_eq(ini_get(ini_parse(a, ini_replace(a, text, "", "key", "key=value")), "", "key"), "value"));
+}
+
+/* A name that root lists in a RECORD is read back as that one name. */
+void
+fuzz_record(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    record_rows read = pip_record_parse(a, input);
+    EACH (row, read) {
+        if (!pip_record_can_hold(row->path) || strchr(row->path, '/'))
+            continue;
+        struct record_row placed = { text_path(a, "/site", row->path), row->hash, row->size };
+        record_rows again = pip_record_parse(a, pip_record_render(a, (record_rows){ &placed, 1, 1 }, "/site"));
+        REQUIRE(again.n == 1 && text_eq(again.v->path, row->path) && text_eq(again.v->hash, row->hash));
+    }
 }

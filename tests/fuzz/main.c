@@ -14,6 +14,8 @@ static const struct {
     { "command", fuzz_command },
     { "shell", fuzz_shell },
     { "requirements", fuzz_requirements },
+    { "marker", fuzz_marker },
+    { "record", fuzz_record },
     { "version", fuzz_version },
     { "json", fuzz_json },
     { "policy", fuzz_policy },
@@ -22,6 +24,7 @@ static const struct {
     { "pip-project", fuzz_pip_project },
     { "npm-project", fuzz_npm_project },
     { "wheel", fuzz_wheel },
+    { "tarball", fuzz_tarball },
     { "http", fuzz_http },
     { "wire", fuzz_wire },
 };

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import zipfile
@@ -14,6 +15,21 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 QUICK_RUNS = 1000
+
+
+def tarball(mode, style):
+    members = {
+        "package/package.json": b'{"name":"a","dependencies":{"b":"file:/b"}}',
+        "package/npm-shrinkwrap.json": b'{"packages":{"node_modules/c":{"resolved":"file:/c"}}}',
+        f"package/node_modules/@d/{'e' * 100}/package.json": b'{"name":"f","version":"1.0.0"}',
+    }
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode=mode, format=style) as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return data.getvalue()
 
 
 def seeds():
@@ -27,6 +43,7 @@ def seeds():
     with zipfile.ZipFile(archive, "w") as wheel:
         wheel.writestr(zipfile.ZipInfo("a-1.dist-info/METADATA"), found["wheel"][0], zipfile.ZIP_DEFLATED)
     found["wheel"].append(archive.getvalue())
+    found["tarball"] += [tarball("w", tarfile.PAX_FORMAT), tarball("w:gz", tarfile.GNU_FORMAT)]
     return found
 
 

@@ -3,6 +3,7 @@
 #include "os/system.h"
 #include "os/wire.h"
 #include "service/http.h"
+#include "service/npm_contents.h"
 #include "service/npm_manifest.h"
 #include "service/project.h"
 #include "service/wheel.h"
@@ -57,6 +58,24 @@ fuzz_wheel(struct arena *a, const char *input, size_t len)
     wheel_read_end(a, &archive, &requirements);
     EACH (each, requirements)
         REQUIRE(each->origin == ORIGIN_REGISTRY ? ecosystems[ECO_PIP].name_valid(each->name) : each->source != NULL);
+}
+
+void
+fuzz_tarball(struct arena *a, const char *input, size_t len)
+{
+    AUTO_BLOB(archive);
+    struct npm_contents contents;
+    struct error error = { "" };
+    REQUIRE(blob_add(&archive, input, len));
+    if (!npm_contents_read(a, &archive, &contents, &error)) {
+        REQUIRE(*error.text);
+        return;
+    }
+    EACH (bundled, contents.bundled)
+        REQUIRE(text_starts((*bundled)->path, "node_modules/"));
+    packagev foreign = npm_contents_foreign(&contents);
+    EACH (each, foreign)
+        REQUIRE(each->source != NULL);
 }
 
 /* A socket whose peer has sent INPUT and gone. */

@@ -19,11 +19,12 @@ def version(guest, name):
 
 
 def script(name):
-    return {"postinstall": f"id -un >/tmp/ran-{name}"}
+    return {"postinstall": f"id -un >ran-{name}"}
 
 
 def ran(guest):
-    return {path.name[4:]: path.read_text().strip() for path in guest.path("/tmp").glob("ran-*")}
+    found = guest.root("find /home/agent /usr/local/lib/node_modules -name 'ran-*'").out.split()
+    return {path.split("/ran-")[1]: guest.read(path).strip() for path in found}
 
 
 @pytest.fixture
@@ -152,7 +153,7 @@ def test_a_projects_url_and_git_dependencies_are_held_before_they_are_fetched(gu
     assert registry.requests == []
 
 
-@pytest.mark.parametrize("npm, user", [("sudo npm install -g", "root"), ("npm install", "agent")])
+@pytest.mark.parametrize("npm, user", [("sudo npm install -g", "_pkgwicket2"), ("npm install", "agent")])
 def test_only_listed_packages_run_their_scripts(guest, registry, npm, user):
     registry.npm("esbuild", scripts=script("esbuild"))
     registry.npm("plain", scripts=script("plain"))

@@ -175,17 +175,6 @@ def test_a_projects_own_url_dependency_and_build_dependency_are_judged(guest, re
     assert not [path for path in registry.requests if "x.git" in path]
 
 
-def test_root_builds_nothing_until_a_person_says_so(guest, registry):
-    registry.pip("native", source=True)
-    registry.pip("native", tag="cp27-none-win32")
-    registry.pip("parent", requires=["native"])
-    guest.run("sudo pip install parent").expect(75, "(needs-build)", '"native"')
-    held = guest.run("sudo pip install native").expect(75, "(needs-build)")
-    assert not guest.path("/tmp/built-native").exists()
-    guest.root(f"pkgwicket approve {held.hold}")
-    guest.ok("sudo pip install parent").expect(0, "native 1.0")
-
-
 def test_requirement_files_are_judged_like_the_command_line(guest, registry, young):
     sha256 = registry.pip("app")["hashes"]["sha256"]
     guest.write("/home/agent/sub/base.txt", f"app==1.0 \\\r\n  --hash=sha256:{sha256}  # pinned\r\n".encode("utf-16"))

@@ -29,15 +29,16 @@ def metadata(name, version, requires=()):
     return "\n".join(lines) + "\n"
 
 
-def wheel(name, version, requires=(), tag="py3-none-any", code=""):
-    """Returns its file name and its bytes. It has a module and a program that prints the version."""
+def wheel(name, version, requires=(), tag="py3-none-any", code="", more=None, program=None):
+    """Returns its file name and its bytes. It has a module, a program that prints the version, and the files MORE."""
     module = module_name(name)
     info = f"{module}-{version}.dist-info"
     files = {
         f"{module}.py": f"VERSION = {version!r}\ndef main():\n    print({name!r}, VERSION)\n{code}",
         f"{info}/METADATA": metadata(name, version, requires),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
-        f"{info}/entry_points.txt": f"[console_scripts]\n{name} = {module}:main\n",
+        f"{info}/entry_points.txt": f"[console_scripts]\n{program or name} = {module}:main\n",
+        **(more or {}),
     }
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
     data = io.BytesIO()
@@ -47,11 +48,13 @@ def wheel(name, version, requires=(), tag="py3-none-any", code=""):
     return f"{module}-{version}-{tag}.whl", data.getvalue()
 
 
-def python_project(name, version="1.0", requires=(), build_requires=()):
-    """The files of a project with its own build backend, which leaves /tmp/built-NAME behind when it is imported."""
+def python_project(name, version="1.0", requires=(), build_requires=(), building=""):
+    """The files of a project with its own build backend. That runs the code BUILDING when it is imported, and unless it
+    is in a sandbox, leaves /tmp/built-NAME behind."""
     filename, content = wheel(name, version, requires)
     backend = (
-        f"import os\nopen('/tmp/built-{name}', 'w').close()\n"
+        f"import contextlib, os\nwith contextlib.suppress(OSError):\n    open('/tmp/built-{name}', 'w').close()\n"
+        f"{building}\n"
         "def build_wheel(folder, config_settings=None, metadata_directory=None):\n"
         f"    open(os.path.join(folder, {filename!r}), 'wb').write({content!r})\n    return {filename!r}\n"
         "build_editable = build_wheel\n"
@@ -64,9 +67,9 @@ def python_project(name, version="1.0", requires=(), build_requires=()):
     return {"pyproject.toml": manifest, "backend.py": backend}
 
 
-def sdist(name, version, requires=(), build_requires=()):
+def sdist(name, version, requires=(), **options):
     stem = f"{module_name(name)}-{version}"
-    files = python_project(name, version, requires, build_requires) | {"PKG-INFO": metadata(name, version, requires)}
+    files = python_project(name, version, requires, **options) | {"PKG-INFO": metadata(name, version, requires)}
     return f"{stem}.tar.gz", tar({f"{stem}/{path}": text for path, text in files.items()})
 
 

@@ -3,8 +3,10 @@
  * and its arguments, and gets one line of JSON in answer.
  */
 #include "core/json_read.h"
+#include "core/order.h"
 #include "core/pep440.h"
 #include "core/plan.h"
+#include "core/requirements.h"
 #include "core/semver.h"
 
 #include <stdio.h>
@@ -42,6 +44,41 @@ answer_words(struct arena *a, const struct policy *policy, strv args, struct jso
     json_put(a, answer, "operands", json_strings(a, step->words.operands));
 }
 
+static bool
+read_given(void *files, const char *path, struct buf *bytes, struct error *error)
+{
+    const char *text = env_get(*(strv *)files, path);
+    if (!text)
+        return FAIL(error, "there is no %s", path);
+    buf_puts(bytes, text);
+    return true;
+}
+
+static struct json *
+names_of(struct arena *a, packagev packages)
+{
+    strv names = { 0 };
+    EACH (package, packages)
+        PUSH(a, names, package->name);
+    return json_strings(a, names);
+}
+
+/* NAME=TEXT...: what is judged of the requirements file named top, and what is written for pip. Nothing if it stops. */
+static void
+answer_requirements(struct arena *a, const struct policy *policy, strv files, struct json *answer)
+{
+    struct step step = { .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .elevated = true };
+    struct requirements reader = { read_given, &files, STRV(a, "V=1.0", "OPTION=--find-links=/home") };
+    const struct order *order;
+    if (verdict_stops(requirements_read(a, &reader, &step, "top", false)) || step_offline_holds(a, &step, policy).n ||
+        verdict_stops(order_make(a, &step, &order)))
+        return;
+    json_put(a, answer, "judged", names_of(a, step.packages));
+    json_put(a, answer, "constrained", names_of(a, step.constrained));
+    json_put_text(a, answer, "requirements", order_file(a, order, ITEM_LISTED));
+    json_put_text(a, answer, "constraints", order_file(a, order, ITEM_CONSTRAINT));
+}
+
 int
 main(void)
 {
@@ -59,6 +96,8 @@ main(void)
             answer_versions(&a, args, answer);
         else if (args.n && text_eq(question.v[0], "words"))
             answer_words(&a, &policy, args, answer);
+        else if (args.n && text_eq(question.v[0], "requirements"))
+            answer_requirements(&a, &policy, args, answer);
         else if (args.n && text_eq(question.v[0], "json") && json_parse(&a, args.v[0]))
             json_put(&a, answer, "value", json_parse(&a, args.v[0]));
         puts(json_render(&a, answer));

@@ -8,7 +8,7 @@ static struct decision made[] = {
       .by = "ann",
       .why = "\"needed\"\n",
       .time = 1767225600 },
-    { "2", true, { SUBJECT_GIT, ECO_PIP, .source = "git+https://example.org/b" }, "00ff", "ann" },
+    { "2", true, { SUBJECT_GIT, ECO_PIP, .source = "git+https://example.org/b" }, "00ff", .by = "ann" },
     { "3", false, { SUBJECT_RELEASE, ECO_PIP, "c", "1" }, .by = "ann" },
     { "4", true, { SUBJECT_RELEASE, ECO_PIP, "d", "1" }, .by = "ann", .until = 1767225600 },
 };
@@ -40,4 +40,18 @@ TEST(an_export_is_a_policy_with_the_approvals_in_force)
     assert_true(patterns_match(&p->of[ECO_NPM].allow, "a.js", "1.0.0", false));
     assert_int_equal(p->of[ECO_PIP].allow.n, 0);
     assert_text(release_foreign_pin(p, (decisionv){ 0 }, &made[1].subject, 0), "00ff");
+}
+
+TEST(an_approval_covers_the_files_of_its_time)
+{
+    struct decision listing = { .approved = true, .files = STRV(a, "00", "11"), .time = 1000 };
+    assert_true(decision_covers(&listing, "11", 2000));
+    assert_false(decision_covers(&listing, "22", 500));
+
+    const struct decision without_list = { .approved = true, .time = 1000 };
+    assert_true(decision_covers(&without_list, "22", 500));
+    assert_false(decision_covers(&without_list, "22", 2000));
+
+    listing.approved = false;
+    assert_true(decision_covers(&listing, "22", 2000));
 }

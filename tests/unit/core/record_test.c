@@ -91,7 +91,8 @@ TEST(a_brief_record_can_keep_what_was_installed)
 
 TEST(no_content_makes_a_record_larger_than_its_limit)
 {
-    const char *digits = text_replace(a, text_format(a, "%*s", 2 * RECORD_MAX, ""), " ", "1");
+    char *digits = text_format(a, "%*s", 2 * RECORD_MAX, "");
+    memset(digits, '1', strlen(digits));
     struct record record = large_install();
     for (int i = 0; i < 3; i++) {
         installedv more = large_install().installed;

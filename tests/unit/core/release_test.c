@@ -71,14 +71,15 @@ TEST(as_of_stops_the_clock)
 
 TEST(a_decision_is_for_one_release_and_until_its_time)
 {
-    struct decision d = { "id", true, { SUBJECT_RELEASE, ECO_PIP, "a", "1.0.0" }, .by = "ann", .until = now + 1 };
+    struct decision d = { "id",        true,        { SUBJECT_RELEASE, ECO_PIP, "a", "1.0.0" },
+                          .by = "ann", .time = now, .until = now + 1 };
     const decisionv decisions = { &d, 1, 1 };
     struct facts f = aged(DAY, DAY), other = f;
     other.version = "1.1";
     assert_verdict(judge_with("", decisions, f), "allow");
     assert_verdict(judge_with("", decisions, other), "name-too-new");
-    assert_false(
-        release_may_build(policy_of(""), decisions, &(struct subject){ SUBJECT_BUILD, ECO_PIP, "a", "1.0" }, now));
+    assert_int_equal(release_build_right(policy_of(""), decisions, &f, false), BUILD_HELD);
+    assert_false(release_may_be_unsafe(policy_of(""), decisions, &f, NULL));
     d.approved = false;
     assert_holds(judge_with("pip = { allow = [ \"a\" ]; };", decisions, f).cause, "ann rejected");
     d = (struct decision){ "id", true, d.subject, .until = now };
@@ -91,4 +92,23 @@ TEST(only_an_exact_version_is_a_pin)
     assert_text(release_pinned(ECO_NPM, "1.0.0"), "1.0.0");
     assert_null(release_pinned(ECO_PIP, "==1.*"));
     assert_null(release_pinned(ECO_NPM, "1.0"));
+}
+
+TEST(an_unlisted_build_needs_the_sandbox_and_the_policys_leave)
+{
+    const struct facts f = aged(99L * DAY, 99L * DAY);
+    const decisionv none = { 0 };
+    assert_int_equal(release_build_right(policy_of(""), none, &f, true), BUILD_SANDBOXED);
+    assert_int_equal(release_build_right(policy_of(""), none, &f, false), BUILD_HELD);
+    assert_int_equal(release_build_right(policy_of("pip = { unlisted_builds = \"hold\"; };"), none, &f, true),
+                     BUILD_HELD);
+    assert_int_equal(release_build_right(policy_of("pip = { build = [ \"a\" ]; };"), none, &f, false), BUILD_TRUSTED);
+}
+
+TEST(a_file_cannot_borrow_the_name_of_a_package_that_may_have_unsafe_files)
+{
+    const struct facts f = aged(99L * DAY, 99L * DAY);
+    const struct policy *policy = policy_of("pip = { unsafe_files = [ \"a\" ]; };");
+    assert_true(release_may_be_unsafe(policy, (decisionv){ 0 }, &f, NULL));
+    assert_false(release_may_be_unsafe(policy, (decisionv){ 0 }, &f, "sha256:00"));
 }

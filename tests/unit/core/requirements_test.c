@@ -1,3 +1,4 @@
+#include "core/order.h"
 #include "core/requirements.h"
 #include "tests/unit/core/suite.h"
 
@@ -20,9 +21,19 @@ read_bytes(const char *bytes, size_t len)
 {
     struct buf top = { .arena = a };
     buf_add(&top, bytes, len);
-    step = (struct step){ .tool = TOOL_PIP, .ecosystem = ECO_PIP, .may_elevate = true, .elevated = true };
+    step = (struct step){
+        .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .may_elevate = true, .elevated = true
+    };
     all = (struct requirements){ read_file, &top, STRV(a, "V=2.0", "MORE=--target /etc") };
     return requirements_read(a, &all, &step, "dir/top.txt", false);
+}
+
+static const char *
+rendered(enum item_role role)
+{
+    const struct order *order;
+    assert_verdict(order_make(a, &step, &order), "allow");
+    return order_file(a, order, role);
 }
 
 #define READ(literal) read_bytes((literal), sizeof(literal) - 1)
@@ -31,15 +42,15 @@ TEST(comments_continuations_hashes_and_variables_are_read)
 {
     assert_verdict(READ("# a \\\nb==1 \\\n  --hash=sha256:00 \\\n\t--hash sha256:11 # c\n\nd==${V}\\"), "allow");
     assert_text(packages_of(&step), "b ==1, d ==2.0");
-    assert_text(strv_join(a, all.lines, "|"), "b==1 --hash=sha256:00 --hash=sha256:11|d==2.0");
+    assert_text(rendered(ITEM_LISTED), "b==1 --hash=sha256:00 --hash=sha256:11\nd==2.0\n");
 }
 
 TEST(includes_are_found_beside_the_file_that_names_them)
 {
     assert_verdict(READ("a\n-r sub/more.txt\n"), "allow");
     assert_text(packages_of(&step), "a, b");
-    assert_text(strv_join(a, all.lines, "|"), "a|b");
-    assert_text(strv_join(a, all.constraint_lines, "|"), "c<2");
+    assert_text(rendered(ITEM_LISTED), "a\nb\n");
+    assert_text(rendered(ITEM_CONSTRAINT), "c<2\n");
     assert_holds(READ("\n-r none.txt").cause, "dir/top.txt:2: dir/none.txt is missing");
     assert_verdict(READ("-r top.txt"), "too-many");
     assert_holds(READ("a \\\n -r sub/more.txt").cause, "on a line of its own");
@@ -66,7 +77,8 @@ TEST(an_encoding_that_could_hide_a_line_is_refused)
 TEST(an_option_in_a_file_is_judged_like_a_typed_one)
 {
     assert_verdict(READ("--extra-index https://example.org/simple\n--no-binary x\n--pre\nx"), "allow");
-    assert_text(strv_join(a, all.lines, "|"), " --pre|x");
+    assert_text(rendered(ITEM_LISTED), "x\n");
+    assert_text(step.kept.v[0].option.name, "pre");
     verdictv holds = step_offline_holds(a, &step, policy_of(""));
     assert_int_equal(holds.n, 2);
     assert_verdict(holds.v[0], "foreign-source");

@@ -1,4 +1,4 @@
-#include "cli/accounts.h"
+#include "os/accounts.h"
 
 #include "os/file.h"
 #include "os/layout.h"

@@ -2,8 +2,8 @@
  * The accounts that setup needs. shadow's tools make them where it is installed. Small images have none, and there
  * /etc/passwd and /etc/group are edited under shadow's own lock.
  */
-#ifndef PKGWICKET_CLI_ACCOUNTS_H
-#define PKGWICKET_CLI_ACCOUNTS_H
+#ifndef PKGWICKET_OS_ACCOUNTS_H
+#define PKGWICKET_OS_ACCOUNTS_H
 
 #include "os/user.h"
 

@@ -1,0 +1,32 @@
+/* The list of a commit's changes, as it lies in the work directory, and carrying it out or taking it back. */
+#ifndef PKGWICKET_RUNNER_ROOT_CHANGES_H
+#define PKGWICKET_RUNNER_ROOT_CHANGES_H
+
+#include "core/text.h"
+
+/* The list's name says how far the commit has come. */
+#define CHANGES_PROPOSED "changes.proposed"
+#define CHANGES_DECIDED "changes.decided"
+#define CHANGES_DONE "changes.done"
+
+enum change_kind {
+    CHANGE_REMOVE_FILE = 'f',
+    CHANGE_REMOVE_TREE = 't',
+    CHANGE_REMOVE_EMPTY = 'e',
+    CHANGE_MOVE = 'm', /* whatever is in the way goes */
+};
+
+struct change {
+    enum change_kind kind;
+    const char *path;
+    const char *temporary; /* "" unless it is a move */
+};
+
+typedef VEC(struct change) changev;
+
+MUST_USE bool changes_propose(const char *folder, changev changes, struct error *error);
+MUST_USE bool changes_decide(const char *folder, struct error *error);
+/* Takes back a list that is only proposed, and carries out one that is decided. */
+MUST_USE bool changes_settle(const char *folder, struct error *error);
+
+#endif

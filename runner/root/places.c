@@ -1,0 +1,158 @@
+#include "runner/root/places.h"
+
+#include "core/release.h"
+#include "os/file.h"
+#include "os/layout.h"
+#include "os/program.h"
+#include "os/trusted.h"
+
+#include <sys/stat.h>
+
+struct origin_facts
+origin_facts_from_json(const struct json *item)
+{
+    return (struct origin_facts){ .name = json_get_text(item, "name"),
+                                  .version = json_get_text(item, "version"),
+                                  .file = json_get_text(item, "file"),
+                                  .published = json_get_number(item, "published"),
+                                  .source = json_get_text(item, "source") };
+}
+
+void
+findings_add(struct findings *findings, const char *path, const char *why)
+{
+    if (text_eq(findings->path, path))
+        return;
+    if (findings->count++ == 0) {
+        findings->path = path;
+        findings->why = why;
+    }
+}
+
+static const char *
+words_for(const struct job *job, const struct origin_facts *package)
+{
+    if (!package)
+        return "the install";
+    return text_format(job->arena, "%s package \"%s\" %s", ecosystems[job->step->ecosystem].name, package->name,
+                       package->version);
+}
+
+struct verdict
+findings_verdict(const struct job *job, const struct origin_facts *package, const struct findings *findings)
+{
+    struct arena *a = job->arena;
+    const struct rules *rules = job->request->rules;
+    const struct facts facts = { .ecosystem = job->step->ecosystem,
+                                 .name = package->name,
+                                 .version = package->version,
+                                 .file = package->file,
+                                 .published = package->published,
+                                 .now = time(NULL) };
+    if (!findings->count || release_may_be_unsafe(&rules->policy, rules->decisions, &facts, package->source))
+        return ALLOW;
+
+    const char *more = "";
+    if (findings->count > 1)
+        more = text_format(a, " It has %zu such files in all.", findings->count);
+    struct verdict v = verdict_stop(a, REASON_UNSAFE_FILES, "Install it without sudo, for your own user or project.",
+                                    "%s would install %.500s, which %s.%s", words_for(job, package), findings->path,
+                                    findings->why, more);
+    v.subject = (struct subject){ .kind = SUBJECT_UNSAFE_FILES,
+                                  .ecosystem = facts.ecosystem,
+                                  .name = package->name,
+                                  .version = package->version,
+                                  .source = package->source };
+    return v;
+}
+
+struct verdict
+place_never(const struct job *job, const struct origin_facts *package, const char *path, const char *why)
+{
+    return verdict_stop(job->arena, REASON_UNSAFE_FILES,
+                        "Install it without sudo. It has no id to approve, as root never installs such a file.",
+                        "%s has %.500s, which %s.", words_for(job, package), path, why);
+}
+
+bool
+place_is_gates(const char *path)
+{
+    SCRATCH(scratch);
+    struct arena *a = &scratch;
+    const struct layout *l = layout();
+    strv directories = STRV(a, text_dirname(a, l->runner), text_dirname(a, l->policy), l->state, l->log, l->cache,
+                            l->run, BUNDLE_FOLDER);
+    EACH (directory, directories)
+        if (text_eq(path, *directory) || place_within(path, *directory))
+            return true;
+    if (strstr(path, "/node_modules/") || strstr(path, "-packages/"))
+        return false;
+    /* Set-up has edited these, and a program with either name would stand in the gate's place on PATH. */
+    if (text_among(text_basename(path), "npmrc pip.conf uv.toml sudo.conf sudoers* sudo pkgwicket*"))
+        return true;
+    return program_is_wrapper(path);
+}
+
+struct verdict
+place_guard_gate(const struct job *job, const struct origin_facts *package, const char *path)
+{
+    if (!place_is_gates(path))
+        return ALLOW;
+    return verdict_stop(job->arena, REASON_PROTECTED, "Install it without sudo; no approval lets this through.",
+                        "%s would install %.500s, in the place of one of the gate's own files.",
+                        words_for(job, package), path);
+}
+
+bool
+place_names_manager(const char *name)
+{
+    return tool_named(name) != TOOL_NONE || tool_is_python(name) || text_among(name, "node nodejs");
+}
+
+strv
+place_shadowed_programs(const struct job *job, const char *path)
+{
+    struct arena *a = job->arena;
+    const char *own = text_dirname(a, path);
+    strv directories = text_split(a, program_system_path(a, job->policy), ":"), found = { 0 };
+    EACH (directory, directories) {
+        const char *real = file_real(a, *directory);
+        struct stat st;
+        if (text_eq(real, own))
+            found = (strv){ 0 }; /* those so far come before it */
+        else if (real && lstat(text_path(a, real, text_basename(path)), &st) == 0)
+            strv_add_once(a, &found, text_path(a, real, text_basename(path)));
+    }
+    return found;
+}
+
+const char *
+place_normal(struct arena *a, const char *directory, const char *path)
+{
+    strv parts = text_split(a, text_path(a, directory, path), "/"), kept = { 0 };
+    EACH (part, parts) {
+        if (text_eq(*part, "..") && kept.n)
+            kept.n--;
+        else if (!text_among(*part, ". .."))
+            PUSH(a, kept, *part);
+    }
+    return text_format(a, "/%s", strv_join(a, kept, "/"));
+}
+
+const char *
+place_within(const char *path, const char *directory)
+{
+    return text_after(text_after(path, directory), "/");
+}
+
+const char *
+place_under(struct arena *a, const char *prefix, const char *path)
+{
+    struct error ignored; /* the commit refuses what is not root's */
+    const char *rest = strchr(path, '/');
+    const char *first = text_path(a, prefix, text_slice(a, path, strcspn(path, "/")));
+    if (!rest)
+        return first;
+    const char *real = trusted_path(a, first, &ignored);
+    return text_format(a, "%s%s", place_within(real, prefix) ? real : first, rest);
+}

@@ -1,0 +1,61 @@
+#include "runner/root/work.h"
+
+#include "os/file.h"
+#include "os/layout.h"
+#include "os/system.h"
+#include "os/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { TRIES = 10 };
+
+int
+work_lock(const char *folder, bool wait)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    /* Whoever had the lock before may have removed the directory. */
+    if (flock(fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB) < 0 || access(folder, F_OK) < 0)
+        fd_close(&fd);
+    return fd;
+}
+
+/* It is not under /tmp, which is the caller's too, and may be small. Until it is locked, it looks abandoned. */
+bool
+work_open(struct arena *a, struct work *work, struct error *error)
+{
+    const char *parent = text_or(file_real(a, layout()->cache), layout()->cache);
+    for (int tries = 0; tries < TRIES; tries++) {
+        const char *folder = mkdtemp(text_format(a, "%s/work-XXXXXX", parent));
+        if (!folder)
+            return FAIL_ERRNO(error, "make a folder in %s", parent);
+        int lock = work_lock(folder, true);
+        if (lock >= 0) {
+            *work = (struct work){ folder, lock };
+            return true;
+        }
+        if (errno != ENOENT)
+            break;
+    }
+    return FAIL_ERRNO(error, "lock a folder in %s", parent);
+}
+
+void
+work_close(struct work *work)
+{
+    tree_remove(work->folder);
+    if (work->lock)
+        close(work->lock);
+    *work = (struct work){ 0 };
+}
+
+strv
+work_list(struct arena *a)
+{
+    return file_glob(a, text_path(a, layout()->cache, "work-*"));
+}

@@ -1,0 +1,25 @@
+/*
+ * The directory in which root works for one install. The runner holds a lock on it for as long as it lives, so one
+ * that is not locked has been abandoned, and runner/root/recover.h deals with it.
+ */
+#ifndef PKGWICKET_RUNNER_ROOT_WORK_H
+#define PKGWICKET_RUNNER_ROOT_WORK_H
+
+#include "core/text.h"
+
+/* The record to write if the runner dies, from the moment that it may change the machine. */
+#define WORK_RECORD "record"
+
+struct work {
+    const char *folder;
+    int lock; /* 0 for none */
+};
+
+MUST_USE bool work_open(struct arena *a, struct work *work, struct error *error);
+void work_close(struct work *work);
+/* Every work directory, whether it is in use or not. */
+strv work_list(struct arena *a);
+/* A descriptor that holds the directory's lock, or -1. */
+int work_lock(const char *folder, bool wait);
+
+#endif

@@ -1,0 +1,64 @@
+#include "service/confine.h"
+
+#include "os/file.h"
+#include "os/layout.h"
+#include "os/network.h"
+#include "os/sandbox.h"
+
+/* A rule is tied to an inode, and a certificate is renewed by replacing its file. So the rule is on its directory. */
+static void
+add_directory_of(struct arena *a, strv *readable, const char *path)
+{
+    const char *real = file_real(a, path);
+    if (!real)
+        return;
+    const char *directory = text_dirname(a, real);
+    PUSH(a, *readable, text_eq(directory, "/") ? real : directory);
+}
+
+static strv
+what_is_read(struct arena *a)
+{
+    const struct layout *l = layout();
+    strv readable = STRV(a, text_dirname(a, l->policy), l->state, l->run, l->bundle);
+
+    /* The policy's files may be links, and a resolver may replace its file. */
+    strv linked = file_glob(a, text_path(a, l->policy, "*"));
+    strv_extend(a, &linked, STRV(a, l->network, SYSTEM_AUTHORITIES, "/etc/resolv.conf"));
+
+    struct network network;
+    struct error ignored; /* the first request is refused with it */
+    (void)!network_load(a, &network, &ignored);
+    strv_extend(a, &linked, network.ca_files);
+    strv_extend(a, &linked, STRV(a, network.client_cert));
+    EACH (path, linked)
+        add_directory_of(a, &readable, *path);
+    return readable;
+}
+
+static bool
+confine(struct arena *a, strv writable, struct error *error)
+{
+    const struct sandbox sandbox = { .readable = what_is_read(a),
+                                     .writable = writable,
+                                     .network = SANDBOX_ALL_SOCKETS,
+                                     .no_children = true,
+                                     .no_exec = true };
+    int no_listener;
+    return sandbox_enter(&sandbox, &no_listener, error);
+}
+
+bool
+confine_service(struct error *error)
+{
+    SCRATCH(scratch);
+    const struct layout *l = layout();
+    return confine(&scratch, STRV(&scratch, text_path(&scratch, l->cache, "service"), l->pending, l->log), error);
+}
+
+bool
+confine_import(const char *spool, struct error *error)
+{
+    SCRATCH(scratch);
+    return confine(&scratch, STRV(&scratch, spool), error);
+}

@@ -1,0 +1,12 @@
+/* The service parses what the network sends, so it gives up what it does not need: other files, and other programs. */
+#ifndef PKGWICKET_SERVICE_CONFINE_H
+#define PKGWICKET_SERVICE_CONFINE_H
+
+#include "core/text.h"
+
+/* Each is called before the first thread is started. */
+MUST_USE bool confine_service(struct error *error);
+/* For reading a malware feed or a list of names, which writes to SPOOL alone. */
+MUST_USE bool confine_import(const char *spool, struct error *error);
+
+#endif
