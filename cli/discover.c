@@ -146,18 +146,20 @@ discover_from_env(struct arena *a, enum ecosystem ecosystem, strv env, struct ne
 struct asked {
     const char *program;
     const struct user *user;
+    bool personal; /* it is that user's own, and not root's */
     strv env;
 };
 
 static struct asked
-find_manager(struct arena *a, const char *name, strv env, const struct user *user, struct discovery *d)
+find_manager(struct arena *a, const char *name, struct inquiry inquiry, struct discovery *d)
 {
     static const char *const homes[] = { ".local/bin",  ".pyenv/shims",   ".nvm/versions/node/*/bin",
                                          "*conda*/bin", "miniforge*/bin", ".cargo/bin",
                                          ".volta/bin" };
+    const struct user *user = inquiry.user;
     struct error ignored;
-    const char *path = text_format(a, "%s:%s", text_or(env_get(env, "PATH"), ""), SYSTEM_PATH);
-    struct asked asked = { program_find(a, name, path), NULL, strv_from(a, env, 0) };
+    const char *path = text_format(a, "%s:%s", text_or(env_get(inquiry.env, "PATH"), ""), SYSTEM_PATH);
+    struct asked asked = { program_find(a, name, path), inquiry.stand_in, false, strv_from(a, inquiry.env, 0) };
     if (asked.program && trusted_path(a, asked.program, &ignored)) {
         if (!text_among(text_dirname(a, asked.program), text_replace(a, SYSTEM_PATH, ":", " ")))
             d->folder = text_dirname(a, asked.program);
@@ -170,6 +172,7 @@ find_manager(struct arena *a, const char *name, strv env, const struct user *use
     if (!user || !asked.program)
         return (struct asked){ 0 };
     asked.user = user;
+    asked.personal = true;
     env_set(a, &asked.env, "HOME", user->home);
     env_set(a, &asked.env, "PATH", text_format(a, "%s:%s", text_dirname(a, asked.program), path));
     return asked;
@@ -199,20 +202,21 @@ address_after(struct arena *a, const char *text, const char *marker)
 /* A manager's built-in registry shows only in its source and its help. Even a bare Python carries a pip, for its
  * virtual environments. */
 static const char *
-default_index(struct arena *a, strv env, const struct user *user, struct discovery *d)
+default_index(struct arena *a, struct inquiry inquiry, struct discovery *d)
 {
-    env_set(a, &env, "PIP_CONFIG_FILE", "/dev/null");
-    env_set(a, &env, "PIP_INDEX_URL", NULL);
-    struct asked pip = find_manager(a, "pip3", env, user, d);
-    const char *url = pip.user ? NULL : manager_files_pip_index(a, pip.program);
+    inquiry.env = strv_from(a, inquiry.env, 0);
+    env_set(a, &inquiry.env, "PIP_CONFIG_FILE", "/dev/null");
+    env_set(a, &inquiry.env, "PIP_INDEX_URL", NULL);
+    struct asked pip = find_manager(a, "pip3", inquiry, d);
+    const char *url = pip.personal ? NULL : manager_files_pip_index(a, pip.program);
     url = url ? url : address_after(a, ask(a, pip, STRV(a, "download", "--help")), "--index-url");
     url = url ? url
-              : address_after(a, ask(a, find_manager(a, "uv", env, user, d), STRV(a, "pip", "install", "--help")),
+              : address_after(a, ask(a, find_manager(a, "uv", inquiry, d), STRV(a, "pip", "install", "--help")),
                               "--default-index");
     strv wheels = file_glob(a, "/usr/share/python-wheels/pip-*.whl");
     if (!url)
         url = address_after(a,
-                            ask(a, find_manager(a, "python3", env, user, d),
+                            ask(a, find_manager(a, "python3", inquiry, d),
                                 wheels.n ? STRV(a, text_format(a, "%s/pip", wheels.v[0]), "download", "--help")
                                          : STRV(a, "-m", "pip", "download", "--help")),
                             "--index-url");
@@ -220,8 +224,10 @@ default_index(struct arena *a, strv env, const struct user *user, struct discove
 }
 
 struct discovery
-discover_pip(struct arena *a, strv env, const struct user *user, bool needs_upstream, struct network *network)
+discover_pip(struct arena *a, struct inquiry inquiry, bool needs_upstream, struct network *network)
 {
+    const struct user *user = inquiry.user;
+    strv env = inquiry.env;
     const char *home = text_or(env_get(env, "HOME"), "/root"), *their = user ? user->home : home;
     struct discovery d = discover_from_env(a, ECO_PIP, env, network);
     strv files =
@@ -241,9 +247,9 @@ discover_pip(struct arena *a, strv env, const struct user *user, bool needs_upst
         add_proxy(network, ini_get(entries, "global install", "proxy"));
         network->client_cert = text_or(network->client_cert, ini_get(entries, "global install", "client-cert"));
     }
-    find_manager(a, "pip3", env, NULL, &d);
+    find_manager(a, "pip3", inquiry, &d);
     if (!d.upstream && needs_upstream)
-        d.upstream = default_index(a, env, user, &d);
+        d.upstream = default_index(a, inquiry, &d);
     if (d.upstream)
         read_netrc(a, text_path(a, home, ".netrc"), d.upstream, network);
     return d;
@@ -274,18 +280,20 @@ read_npm_credentials(struct arena *a, const char *file, strv env, const char *re
 }
 
 struct discovery
-discover_npm(struct arena *a, strv env, const struct user *user, struct network *network)
+discover_npm(struct arena *a, struct inquiry inquiry, struct network *network)
 {
+    const struct user *user = inquiry.user;
+    strv env = inquiry.env;
     struct discovery d = discover_from_env(a, ECO_NPM, env, network);
-    struct asked npm = find_manager(a, "npm", env, user, &d);
+    struct asked npm = find_manager(a, "npm", inquiry, &d);
     strv question =
         STRV(a, "config", "list", "--json", "--no-update-notifier", "--logs-max=0", "--cache=/dev/null/none");
-    const struct json *config = npm.user ? NULL : manager_files_npm_config(a, npm.program, npm.env);
+    const struct json *config = npm.personal ? NULL : manager_files_npm_config(a, npm.program, npm.env);
     config = config ? config : json_parse(a, ask(a, npm, question));
     strv files =
         STRV(a, text_or(json_get_text(config, "userconfig"), ""), text_or(json_get_text(config, "globalconfig"), ""),
              user ? text_path(a, user->home, ".npmrc") : NULL);
-    d.config_file = npm.user ? NULL : json_get_text(config, "globalconfig");
+    d.config_file = npm.personal ? NULL : json_get_text(config, "globalconfig");
     EACH (file, files) {
         ini_entries entries = ini_parse(a, file_text(a, *file));
         d.upstream = text_or(d.upstream, take_address(a, ini_get(entries, "", "registry"), network));

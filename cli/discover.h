@@ -13,11 +13,16 @@ struct discovery {
     const char *config_file; /* npm's global one */
 };
 
-/* ENV is root's. USER, which may be NULL, is asked where root has no such manager. Proxy, authorities and credentials
- * go to NETWORK. */
-struct discovery discover_pip(struct arena *a, strv env, const struct user *user, bool needs_upstream,
-                              struct network *network);
-struct discovery discover_npm(struct arena *a, strv env, const struct user *user, struct network *network);
+/* Whose settings are looked at, and who runs a manager that must be asked. */
+struct inquiry {
+    strv env;                    /* root's */
+    const struct user *user;     /* is asked where root has no such manager; may be NULL */
+    const struct user *stand_in; /* runs root's own managers; NULL for root itself */
+};
+
+/* Proxy, authorities and credentials go to NETWORK. */
+struct discovery discover_pip(struct arena *a, struct inquiry inquiry, bool needs_upstream, struct network *network);
+struct discovery discover_npm(struct arena *a, struct inquiry inquiry, struct network *network);
 /* The proxy and the authorities that ENV names, and apt's credentials. */
 void discover_network(struct arena *a, strv env, struct network *network);
 /* The registries that ENV names. */

@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "os/layout.h"
 #include "os/program.h"
+#include "os/sandbox.h"
 #include "os/spawn.h"
 
 #include <grp.h>
@@ -120,6 +121,18 @@ find_uncovered(struct doctor *d)
                     "present, and not covered: %s", strv_join(a, found, ", "));
 }
 
+static void
+find_sandbox(struct doctor *d)
+{
+    if (sandbox_available())
+        doctor_find(d, "sandbox", FINDING_ON, NULL, "Landlock ABI %d, and seccomp", sandbox_abi());
+    else
+        doctor_find(d, "sandbox", FINDING_NOTE, "Use Linux 5.19 or later with Landlock, and let the container use it.",
+                    "there is none: this kernel lacks seccomp, or Landlock ABI %d. Installs under sudo still run as a "
+                    "build user, and a source distribution that pip.build does not list is held",
+                    SANDBOX_OLDEST_ABI);
+}
+
 /* Root asks on an agent's behalf: the one that is named, or else the group's first member. */
 static bool
 choose_user(struct doctor *d, const char *name)
@@ -159,6 +172,7 @@ run(struct invocation *call)
             doctor_apt(&d);
         }
         doctor_managers(&d);
+        find_sandbox(&d);
         find_uncovered(&d);
     }
 

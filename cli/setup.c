@@ -63,6 +63,20 @@ record_registry(struct arena *a, enum ecosystem e, const struct discovery *found
         0644, NULL, error);
 }
 
+static struct inquiry
+inquiry_for(struct invocation *call, const struct user *user, const struct policy *policy, enum ecosystem ecosystem)
+{
+    enum { NOBODY = 65534 };
+    static const struct user nobody = { .uid = NOBODY, .gid = NOBODY, .name = "nobody", .home = "/" };
+    struct inquiry inquiry = { .env = call->env, .user = user };
+    /* Once a registry is known, what the agent has since put in its own files must not become policy. */
+    if (policy->of[ecosystem].upstream.url && file_exists(SUDOERS_RULE))
+        inquiry.user = NULL;
+    if (words_flag(&call->words, "ask-as-nobody") && geteuid() == 0)
+        inquiry.stand_in = &nobody;
+    return inquiry;
+}
+
 static bool
 discover(struct invocation *call, const struct user *user, const struct policy *policy, const char **npmrc,
          struct error *error)
@@ -74,11 +88,9 @@ discover(struct invocation *call, const struct user *user, const struct policy *
         return false;
     const char *before = network_render(a, &network);
     discover_network(a, call->env, &network);
-    /* Once a registry is known, what the agent has since put in its own files must not become policy. */
-    bool knows_pip = policy->of[ECO_PIP].upstream.url, knows_npm = policy->of[ECO_NPM].upstream.url,
-         granted = file_exists(SUDOERS_RULE);
-    struct discovery pip = discover_pip(a, call->env, granted && knows_pip ? NULL : user, !knows_pip, &network),
-                     npm = discover_npm(a, call->env, granted && knows_npm ? NULL : user, &network);
+    struct discovery pip =
+        discover_pip(a, inquiry_for(call, user, policy, ECO_PIP), !policy->of[ECO_PIP].upstream.url, &network);
+    struct discovery npm = discover_npm(a, inquiry_for(call, user, policy, ECO_NPM), &network);
     *npmrc = npm.config_file;
     return network_make_readable(a, &network, text_dirname(a, layout()->network), service.gid, error) &&
            (text_eq(before, network_render(a, &network)) ||
@@ -214,7 +226,8 @@ const struct command setup_command = {
     "It proves that sudo still works, and puts everything back if not. Run it again after adding a manager, or if it "
     "was cut short.",
     { { "user", "NAME", "Let NAME install through sudo, by putting them in the group pkgwicket. May be repeated." },
-      { "managers-only", NULL, "Leave sudo and the accounts alone." } },
+      { "managers-only", NULL, "Leave sudo and the accounts alone." },
+      { "ask-as-nobody", NULL, "If a manager must be run to learn its settings, run it as the user nobody." } },
     .needs_root = true,
     .run = setup
 };

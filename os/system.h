@@ -5,7 +5,7 @@
 #include "core/text.h"
 
 /* Closes a descriptor when its variable leaves scope. */
-#define AUTO_CLOSE __attribute__((cleanup(fd_close)))
+#define AUTO_CLOSE __attribute__((cleanup(fd_close), unused))
 void fd_close(int *fd);
 MUST_USE bool fd_write(int fd, const void *bytes, size_t len);
 MUST_USE bool fd_puts(int fd, const char *s);

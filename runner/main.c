@@ -57,7 +57,7 @@ adopt(struct arena *a, const struct policy *policy)
     struct error error;
     bool wanted = (!policy->of[ECO_PIP].upstream.url && program_find_system(a, "pip3", policy)) ||
                   (!policy->of[ECO_NPM].upstream.url && program_find_system(a, "npm", policy));
-    struct spawn setup = { .argv = STRV(a, layout()->cli, "setup", "--managers-only"),
+    struct spawn setup = { .argv = STRV(a, layout()->cli, "setup", "--managers-only", "--ask-as-nobody"),
                            .env = STRV(a, "PATH=" SYSTEM_PATH, "HOME=/root"),
                            .cwd = "/",
                            .clean = true };
