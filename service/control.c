@@ -110,9 +110,10 @@ op_hold(struct session *s)
     verdictv claimed = { 0 }, filed = { 0 }, unfiled = { 0 };
     verdicts_from_json(q->arena, &claimed, json_get(q->request, "stops"));
     EACH (v, claimed) {
-        bool own = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE && q->run && run_issued(q->arena, q->run, v);
-        v->id = NULL;
         bool wants_id = verdict_holds(*v) && v->subject.kind != SUBJECT_NONE;
+        bool believed = s->uid == 0 && may_claim(s, v); /* root may have learnt more since the service said it */
+        bool own = wants_id && !believed && q->run && run_issued(q->arena, q->run, v);
+        v->id = NULL;
         if (!own && wants_id && !may_claim(s, v))
             *v = pending_without_id(q->arena, *v, "the service has not kept it. Ask for this package alone.");
         struct verdict result =

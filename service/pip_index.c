@@ -210,7 +210,7 @@ serve_file(struct exchange *x, const struct view *view, const struct release *r,
     const char *name = view->project->name, *url = json_get_text(release_entry(x->arena, view->project, r), "url");
     struct verdict v = view_verdict(view, r);
     if (!verdict_stops(v) && options->elevated && !r->wheel)
-        v = staging_judge_build(view, r, options->sandboxed);
+        v = staging_judge_source(x->run, view, r);
     if (verdict_stops(v)) {
         index_refuse(x, v);
         return;

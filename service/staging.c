@@ -40,6 +40,19 @@ staging_judge_build(const struct view *view, const struct release *release, bool
     return step_build_hold(view->arena, view->project->name, release->version, why);
 }
 
+struct verdict
+staging_judge_source(struct run *run, const struct view *view, const struct release *release)
+{
+    bool typed;
+    {
+        LOCKED(&run->mutex);
+        typed = strv_has(staging_of(run)->from_source, view->project->name);
+    }
+    if (typed && view_build_right(view, release, false) != BUILD_TRUSTED)
+        return step_build_hold(view->arena, view->project->name, release->version, "is to be built from source");
+    return staging_judge_build(view, release, run->options.sandboxed);
+}
+
 static const char *
 source_key(const struct view *view, const struct release *release)
 {

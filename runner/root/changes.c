@@ -82,7 +82,7 @@ move_into_place(const struct change *change)
     if (lstat(change->temporary, &st) < 0)
         return is_gone() && tree_remove(aside);
     if (rename(change->temporary, change->path) == 0)
-        return true;
+        return tree_remove(aside); /* an earlier pass may have come as far as moving it */
     if (errno != ENOTEMPTY && errno != EEXIST && errno != EISDIR && errno != ENOTDIR)
         return false;
     if (rename(change->path, aside) < 0 && !tree_remove(change->path))

@@ -71,7 +71,7 @@ def fill_cache(cache: str, entries: list[str]) -> None:
     import shutil
 
     find_installed_packages()
-    wheel_cache = importlib.import_module("pip._internal.cache").WheelCache
+    wheel_cache = importlib.import_module("pip._internal.cache").SimpleWheelCache
     link = importlib.import_module("pip._internal.models.link").Link
     older = "format_control" in inspect.signature(wheel_cache).parameters
     wheels = wheel_cache(cache, None) if older else wheel_cache(cache)
