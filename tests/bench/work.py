@@ -50,7 +50,7 @@ def pip(twins):
         guest.root("[ -e /opt/newest.clean ] || cp -a /opt/newest /opt/newest.clean")
     restore = "rm -rf /opt/newest; cp -al /opt/newest.clean /opt/newest"
     for name, before in (("cold", f"{restore}; {COLD}"), ("warm", restore)):
-        yield f"sudo pip install, {name}", 1.25, *both(twins, f"sudo pip install {twins.pip}", before=before)
+        yield f"sudo pip install, {name}", 1, *both(twins, f"sudo pip install {twins.pip}", before=before)
 
 
 def npm(twins):
@@ -59,6 +59,9 @@ def npm(twins):
         guest.ok(f"[ -e package-lock.json ] || {npm_install(twins)}", timeout=600)
     yield "npm ci, cold", 1.1, *both(twins, f"npm ci {NPM_QUIETLY}", before=f"{FRESH}; {COLD}")
     yield "npm ci, warm", 1.1, *both(twins, f"npm ci {NPM_QUIETLY}", before=FRESH)
+    uninstall = "find /usr/local/lib/node_modules -mindepth 1 -maxdepth 1 ! -name npm -exec rm -r {} +"
+    before = f"{uninstall}; find /usr/local/bin -xtype l -delete; rm -rf /root/.npm; {COLD}"
+    yield "sudo npm install -g, cold", 0.8, *both(twins, f"sudo npm install -g {twins.npm}", before=before)
 
 
 def apt(twins):

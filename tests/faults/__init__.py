@@ -1,4 +1,4 @@
-"""Spoils one call of the gate's at a time, with shim.c preloaded into a guest."""
+"""Libraries that are preloaded into a guest, to spoil the gate's calls, to watch it, or to show it an older kernel."""
 
 import functools
 import struct
@@ -6,29 +6,66 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-OFF, FAIL, KILL, FAIL_LIBCONFIG = range(4)
+OFF, FAIL, KILL, FAIL_LIBCONFIG, KILL_COMMIT, CRASH_COMMIT, FAIL_COMMIT, FAIL_STAT = range(8)
 LAYOUT = struct.Struct("iii52s")
 PLAN = "/dev/shm/faults"
 
 
 @functools.cache
-def shim():
+def library(name):
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(__file__).with_name("shim.c")
-        subprocess.run(["cc", "-D_GNU_SOURCE", "-O1", "-shared", "-fPIC", "-o", f"{folder}/shim", source], check=True)
-        return Path(folder, "shim").read_bytes()
+        source = Path(__file__).with_name(f"{name}.c")
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-O1", "-shared", "-fPIC", "-o", f"{folder}/built", source], check=True)
+        return Path(folder, "built").read_bytes()
+
+
+def preload(guest, name):
+    guest.write(f"/usr/lib/{name}.so", library(name))
+    with guest.path("/etc/ld.so.preload").open("a") as preloaded:
+        print(f"/usr/lib/{name}.so", file=preloaded)
+
+
+def watch_root(guest):
+    """Returns a function that gives the programs that have started with a user id of 0 since it was last called."""
+    seen = guest.path("/dev/shm/root-programs")
+    seen.touch()
+    preload(guest, "watch")
+
+    def programs():
+        names = {Path(line).name for line in seen.read_text().splitlines()}
+        seen.write_text("")
+        return names
+
+    return programs
+
+
+def from_inside_the_service(guest):
+    """What code in the service's process manages, before it has confined itself and once it serves."""
+    guest.write("/dev/shm/inside", "", 0o666)
+    preload(guest, "inside")
+    guest.root("pkgwicket start --restart")
+    managed = {"before": set(), "after": set()}
+    for line in guest.read("/dev/shm/inside").splitlines():
+        when, what = line.split(" ", 1)
+        managed[when].add(what)
+    return managed
+
+
+def pretend_landlock(guest, abi):
+    """Has every program believe in that version of Landlock; with 0, in none."""
+    guest.write("/etc/landlock-abi", str(abi))
+    preload(guest, "landlock")
 
 
 def spoil(guest, mode, number, command, user):
     """Runs COMMAND with that call spoiled, or none for 0. Gives its result, the count of calls and the call's name."""
     if not guest.path(PLAN).exists():
-        guest.write("/usr/lib/faults.so", shim())
         guest.write(PLAN, LAYOUT.pack(OFF, 0, 0, b""), 0o666)
-        with guest.path("/etc/ld.so.preload").open("a") as preloaded:
-            print("/usr/lib/faults.so", file=preloaded)
+        preload(guest, "shim")
     with guest.path(PLAN).open("r+b", buffering=0) as plan:  # never truncated: the service may have it mapped
         plan.write(LAYOUT.pack(mode, number, 0, b""))
-        result = guest.run(f"setsid --fork --wait {command}" if mode == KILL else command, user)
+        kills = mode in (KILL, KILL_COMMIT, CRASH_COMMIT)
+        result = guest.run(f"setsid --fork --wait {command}" if kills else command, user)
         plan.seek(0)
         _, _, count, name = LAYOUT.unpack(plan.read())
         plan.seek(0)

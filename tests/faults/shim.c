@@ -15,12 +15,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define PLAN "/dev/shm/faults"
 
-enum mode { MODE_OFF, MODE_FAIL, MODE_KILL, MODE_FAIL_LIBCONFIG };
+enum mode {
+    MODE_OFF,
+    MODE_FAIL,
+    MODE_KILL, /* in set-up */
+    MODE_FAIL_LIBCONFIG,
+    MODE_KILL_COMMIT,  /* in the runner, from when it takes the commit's lock */
+    MODE_CRASH_COMMIT, /* the same, and its janitor does not survive it */
+    MODE_FAIL_COMMIT,  /* the disk is full for that one step */
+    MODE_FAIL_STAT,
+};
+
+static pid_t committer;
+static bool is_janitor;
 
 /* tests/faults/__init__.py has the same layout. */
 static struct plan {
@@ -58,17 +71,50 @@ is_setups_step(void)
 }
 
 static bool
+counts(const char *name, bool step, const void *caller)
+{
+    switch (plan->mode) {
+    case MODE_FAIL:
+    case MODE_FAIL_LIBCONFIG:
+        return is_gates_call(caller);
+    case MODE_FAIL_STAT:
+        return strcmp(name, "stat") == 0 && is_gates_call(caller);
+    case MODE_KILL:
+        return step && is_setups_step();
+    case MODE_KILL_COMMIT:
+    case MODE_CRASH_COMMIT:
+    case MODE_FAIL_COMMIT:
+        return step && getpid() == committer;
+    default:
+        return false;
+    }
+}
+
+static bool
 spoils(const char *name, bool step, int reason, const void *caller)
 {
-    if (!plan ||
-        !(plan->mode == MODE_KILL ? step && is_setups_step() : plan->mode != MODE_OFF && is_gates_call(caller)) ||
-        ++plan->count != plan->victim)
+    if (!plan || !counts(name, step, caller) || ++plan->count != plan->victim)
         return false;
     (void)snprintf(plan->spoiled, sizeof(plan->spoiled), "%s in %s", name, program_invocation_short_name);
-    if (plan->mode == MODE_KILL)
+    if (plan->mode == MODE_KILL || plan->mode == MODE_KILL_COMMIT || plan->mode == MODE_CRASH_COMMIT)
         kill(0, SIGKILL);
     errno = reason;
     return true;
+}
+
+/* Notes how far the runner has come, from a call's first two words. */
+static void
+observe(const char *name, long first, long second)
+{
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+    if (strcmp(name, "open") == 0 && strstr((const char *)first, "/commit.lock") && !is_janitor)
+        committer = getpid();
+    if (strcmp(name, "prctl") != 0 || first != PR_SET_NAME || strcmp((const char *)second, "pkgwicket-sweep") != 0)
+        return;
+    /* NOLINTEND(performance-no-int-to-ptr) */
+    is_janitor = true;
+    if (plan && plan->mode == MODE_CRASH_COMMIT)
+        _exit(0);
 }
 
 /*
@@ -82,6 +128,7 @@ typedef long call(long, long, long, long, long, long);
     long wrap_##name(long a, long b, long c, long d, long e, long f)                                                   \
     {                                                                                                                  \
         static call *real;                                                                                             \
+        observe(#name, a, b);                                                                                          \
         if (spoils(#name, step, reason, __builtin_return_address(0)))                                                  \
             return failure;                                                                                            \
         real = real ? real : (call *)dlsym(RTLD_NEXT, #name);                                                          \
@@ -97,6 +144,7 @@ POINTER(malloc) POINTER(calloc) POINTER(realloc) POINTER(opendir) POINTER(readdi
 POINTER(strdup) POINTER(realpath) POINTER(__realpath_chk)
 LOOKUP(getpwuid_r) LOOKUP(getpwnam_r) LOOKUP(getgrgid_r)
 STEP(rename) STEP(unlink) STEP(remove) STEP(symlink) STEP(link) STEP(mkdir) STEP(rmdir) STEP(mkostemp) STEP(fork)
+STEP(unlinkat) STEP(futimens) CALL(prctl, EINVAL)
 CALL(open, EMFILE) CALL(__open_2, EMFILE) CALL(openat, EMFILE) CALL(pipe2, EMFILE) CALL(memfd_create, EMFILE)
 CALL(signalfd, EMFILE) CALL(dup2, EMFILE) CALL(dup3, EMFILE) CALL(fcntl, EMFILE)
 CALL(read, EIO) CALL(__read_chk, EIO) CALL(pread, EIO) CALL(lseek, EIO) CALL(stat, EIO) CALL(lstat, EIO)

@@ -24,31 +24,31 @@ def serve_ranges(registry):
 @pytest.mark.parametrize("how", ["pep658", "range", "whole", "tiny"])
 def test_pips_tree_is_walked_but_not_its_extras_or_what_is_held(guest, registry, idle, how):
     options = {"pep658": how == "pep658", "code": "" if how == "tiny" else f"# {os.urandom(300_000).hex()}"}
-    registry.pip("top", requires=["novel", 'docs; extra == "docs"', "middle"], **options)
+    registry.pip("apex", requires=["novel", 'docs; extra == "docs"', "middle"], **options)
     registry.pip("novel", age=1, requires=["behind-novel"], **options)
     registry.pip("middle", requires=["bottom"], **options)
     if how == "range":
         serve_ranges(registry)
-    install = idle("pip install top")
+    install = idle("pip install apex")
     wait_for(lambda: "/simple/bottom/" in registry.requests)
     guest.finish(install, "\n")
     assert not [path for path in registry.requests if "docs" in path or "/files/novel" in path]
 
 
 def test_npms_tree_is_walked(guest, registry, idle):
-    registry.npm("top", dependencies={"middle": "1"})
+    registry.npm("apex", dependencies={"middle": "1"})
     registry.npm("middle", dependencies={"bottom": "1"})
-    install = idle("npm install top")
+    install = idle("npm install apex")
     wait_for(lambda: "/npm/bottom" in registry.requests)
     guest.finish(install, "\n")
 
 
 def test_roots_wheels_are_kept_and_judged_each_time(guest, registry):
-    registry.pip("top", requires=["lib"])
+    registry.pip("apex", requires=["lib"])
     registry.pip("lib")
-    guest.ok("sudo pip install top && sudo pip uninstall top lib")
+    guest.ok("sudo pip install apex && sudo pip uninstall apex lib")
     before = len(registry.requests)
-    guest.ok("sudo pip install top && lib && sudo pip uninstall top lib")
+    guest.ok("sudo pip install apex && lib && sudo pip uninstall apex lib")
     assert len(registry.requests) == before
     guest.policy('pip = { deny = [ "lib" ]; };')
-    guest.run("sudo pip install top").expect(77, "denied")
+    guest.run("sudo pip install apex").expect(77, "denied")

@@ -7,6 +7,7 @@ import struct
 import subprocess
 from pathlib import Path
 
+import faults
 import pytest
 from harness import packages
 
@@ -328,6 +329,15 @@ def test_the_service_is_not_root_and_cannot_become_it(guest):
     status = guest.root("cat /proc/$(pgrep -x pkgwicketd)/status").out
     assert "0" not in re.search(r"Uid:(.*)", status)[1].split()
     assert "NoNewPrivs:\t1" in status and "CapPrm:\t0000000000000000" in status
+
+
+@pytest.mark.unsanitized
+def test_the_service_can_run_no_program_and_write_only_its_own_files(guest):
+    guest.write("/home/agent/notes", "mine")
+    guest.root("chmod 755 /home/agent")
+    attempts = faults.from_inside_the_service(guest)
+    assert attempts["before"] == {"read a home", "write /tmp", "write the log", "fork", "exec"}
+    assert attempts["after"] == {"write the log"}
 
 
 def test_each_promise_names_a_test_that_exists():

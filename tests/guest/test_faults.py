@@ -62,6 +62,19 @@ def test_no_failing_call_leaves_the_callers_code_with_root(guest, stride):
         assert "root" not in result.out, where
 
 
+@pytest.mark.unsanitized
+def test_a_program_that_comes_and_goes_does_not_crash_sudo(guest):
+    """The program seems to be gone at each look-up in turn."""
+    guest.policy('pip = { deny = [ "unwanted" ]; };')
+    guest.write("/home/agent/bin/pip", "#!/bin/sh\necho ran\n", 0o755)
+    command = "sudo -n PATH=/home/agent/bin pip install unwanted"
+    lookups = faults.spoil(guest, faults.FAIL_STAT, 0, command, "agent")[1]
+    assert lookups > 0
+    for number in range(1, lookups + 1):
+        result = faults.spoil(guest, faults.FAIL_STAT, number, command, "agent")[0]
+        assert result.status == 1 and "pkgwicket: refuse" in result.err and not result.out, f"call {number}: {result}"
+
+
 @pytest.mark.parametrize("stride", STRIDES)
 @pytest.mark.unsanitized
 def test_libconfig_without_memory_may_end_sudo_but_drops_no_rule(guest, stride):

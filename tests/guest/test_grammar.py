@@ -4,44 +4,14 @@ import json
 import random
 import re
 import shlex
-import subprocess
 import warnings
 from pathlib import Path
 
 import pytest
-from harness import layers
-from harness.guest import Guest
-from harness.image import locked
+from harness.oracle import PYTHONS, oracle
 
 HERE = Path(__file__).resolve().parent
-BUILD = HERE.parents[1] / "build/release"
 NPMS = {"debian": "/usr/share/nodejs/npm", "newest": "/usr/local/lib/node_modules/npm"}
-PYTHONS = {"debian": "/usr/bin/python3", "newest": "/opt/newest/bin/python"}
-
-
-@pytest.fixture(scope="module")
-def managers():
-    """A guest with the real managers, and without the gate."""
-    with Guest(*layers.local()) as guest:
-        yield guest
-
-
-@pytest.fixture(scope="module")
-def ask():
-    """Puts a list of questions to tests/unit/driver.c."""
-    with locked(BUILD / "driver"):
-        subprocess.run(["make", "-s", "-C", BUILD, "tests/driver"], check=True)
-
-    def answers(questions):
-        text = "".join(json.dumps(question) + "\n" for question in questions)
-        output = subprocess.check_output([BUILD / "tests/driver"], input=text.encode())
-        return [json.loads(line) for line in output.splitlines()]
-
-    return answers
-
-
-def oracle(guest, program, script, given=None):
-    return guest.ok(f"{program} {shlex.quote(script)}", stdin=json.dumps(given)).json()
 
 
 def node(guest, npm, script, given=None):

@@ -1,5 +1,6 @@
 """Builds small, real wheels, source distributions, npm tarballs and .deb files in memory."""
 
+import gzip
 import io
 import json
 import tarfile
@@ -8,14 +9,14 @@ import zipfile
 
 def tar(files):
     data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz", format=tarfile.GNU_FORMAT) as archive:
+    with tarfile.open(fileobj=data, mode="w", format=tarfile.GNU_FORMAT) as archive:
         for name, text in files.items():
             info = tarfile.TarInfo(name)
             info.type = tarfile.DIRTYPE if text is None else tarfile.REGTYPE
             info.size = len((text or "").encode())
             info.mode = 0o755 if text is None or text.startswith("#!") else 0o644
             archive.addfile(info, io.BytesIO((text or "").encode()))
-    return data.getvalue()
+    return gzip.compress(data.getvalue(), mtime=0)
 
 
 def module_name(name):
