@@ -5,8 +5,8 @@
 #ifndef PKGWICKET_CLI_API_H
 #define PKGWICKET_CLI_API_H
 
-#include "os/client.h"
-#include "os/rules.h"
+#include "lib/state/client.h"
+#include "lib/state/rules.h"
 
 struct api_failure {
     struct error error;

@@ -1,10 +1,10 @@
 #include "cli/api.h"
 #include "cli/command.h"
-#include "core/shell.h"
-#include "core/url.h"
-#include "os/file.h"
-#include "os/program.h"
-#include "os/system.h"
+#include "lib/base/shell.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/program.h"
+#include "lib/os/system.h"
 #include "runner/job.h"
 
 #include <unistd.h>

@@ -2,10 +2,10 @@
 #ifndef PKGWICKET_CLI_COMMAND_H
 #define PKGWICKET_CLI_COMMAND_H
 
-#include "core/options.h"
+#include "lib/command/options.h"
 
 struct command_option {
-    const char *spelling; /* as in core/options.h */
+    const char *spelling; /* as in lib/command/options.h */
     const char *value;    /* what its value is called, or NULL */
     const char *help;
 };

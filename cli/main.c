@@ -1,11 +1,11 @@
 /* pkgwicket. Under another name, through a link, it is a manager's wrapper, apt's hook or npm's script shell. */
 #include "cli/command.h"
-#include "core/plan.h"
-#include "os/bundle.h"
-#include "os/layout.h"
-#include "os/system.h"
-#include "runner/apt.h"
-#include "runner/scripts.h"
+#include "lib/command/plan.h"
+#include "lib/os/system.h"
+#include "lib/state/bundle.h"
+#include "lib/state/layout.h"
+#include "manager/apt/root/driver.h"
+#include "manager/npm/driver/scripts.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "cli/api.h"
 #include "cli/command.h"
-#include "core/record.h"
+#include "lib/policy/record.h"
 
 const struct json *
 api_version(struct arena *a)

@@ -1,11 +1,11 @@
 /* The second door: pip, npm and their like, found on PATH before the real ones. */
 #include "cli/command.h"
-#include "os/daemon.h"
-#include "os/layout.h"
-#include "os/program.h"
-#include "os/spawn.h"
+#include "lib/os/program.h"
+#include "lib/os/spawn.h"
+#include "lib/state/daemon.h"
+#include "lib/state/layout.h"
+#include "manager/npm/driver/config.h"
 #include "runner/manager.h"
-#include "runner/npm_config.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 #include "plugin/gate.h"
 
-#include "os/bundle.h"
-#include "os/journal.h"
-#include "os/layout.h"
-#include "os/user.h"
+#include "lib/os/user.h"
+#include "lib/state/bundle.h"
+#include "lib/state/layout.h"
+#include "lib/state/log_file.h"
 #include "runner/protocol.h"
 
 #include <grp.h>

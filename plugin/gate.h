@@ -2,8 +2,8 @@
 #ifndef PKGWICKET_PLUGIN_GATE_H
 #define PKGWICKET_PLUGIN_GATE_H
 
-#include "os/program.h"
-#include "os/rules.h"
+#include "lib/os/program.h"
+#include "lib/state/rules.h"
 
 struct gate {
     struct arena arena;

@@ -1,6 +1,6 @@
 #include "plugin/sudoers.h"
 
-#include "os/trusted.h"
+#include "lib/os/trusted.h"
 
 #include <dlfcn.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
 #include "runner/caller.h"
 
-#include "core/json_read.h"
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/spawn.h"
-#include "os/system.h"
+#include "lib/base/json_read.h"
+#include "lib/os/file.h"
+#include "lib/os/spawn.h"
+#include "lib/os/system.h"
+#include "lib/state/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 #include "runner/decide.h"
 
-#include "core/url.h"
-#include "os/daemon.h"
-#include "os/file.h"
-#include "os/journal.h"
-#include "os/layout.h"
-#include "os/system.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/state/daemon.h"
+#include "lib/state/layout.h"
+#include "lib/state/log_file.h"
 #include "runner/foreign.h"
 
 #include <fcntl.h>

@@ -3,12 +3,12 @@
 #ifndef PKGWICKET_RUNNER_JOB_H
 #define PKGWICKET_RUNNER_JOB_H
 
-#include "core/order.h"
-#include "core/plan.h"
-#include "core/record.h"
-#include "os/client.h"
-#include "os/rules.h"
-#include "os/user.h"
+#include "lib/command/order.h"
+#include "lib/command/plan.h"
+#include "lib/os/user.h"
+#include "lib/policy/record.h"
+#include "lib/state/client.h"
+#include "lib/state/rules.h"
 #include "runner/root/recover.h"
 #include "runner/root/work.h"
 

@@ -1,11 +1,11 @@
 #include "runner/manager.h"
 
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/program.h"
-#include "os/spawn.h"
-#include "os/system.h"
-#include "runner/npm_config.h"
+#include "lib/os/file.h"
+#include "lib/os/program.h"
+#include "lib/os/spawn.h"
+#include "lib/os/system.h"
+#include "lib/state/layout.h"
+#include "manager/npm/driver/config.h"
 
 #include <errno.h>
 

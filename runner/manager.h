@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_MANAGER_H
 #define PKGWICKET_RUNNER_MANAGER_H
 
-#include "os/sandbox.h"
+#include "lib/os/sandbox.h"
 #include "runner/job.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "runner/registry.h"
 
-#include "core/url.h"
+#include "lib/base/url.h"
 
 bool
 registry_judge_indexes(struct job *job)

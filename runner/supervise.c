@@ -1,9 +1,9 @@
 /* The part of runner/manager.h that watches a running manager: its time, signals, and the end of what it says. */
-#include "core/date.h"
-#include "os/file.h"
-#include "os/spawn.h"
-#include "os/system.h"
-#include "os/warden.h"
+#include "lib/base/date.h"
+#include "lib/os/file.h"
+#include "lib/os/spawn.h"
+#include "lib/os/system.h"
+#include "lib/os/warden.h"
 #include "runner/manager.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "service/blob.h"
 
-#include "core/digest.h"
-#include "os/system.h"
+#include "lib/base/digest.h"
+#include "lib/os/system.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_BLOB_H
 #define PKGWICKET_SERVICE_BLOB_H
 
-#include "core/json_read.h"
+#include "lib/base/json_read.h"
 
 #include <sys/types.h>
 

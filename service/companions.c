@@ -1,10 +1,10 @@
 /* The companions of service/view.h. They are forgotten when a rule changes, and after a quarter of an hour. */
-#include "core/date.h"
-#include "os/system.h"
-#include "service/npm_manifest.h"
+#include "lib/base/date.h"
+#include "lib/os/system.h"
+#include "registry/npm/service/manifest.h"
+#include "registry/pypi/service/wheel.h"
 #include "service/thread.h"
 #include "service/view.h"
-#include "service/wheel.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "service/confine.h"
 
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/network.h"
-#include "os/sandbox.h"
+#include "lib/os/file.h"
+#include "lib/os/sandbox.h"
+#include "lib/state/layout.h"
+#include "lib/state/network.h"
 
 /* A rule is tied to an inode, and a certificate is renewed by replacing its file. So the rule is on its directory. */
 static void

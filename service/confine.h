@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_CONFINE_H
 #define PKGWICKET_SERVICE_CONFINE_H
 
-#include "core/text.h"
+#include "lib/base/text.h"
 
 /* Each is called before the first thread is started. */
 MUST_USE bool confine_service(struct error *error);

@@ -1,8 +1,8 @@
 #include "service/feed.h"
 
-#include "core/url.h"
-#include "os/layout.h"
-#include "os/system.h"
+#include "lib/base/url.h"
+#include "lib/os/system.h"
+#include "lib/state/layout.h"
 #include "service/confine.h"
 
 #include <signal.h>

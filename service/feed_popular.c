@@ -1,7 +1,7 @@
 /* The default lists of popular names. Each is one data file of a package, which is neither installed nor run. */
-#include "core/digest.h"
+#include "lib/base/digest.h"
+#include "registry/npm/service/manifest.h"
 #include "service/feed.h"
-#include "service/npm_manifest.h"
 #include "service/project.h"
 #include "service/zip.h"
 

@@ -1,6 +1,6 @@
 /* Takes one file out of an npm tarball. */
+#include "registry/npm/service/tarball.h"
 #include "service/feed.h"
-#include "service/tarball.h"
 
 struct search {
     const char *name;

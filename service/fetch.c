@@ -1,8 +1,8 @@
 #include "service/fetch.h"
 
-#include "core/url.h"
-#include "os/file.h"
-#include "os/system.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
 
 #include <pthread.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 #include "service/http.h"
 
-#include "os/system.h"
+#include "lib/os/system.h"
 
 #include <poll.h>
 #include <stdio.h>

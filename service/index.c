@@ -1,10 +1,10 @@
 #include "service/index.h"
 
-#include "core/step.h"
-#include "core/url.h"
-#include "os/system.h"
-#include "os/user.h"
-#include "os/wire.h"
+#include "lib/base/url.h"
+#include "lib/command/step.h"
+#include "lib/os/system.h"
+#include "lib/os/user.h"
+#include "lib/os/wire.h"
 #include "service/thread.h"
 
 #include <netinet/in.h>

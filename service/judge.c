@@ -1,9 +1,9 @@
 #include "service/judge.h"
 
-#include "core/step.h"
-#include "core/url.h"
+#include "lib/base/url.h"
+#include "lib/command/step.h"
+#include "registry/npm/service/manifest.h"
 #include "service/index.h"
-#include "service/npm_manifest.h"
 #include "service/staging.h"
 #include "service/thread.h"
 

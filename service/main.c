@@ -1,11 +1,11 @@
 /*
- * pkgwicketd: registry facts, the filtering index, pending holds and the log. os/daemon.c starts it. It also reads
- * published data for root, once: see service/feed_protocol.h.
+ * pkgwicketd: registry facts, the filtering index, pending holds and the log. lib/state/daemon.c starts it. It also
+ * reads published data for root, once: see service/feed_protocol.h.
  */
-#include "os/daemon.h"
-#include "os/layout.h"
-#include "os/system.h"
-#include "os/wire.h"
+#include "lib/os/system.h"
+#include "lib/os/wire.h"
+#include "lib/state/daemon.h"
+#include "lib/state/layout.h"
 #include "service/confine.h"
 #include "service/control.h"
 #include "service/feed.h"

@@ -1,5 +1,5 @@
 /* Asks the kernel whose socket is at the other end of a loopback connection. */
-#include "os/system.h"
+#include "lib/os/system.h"
 #include "service/index.h"
 
 #include <linux/inet_diag.h>

@@ -1,12 +1,12 @@
 #include "service/pending.h"
 
-#include "core/date.h"
-#include "core/release.h"
-#include "core/shell.h"
-#include "core/url.h"
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/system.h"
+#include "lib/base/date.h"
+#include "lib/base/shell.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/policy/release.h"
+#include "lib/state/layout.h"
 #include "service/thread.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "service/probe.h"
 
-#include "core/url.h"
-#include "os/system.h"
-#include "service/npm_manifest.h"
+#include "lib/base/url.h"
+#include "lib/os/system.h"
+#include "registry/npm/service/manifest.h"
 
 /* Names that a registry is likely to have. Few are tried, and the first that exists is enough. */
 static const char *const likely[ECO_COUNT] = { [ECO_PIP] = "six pip torch", [ECO_NPM] = "ms npm" };

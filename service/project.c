@@ -2,8 +2,8 @@
 
 #include "service/ahead.h"
 
-#include "core/url.h"
-#include "os/system.h"
+#include "lib/base/url.h"
+#include "lib/os/system.h"
 #include "service/thread.h"
 
 enum { BUCKETS = 1024, MAX_CACHED_BYTES = 48 << 20, MAX_FILE_HOSTS = 256 };

@@ -2,10 +2,10 @@
  * The managers' proxy. A dependency that names a URL never touches the index, but it does come here. Nothing inside a
  * tunnel is read, so a stage gets none, except for git to a repository that is approved.
  */
-#include "core/git.h"
-#include "core/step.h"
-#include "core/url.h"
-#include "os/system.h"
+#include "lib/base/url.h"
+#include "lib/command/step.h"
+#include "lib/os/system.h"
+#include "lib/policy/git.h"
 #include "service/index.h"
 #include "service/screen.h"
 

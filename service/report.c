@@ -1,8 +1,8 @@
 /* What a run's manager did not see, and what came of it. */
-#include "core/date.h"
-#include "core/record.h"
+#include "lib/base/date.h"
+#include "lib/policy/record.h"
+#include "registry/npm/service/manifest.h"
 #include "service/judge.h"
-#include "service/npm_manifest.h"
 #include "service/thread.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "service/run.h"
 
-#include "core/json_read.h"
-#include "os/journal.h"
-#include "os/system.h"
-#include "os/user.h"
+#include "lib/base/json_read.h"
+#include "lib/os/system.h"
+#include "lib/os/user.h"
+#include "lib/state/log_file.h"
 #include "service/pending.h"
 #include "service/thread.h"
 

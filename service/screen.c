@@ -1,8 +1,8 @@
 #include "service/screen.h"
 
-#include "service/npm_contents.h"
+#include "registry/npm/service/contents.h"
+#include "registry/pypi/service/wheel.h"
 #include "service/staging.h"
-#include "service/wheel.h"
 
 /* VERSION may be NULL. CARRIER, if given, is what has the package inside it. */
 static struct verdict

@@ -1,9 +1,9 @@
 #include "service/ship.h"
 
-#include "os/file.h"
-#include "os/journal.h"
-#include "os/layout.h"
-#include "os/system.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/state/layout.h"
+#include "lib/state/log_file.h"
 #include "service/fetch.h"
 #include "service/thread.h"
 

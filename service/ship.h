@@ -5,7 +5,7 @@
 #ifndef PKGWICKET_SERVICE_SHIP_H
 #define PKGWICKET_SERVICE_SHIP_H
 
-#include "core/text.h"
+#include "lib/base/text.h"
 
 /* Sends everything that is waiting. True if nothing is left, or there is no collector. */
 MUST_USE bool ship_all(struct error *error);

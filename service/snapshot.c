@@ -1,10 +1,10 @@
 #include "service/snapshot.h"
 
-#include "core/digest.h"
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/system.h"
-#include "os/trusted.h"
+#include "lib/base/digest.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/os/trusted.h"
+#include "lib/state/layout.h"
 #include "service/thread.h"
 
 #include <errno.h>

@@ -2,10 +2,10 @@
 #ifndef PKGWICKET_SERVICE_SNAPSHOT_H
 #define PKGWICKET_SERVICE_SNAPSHOT_H
 
-#include "core/advisory.h"
-#include "core/lookalike.h"
-#include "os/network.h"
-#include "os/rules.h"
+#include "lib/state/network.h"
+#include "lib/state/rules.h"
+#include "lib/threat/advisory.h"
+#include "lib/threat/lookalike.h"
 
 #include <stdatomic.h>
 

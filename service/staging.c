@@ -1,7 +1,7 @@
 #include "service/staging.h"
 
-#include "core/json_read.h"
-#include "core/step.h"
+#include "lib/base/json_read.h"
+#include "lib/command/step.h"
 #include "service/thread.h"
 
 struct staging {

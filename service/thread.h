@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_THREAD_H
 #define PKGWICKET_SERVICE_THREAD_H
 
-#include "core/arena.h"
+#include "lib/base/arena.h"
 
 #include <pthread.h>
 

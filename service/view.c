@@ -1,7 +1,7 @@
 #include "service/view.h"
 
-#include "core/semver.h"
-#include "service/npm_manifest.h"
+#include "registry/npm/semver.h"
+#include "registry/npm/service/manifest.h"
 
 static const struct policy *
 policy_of(const struct view *view)

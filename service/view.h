@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_VIEW_H
 #define PKGWICKET_SERVICE_VIEW_H
 
-#include "core/release.h"
+#include "lib/policy/release.h"
 #include "service/project.h"
 
 struct view {

@@ -4,9 +4,9 @@
  * Prints as JSON what apt would do, or with the verb "describe" what it knows of each NAME. It is a process of its own
  * because libapt-pkg is slow to load, and keeps global state.
  */
-#include "core/verdict.h"
-#include "os/file.h"
-#include "os/system.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/policy/verdict.h"
 #include "shim/apt.h"
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
  * shim/apt.h without libapt-pkg, from what apt-get, apt-cache and dpkg-query print. It is slower, and works with any
  * version of apt. Those programs read a word as a pattern if they can, so an answer counts only under the very name.
  */
-#include "os/spawn.h"
+#include "lib/os/spawn.h"
 #include "shim/apt.h"
 
 #define GET "/usr/bin/apt-get"

@@ -1,8 +1,8 @@
 #include "runner/root/changes.h"
 
-#include "os/file.h"
-#include "os/system.h"
-#include "os/tree.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/os/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>

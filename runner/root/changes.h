@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_CHANGES_H
 #define PKGWICKET_RUNNER_ROOT_CHANGES_H
 
-#include "core/text.h"
+#include "lib/base/text.h"
 
 /* The list's name says how far the commit has come. */
 #define CHANGES_PROPOSED "changes.proposed"

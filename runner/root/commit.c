@@ -1,8 +1,8 @@
 #include "runner/root/commit.h"
 
-#include "os/layout.h"
-#include "os/system.h"
-#include "os/trusted.h"
+#include "lib/os/system.h"
+#include "lib/os/trusted.h"
+#include "lib/state/layout.h"
 #include "runner/root/changes.h"
 #include "runner/root/work.h"
 

@@ -1,10 +1,10 @@
 #include "runner/root/places.h"
 
-#include "core/release.h"
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/program.h"
-#include "os/trusted.h"
+#include "lib/os/file.h"
+#include "lib/os/program.h"
+#include "lib/os/trusted.h"
+#include "lib/policy/release.h"
+#include "lib/state/layout.h"
 
 #include <sys/stat.h>
 

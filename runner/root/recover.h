@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_RECOVER_H
 #define PKGWICKET_RUNNER_ROOT_RECOVER_H
 
-#include "core/policy.h"
+#include "lib/policy/policy.h"
 
 #include <sys/types.h>
 

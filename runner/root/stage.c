@@ -1,10 +1,10 @@
 #include "runner/root/stage.h"
 
-#include "core/url.h"
-#include "os/file.h"
-#include "os/network.h"
-#include "os/system.h"
-#include "os/tree.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/os/tree.h"
+#include "lib/state/network.h"
 #include "runner/registry.h"
 
 #include <errno.h>

@@ -9,7 +9,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_STAGE_H
 #define PKGWICKET_RUNNER_ROOT_STAGE_H
 
-#include "os/builder.h"
+#include "lib/os/builder.h"
 #include "runner/manager.h"
 #include "runner/root/commit.h"
 

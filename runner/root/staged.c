@@ -1,8 +1,8 @@
 #include "runner/root/staged.h"
 
-#include "core/digest.h"
-#include "os/file.h"
-#include "os/system.h"
+#include "lib/base/digest.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
 
 #include <dirent.h>
 #include <errno.h>

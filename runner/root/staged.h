@@ -5,8 +5,8 @@
 #ifndef PKGWICKET_RUNNER_ROOT_STAGED_H
 #define PKGWICKET_RUNNER_ROOT_STAGED_H
 
-#include "core/table.h"
-#include "core/text.h"
+#include "lib/base/table.h"
+#include "lib/base/text.h"
 
 #include <sys/stat.h>
 

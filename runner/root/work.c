@@ -1,9 +1,9 @@
 #include "runner/root/work.h"
 
-#include "os/file.h"
-#include "os/layout.h"
-#include "os/system.h"
-#include "os/tree.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/os/tree.h"
+#include "lib/state/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_WORK_H
 #define PKGWICKET_RUNNER_ROOT_WORK_H
 
-#include "core/text.h"
+#include "lib/base/text.h"
 
 /* The record to write if the runner dies, from the moment that it may change the machine. */
 #define WORK_RECORD "record"

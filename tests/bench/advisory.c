@@ -1,7 +1,7 @@
 /* Measures the malware index with 300,000 generated records: building, opening and looking up. */
-#include "core/advisory.h"
+#include "lib/threat/advisory.h"
 
-#include "core/json_read.h"
+#include "lib/base/json_read.h"
 
 #include <err.h>
 #include <stdio.h>

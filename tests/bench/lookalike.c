@@ -5,9 +5,9 @@
  *
  * POPULAR is a list as published. LEGITIMATE has a name on each line, and SQUATS a squat and its target.
  */
-#include "core/lookalike.h"
+#include "lib/threat/lookalike.h"
 
-#include "core/table.h"
+#include "lib/base/table.h"
 
 #include <err.h>
 #include <stdio.h>

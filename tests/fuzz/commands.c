@@ -1,9 +1,9 @@
 /* What a caller types or names: commands, shell strings and requirement files. */
-#include "core/marker.h"
-#include "core/order.h"
-#include "core/plan.h"
-#include "core/requirements.h"
-#include "core/shell.h"
+#include "lib/base/shell.h"
+#include "lib/command/order.h"
+#include "lib/command/plan.h"
+#include "manager/pip/grammar/requirements.h"
+#include "registry/pypi/marker.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct policy *

@@ -1,12 +1,12 @@
 /* The formats that core/ reads: versions, JSON, policy, lockfiles, addresses and the managers' configuration. */
-#include "core/date.h"
-#include "core/decision.h"
-#include "core/git.h"
-#include "core/ini.h"
-#include "core/json_read.h"
-#include "core/lockfile.h"
-#include "core/url.h"
-#include "runner/root/pip_record.h"
+#include "lib/base/date.h"
+#include "lib/base/ini.h"
+#include "lib/base/json_read.h"
+#include "lib/base/url.h"
+#include "lib/command/lockfile.h"
+#include "lib/policy/decision.h"
+#include "lib/policy/git.h"
+#include "manager/pip/root/record.h"
 #include "tests/fuzz/fuzz.h"
 
 static int

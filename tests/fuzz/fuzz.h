@@ -1,8 +1,8 @@
 /* The libFuzzer targets. They share one program, and --target=NAME picks one. */
-#ifndef PKGWICKET_TESTS_FUZZ_H
-#define PKGWICKET_TESTS_FUZZ_H
+#ifndef PKGWICKET_TESTS_FUZZ_FUZZ_H
+#define PKGWICKET_TESTS_FUZZ_FUZZ_H
 
-#include "core/text.h"
+#include "lib/base/text.h"
 
 /* INPUT is followed by a NUL, and may hold others. */
 typedef void fuzz_target(struct arena *a, const char *input, size_t len);

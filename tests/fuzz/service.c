@@ -1,12 +1,12 @@
 /* What the service reads from registries and from its clients. */
-#include "core/record.h"
-#include "os/system.h"
-#include "os/wire.h"
+#include "lib/os/system.h"
+#include "lib/os/wire.h"
+#include "lib/policy/record.h"
+#include "registry/npm/service/contents.h"
+#include "registry/npm/service/manifest.h"
+#include "registry/pypi/service/wheel.h"
 #include "service/http.h"
-#include "service/npm_contents.h"
-#include "service/npm_manifest.h"
 #include "service/project.h"
-#include "service/wheel.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/socket.h>

@@ -2,12 +2,12 @@
  * Lets a test compare core/ with another implementation. Each line of input is a JSON array of strings, a question
  * and its arguments, and gets one line of JSON in answer.
  */
-#include "core/json_read.h"
-#include "core/order.h"
-#include "core/pep440.h"
-#include "core/plan.h"
-#include "core/requirements.h"
-#include "core/semver.h"
+#include "lib/base/json_read.h"
+#include "lib/command/order.h"
+#include "lib/command/plan.h"
+#include "manager/pip/grammar/requirements.h"
+#include "registry/npm/semver.h"
+#include "registry/pypi/pep440.h"
 
 #include <stdio.h>
 #include <stdlib.h>

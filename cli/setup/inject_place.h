@@ -1,0 +1,10 @@
+/* The target's half of `pkgwicket inject`, which a freshly unpacked bundle runs. */
+#ifndef PKGWICKET_CLI_SETUP_INJECT_PLACE_H
+#define PKGWICKET_CLI_SETUP_INJECT_PLACE_H
+
+#include "lib/base/text.h"
+
+/* Moves the running bundle to FOLDER, or over the bundle that is there. Nothing that is found there is ever run. */
+MUST_USE bool inject_place(struct arena *a, const char *folder, struct error *error);
+
+#endif

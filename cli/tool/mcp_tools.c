@@ -1,0 +1,94 @@
+#include "cli/tool/mcp_tools.h"
+
+#define NEWEST_REVISION "2025-11-25"
+#define REVISIONS NEWEST_REVISION " 2025-06-18 2025-03-26 2024-11-05"
+
+/* Only these methods can be reached: a model is offered no way to decide on a hold. */
+static const struct tool_row {
+    const char *name, *title, *description;
+    const struct rpc_param *params;
+    bool read_only;
+} tools[] = {
+    { "install", "Install packages",
+      "Install apt, pip or npm packages. Use this when a program or library is missing; it needs no sudo and never "
+      "prompts. Each package and its dependencies are checked first, and an older release is taken if the newest is "
+      "too recent. If ok is true, installed lists the new versions. If verdict is \"refuse\", follow the message: it "
+      "may give the right spelling. If it is \"hold\", only a person can let the package through: choose another, or "
+      "tell the user the hold's id. Asking again, or installing it some other way, is not a remedy. If verdict is "
+      "\"allow\" and ok is false, the package manager failed, and output has its last words.",
+      rpc_install_params, false },
+    { "check", "Check packages",
+      "Tell whether an install would be allowed, held for a person, or refused, and which versions it would take. "
+      "Nothing is installed. Use it to choose between packages, or before writing a name into a manifest. There is no "
+      "need to call it before install, which checks for itself. Give ecosystem and names, or a whole command.",
+      rpc_check_params, true },
+};
+
+const struct json *
+mcp_initialize(const struct rpc_call *call)
+{
+    struct arena *a = call->arena;
+    struct json *result = json_object(a), *capabilities = json_object(a), *server = json_object(a);
+    const char *asked = json_get_text(call->params, "protocolVersion");
+    json_put(a, capabilities, "tools", json_object(a));
+    json_put_text(a, server, "name", "pkgwicket");
+    json_put_text(a, server, "version", PACKAGE_VERSION);
+    json_put_text(a, result, "protocolVersion",
+                  strv_has(text_split(a, REVISIONS, " "), asked) ? asked : NEWEST_REVISION);
+    json_put(a, result, "capabilities", capabilities);
+    json_put(a, result, "serverInfo", server);
+    return result;
+}
+
+const struct json *
+mcp_list_tools(struct arena *a)
+{
+    struct json *result = json_object(a), *list = json_array(a);
+    for (size_t i = 0; i < COUNT(tools); i++) {
+        struct json *tool = json_object(a), *hints = json_object(a);
+        json_put_bool(a, hints, "readOnlyHint", tools[i].read_only);
+        json_put_bool(a, hints, "idempotentHint", true);
+        json_put_text(a, tool, "name", tools[i].name);
+        json_put_text(a, tool, "title", tools[i].title);
+        json_put_text(a, tool, "description", tools[i].description);
+        json_put(a, tool, "inputSchema", rpc_params_schema(a, tools[i].params));
+        json_put(a, tool, "annotations", hints);
+        json_put(a, list, NULL, tool);
+    }
+    json_put(a, result, "tools", list);
+    return result;
+}
+
+static const struct tool_row *
+tool_row_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(tools); i++)
+        if (text_eq(tools[i].name, name))
+            return &tools[i];
+    return NULL;
+}
+
+/* Wrong arguments are the tool's error and not the protocol's, so that the model gets to read what was wrong. */
+const struct json *
+mcp_call_tool(struct rpc_call *call)
+{
+    struct arena *a = call->arena;
+    const struct tool_row *tool = tool_row_named(json_get_text(call->params, "name"));
+    const struct json *arguments = json_get(call->params, "arguments");
+    if (!tool)
+        return rpc_fail(call, RPC_INVALID_PARAMS, "there is no such tool; there are install and check");
+    struct rpc_call inner = *call;
+    inner.method = tool->name;
+    inner.params = json_is(arguments, JSON_NULL) ? NULL : arguments;
+    const struct json *answer = rpc_dispatch(&inner);
+
+    struct json *result = json_object(a), *content = json_array(a), *text = json_object(a);
+    json_put_text(a, text, "type", "text");
+    json_put_text(a, text, "text", answer ? json_render(a, answer) : text_copy(a, inner.failure.error.text));
+    json_put(a, content, NULL, text);
+    json_put(a, result, "content", content);
+    if (answer)
+        json_put(a, result, "structuredContent", answer);
+    json_put_bool(a, result, "isError", !answer || json_is(json_get(answer, "ok"), JSON_FALSE));
+    return result;
+}

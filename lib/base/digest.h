@@ -1,0 +1,21 @@
+/* SHA-256 in hexadecimal. */
+#ifndef PKGWICKET_LIB_BASE_DIGEST_H
+#define PKGWICKET_LIB_BASE_DIGEST_H
+
+#include "lib/base/text.h"
+
+#include <sys/types.h>
+
+#include <sha2.h>
+
+struct digest {
+    SHA2_CTX state;
+};
+
+void digest_start(struct digest *digest);
+void digest_add(struct digest *digest, const void *bytes, size_t len);
+const char *digest_finish(struct arena *a, struct digest *digest);
+const char *digest_bytes(struct arena *a, const void *bytes, size_t len);
+const char *digest_text(struct arena *a, const char *text);
+
+#endif

@@ -1,0 +1,130 @@
+#include "lib/os/builder.h"
+
+#include "lib/os/accounts.h"
+#include "lib/os/spawn.h"
+#include "lib/os/system.h"
+#include "lib/state/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* One for the manager, and one for its packages' scripts. */
+enum { NEEDED_BY_ONE_INSTALL = 2, KILL_TRIES = 100 };
+
+static const char *
+name_of(struct arena *a, int number)
+{
+    return text_format(a, SERVICE_USER "%d", number);
+}
+
+bool
+builder_add_accounts(struct arena *a, struct error *error)
+{
+    for (int number = 1; number <= NEEDED_BY_ONE_INSTALL; number++)
+        if (!accounts_add_service(a, name_of(a, number), error))
+            return false;
+    return true;
+}
+
+static int
+lock(struct arena *a, const char *name, int operation)
+{
+    const char *path = text_format(a, "%s/%s.lock", layout()->run, name);
+    int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd >= 0 && flock(fd, operation) < 0)
+        fd_close(&fd);
+    return fd;
+}
+
+static bool
+find_or_add(struct arena *a, const char *name, struct user *user, struct error *error)
+{
+    if (user_by_name(a, name, user))
+        return true;
+    AUTO_CLOSE int turn = lock(a, "accounts", LOCK_EX); /* useradd gives up on its own lock */
+    if (!accounts_add_service(a, name, error))
+        return FAIL(error, "cannot add the build user %s: %s", name, error->text);
+    return user_by_name(a, name, user) || FAIL(error, "cannot look up the build user %s", name);
+}
+
+static bool
+is_nobodys(struct arena *a, const struct user *user, uid_t caller)
+{
+    if (user->uid == 0 || user->gid == 0 || user->uid == caller)
+        return false;
+    return text_eq(user_by_id(a, user->uid).name, user->name);
+}
+
+bool
+builder_take(struct arena *a, uid_t caller, struct builder *builder, struct error *error)
+{
+    for (int number = 1; number <= BUILDER_MAX; number++) {
+        const char *name = name_of(a, number);
+        int lease = lock(a, name, LOCK_EX | LOCK_NB);
+        if (lease < 0 && errno == EWOULDBLOCK)
+            continue;
+        if (lease < 0)
+            return FAIL_ERRNO(error, "lock the build user %s", name);
+        if (!find_or_add(a, name, &builder->user, error)) {
+            close(lease);
+            errno = ENOENT;
+            return false;
+        }
+        if (is_nobodys(a, &builder->user, caller)) {
+            builder->lease = lease;
+            builder_end_processes(&builder->user);
+            return true;
+        }
+        close(lease);
+    }
+    error_set(error, "all %d build users are at work", BUILDER_MAX);
+    errno = EWOULDBLOCK;
+    return false;
+}
+
+void
+builder_return(struct builder *builder)
+{
+    if (builder->lease)
+        close(builder->lease);
+    builder->lease = 0;
+}
+
+/* As that user, one call reaches all of its processes, and none can fork its way out of it. */
+static int
+kill_all(void *argument)
+{
+    const struct user *user = argument;
+    if (user->uid == 0 || setresuid(user->uid, user->uid, user->uid) < 0)
+        return 1;
+    return kill(-1, SIGKILL) < 0 && errno != ESRCH;
+}
+
+void
+builder_end_processes(const struct user *user)
+{
+    const struct spawn killer = { .function = kill_all, .argument = (void *)user };
+    for (int tries = 0; tries < KILL_TRIES; tries++) {
+        struct error ignored;
+        pid_t pid = spawn_start(&killer, &ignored);
+        if (pid > 0 && spawn_wait_unless_stopped(pid) == 0)
+            return;
+    }
+}
+
+void
+builder_end_strays(void)
+{
+    SCRATCH(scratch);
+    for (int number = 1; number <= BUILDER_MAX; number++) {
+        struct user user;
+        if (!user_by_name(&scratch, name_of(&scratch, number), &user))
+            continue;
+        AUTO_CLOSE int lease = lock(&scratch, user.name, LOCK_EX | LOCK_NB);
+        if (lease >= 0 && is_nobodys(&scratch, &user, 0))
+            builder_end_processes(&user);
+    }
+}

@@ -1,0 +1,43 @@
+/*
+ * Confines this process, and all that it starts, with Landlock, seccomp and no_new_privs. It needs no privilege and no
+ * namespace. Where the kernel lacks one of them, the others are still applied.
+ */
+#ifndef PKGWICKET_LIB_OS_SANDBOX_H
+#define PKGWICKET_LIB_OS_SANDBOX_H
+
+#include "lib/base/text.h"
+
+/* The first in which a file can be moved from one directory to another, which every manager does. */
+enum { SANDBOX_OLDEST_ABI = 2 };
+
+enum sandbox_network {
+    SANDBOX_NO_NETWORK,
+    SANDBOX_GATE_ONLY, /* TCP to one port on loopback. lib/os/warden.h makes the sockets */
+    SANDBOX_INTERNET,  /* any host, but no Unix socket */
+    SANDBOX_ALL_SOCKETS,
+};
+
+/* The zero value reaches nothing but the system's directories, which it can read. */
+struct sandbox {
+    strv readable, writable; /* files or directories; one that does not exist is passed over */
+    enum sandbox_network network;
+    int gate_port;
+    bool no_children; /* it can start threads, but no process */
+    bool no_exec;
+};
+
+/* Landlock's version, or 0 without it. */
+int sandbox_abi(void);
+/* Does the kernel have everything that the sandbox needs? */
+bool sandbox_available(void);
+/*
+ * To be called while the process has one thread. *LISTENER is then seccomp's descriptor, on which every call of
+ * socket() waits for an answer; or -1 if none does.
+ */
+MUST_USE bool sandbox_enter(const struct sandbox *sandbox, int *listener, struct error *error);
+
+/* Its two halves. */
+MUST_USE bool sandbox_restrict_files(const struct sandbox *sandbox, int abi, struct error *error);
+MUST_USE bool sandbox_restrict_calls(const struct sandbox *sandbox, int abi, int *listener, struct error *error);
+
+#endif

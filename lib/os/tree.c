@@ -1,0 +1,100 @@
+#include "lib/os/tree.h"
+
+#include "lib/os/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Each level takes a descriptor. What lies deeper is moved to the top, and removed in a later round. */
+enum { MAX_DEPTH = 24 };
+
+struct removal {
+    int top;
+    dev_t device;
+    bool lifted;
+    int failure; /* the first errno */
+};
+
+static void empty(struct removal *r, int fd, int depth);
+
+static void
+note_failure(struct removal *r)
+{
+    if (!r->failure && errno != ENOENT)
+        r->failure = errno;
+}
+
+static int
+open_directory(int parent, const char *name)
+{
+    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static bool
+lift(struct removal *r, int parent, const char *name)
+{
+    SCRATCH(scratch);
+    if (renameat(parent, name, r->top, random_hex(&scratch, 32)) < 0)
+        return false;
+    r->lifted = true;
+    return true;
+}
+
+static void
+remove_entry(struct removal *r, int parent, const char *name, int depth)
+{
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    if (errno != EISDIR) {
+        note_failure(r);
+        return;
+    }
+    if (depth >= MAX_DEPTH && lift(r, parent, name))
+        return;
+    empty(r, open_directory(parent, name), depth + 1);
+    if (unlinkat(parent, name, AT_REMOVEDIR) < 0)
+        note_failure(r);
+}
+
+/* Takes FD. */
+static void
+empty(struct removal *r, int fd, int depth)
+{
+    struct stat st;
+    bool ours = fd >= 0 && fstat(fd, &st) == 0 && st.st_dev == r->device;
+    DIR *directory = ours ? fdopendir(fd) : NULL;
+    if (!directory) {
+        fd_close(&fd);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!text_among(entry->d_name, ". .."))
+            remove_entry(r, fd, entry->d_name, depth);
+    closedir(directory);
+}
+
+bool
+tree_remove(const char *path)
+{
+    if (!path || unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
+        return true;
+    struct stat st;
+    AUTO_CLOSE int top = open_directory(AT_FDCWD, path);
+    if (top < 0 || fstat(top, &st) < 0)
+        return false;
+
+    struct removal r = { .top = top, .device = st.st_dev };
+    do {
+        r.lifted = false;
+        empty(&r, open_directory(top, "."), 0);
+    } while (r.lifted);
+    if (rmdir(path) == 0)
+        return true;
+    if (r.failure)
+        errno = r.failure;
+    return false;
+}

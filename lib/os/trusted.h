@@ -1,0 +1,17 @@
+/*
+ * Files that only root can have written. A path is trusted if every folder and link on the way to it, and the file
+ * itself, belong to root and can be changed by nobody else. What was found so cannot change before it is used.
+ */
+#ifndef PKGWICKET_LIB_OS_TRUSTED_H
+#define PKGWICKET_LIB_OS_TRUSTED_H
+
+#include "lib/base/text.h"
+
+/* PATH without links, or NULL. errno is then ENOENT only if it is missing from a trusted folder. */
+const char *trusted_path(struct arena *a, const char *path, struct error *error);
+/* A descriptor of a trusted regular file, or -1 with errno as above. */
+int trusted_open(const char *path, struct error *error);
+/* A trusted text file, decoded. *TEXT is NULL if there is no such file, which is no error. */
+MUST_USE bool trusted_read(struct arena *a, const char *path, size_t limit, const char **text, struct error *error);
+
+#endif

@@ -1,0 +1,153 @@
+#include "lib/policy/decision.h"
+
+#include "lib/base/date.h"
+#include "lib/base/json_read.h"
+#include "lib/policy/policy.h"
+
+bool
+decisions_parse(struct arena *a, const char *text, decisionv *decisions, struct error *error)
+{
+    const struct json *root = json_parse(a, text);
+    if (json_get_number(root, "version") != DECISIONS_VERSION || !json_is(json_get(root, "decisions"), JSON_ARRAY))
+        return FAIL(error, "it is not a list of decisions in format %d", DECISIONS_VERSION);
+    JSON_EACH (item, json_get(root, "decisions")) {
+        struct decision d = {
+            .id = json_get_text(item, "id"),
+            .approved = text_eq(json_get_text(item, "decision"), "approved"),
+            .subject = subject_from_json(item),
+            .pin = json_get_text(item, "pin"),
+            .files = json_get_strings(a, item, "files"),
+            .by = text_or(json_get_text(item, "by"), "root"),
+            .why = json_get_text(item, "why"),
+            .time = date_parse(json_get_text(item, "time")),
+            .until = date_parse(json_get_text(item, "until")),
+        };
+        if (!d.id || !subject_valid(&d.subject) || (!d.until && json_get_text(item, "until")))
+            return FAIL(error, "its decision number %zu is damaged", decisions->n + 1);
+        PUSH(a, *decisions, d);
+    }
+    return true;
+}
+
+struct json *
+decision_to_json(struct arena *a, const struct decision *d)
+{
+    struct json *object = subject_to_json(a, &d->subject);
+    json_put_text(a, object, "id", d->id);
+    json_put_text(a, object, "decision", d->approved ? "approved" : "rejected");
+    json_put_text(a, object, "pin", d->pin);
+    if (d->files.n)
+        json_put(a, object, "files", json_strings(a, d->files));
+    json_put_text(a, object, "by", d->by);
+    json_put_text(a, object, "why", d->why);
+    json_put_text(a, object, "time", date_stamp(a, d->time));
+    json_put_text(a, object, "until", date_stamp(a, d->until));
+    return object;
+}
+
+const char *
+decisions_render(struct arena *a, decisionv decisions)
+{
+    strv lines = { 0 };
+    EACH (d, decisions)
+        PUSH(a, lines, json_render(a, decision_to_json(a, d)));
+    return text_format(a, "{\"version\":%d,\"decisions\":[\n%s\n]}\n", DECISIONS_VERSION, strv_join(a, lines, ",\n"));
+}
+
+static bool
+in_force(const struct decision *d, time_t now)
+{
+    return !d->until || now < d->until;
+}
+
+static bool
+is_about(const struct subject *decided, const struct subject *s)
+{
+    if (decided->kind != s->kind || decided->ecosystem != s->ecosystem)
+        return false;
+    if (!subject_is_release(s))
+        return text_eq(decided->source, s->source);
+    if (s->kind == SUBJECT_UNSAFE_FILES && !text_eq(text_or(decided->source, ""), text_or(s->source, "")))
+        return false;
+    return text_eq(decided->name, s->name) && ecosystem_same_version(s->ecosystem, decided->version, s->version);
+}
+
+const struct decision *
+decisions_find(decisionv decisions, const struct subject *s, time_t now)
+{
+    EACH (d, decisions)
+        if (in_force(d, now) && is_about(&d->subject, s))
+            return d;
+    return NULL;
+}
+
+bool
+decision_covers(const struct decision *d, const char *file, time_t published)
+{
+    if (!d->approved)
+        return true;
+    return d->files.n ? strv_has(d->files, file) : published <= d->time;
+}
+
+struct verdict
+decision_refusal(struct arena *a, const struct decision *d)
+{
+    struct verdict v =
+        verdict_stop(a, REASON_DENIED, "Do without it; asking again changes nothing.", "%s rejected %s %s on %s%s%s.",
+                     d->by, ecosystems[d->subject.ecosystem].name, subject_words(a, &d->subject), date_day(a, d->time),
+                     d->why ? ": " : "", text_or(d->why, ""));
+    v.subject = d->subject;
+    return v;
+}
+
+static const char *
+export_entry(struct arena *a, const struct decision *d)
+{
+    const struct subject *s = &d->subject;
+    if (subject_is_release(s))
+        return conf_quote(a, pattern_exact(a, s->name, s->version));
+    return text_format(a, "{ source = %s;%s }", conf_quote(a, s->source),
+                       d->pin ? text_format(a, " pin = %s;", conf_quote(a, d->pin)) : "");
+}
+
+static const struct {
+    enum subject_kind kind; /* SUBJECT_NONE for all that is no release */
+    const char *opening, *closing;
+} exported_lists[] = {
+    { SUBJECT_RELEASE, "allow = [", "]" },
+    { SUBJECT_BUILD, "build = [", "]" },
+    { SUBJECT_UNSAFE_FILES, "unsafe_files = [", "]" },
+    { SUBJECT_NONE, "foreign = (", ")" },
+};
+
+static strv
+export_entries(struct arena *a, decisionv decisions, enum ecosystem ecosystem, enum subject_kind list, time_t now)
+{
+    strv entries = { 0 };
+    EACH (d, decisions) {
+        enum subject_kind kind = subject_is_release(&d->subject) ? d->subject.kind : SUBJECT_NONE;
+        if (d->approved && d->subject.ecosystem == ecosystem && kind == list && in_force(d, now))
+            PUSH(a, entries, export_entry(a, d));
+    }
+    return entries;
+}
+
+const char *
+decisions_export(struct arena *a, decisionv decisions, time_t now)
+{
+    struct buf out = { .arena = a };
+    buf_printf(&out, "# Approvals, from `pkgwicket approve --export`. As policy they do not expire.\nversion = %d;\n",
+               POLICY_VERSION);
+    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++) {
+        struct buf lists = { .arena = a };
+        for (size_t i = 0; i < COUNT(exported_lists); i++) {
+            strv entries = export_entries(a, decisions, e, exported_lists[i].kind, now);
+            if (entries.n)
+                buf_printf(&lists, "  %s\n    %s\n  %s;\n", exported_lists[i].opening, strv_join(a, entries, ",\n    "),
+                           exported_lists[i].closing);
+        }
+        if (lists.len)
+            buf_printf(&out, "%s = {\n%s};\n", ecosystems[e].name, buf_text(&lists));
+    }
+    return buf_text(&out);
+}

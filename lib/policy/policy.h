@@ -1,0 +1,66 @@
+/* The operator's policy: its keys, their defaults, and how files add up. docs/policy.md is its manual. */
+#ifndef PKGWICKET_LIB_POLICY_POLICY_H
+#define PKGWICKET_LIB_POLICY_POLICY_H
+
+#include "lib/policy/conf.h"
+#include "lib/policy/pattern.h"
+
+#include <time.h>
+
+enum { POLICY_VERSION = 1 };
+
+/* A registry that the gate may talk to. */
+struct registry {
+    const char *url;   /* as url_base() writes it */
+    const char *scope; /* npm: the scope that it serves, with its '@' */
+    time_t min_name_age, min_release_age;
+};
+
+/* A foreign source that a person has let through, and the commit or digest that it must still have. */
+struct foreign {
+    const char *source, *pin;
+};
+
+typedef VEC(struct foreign) foreignv;
+
+struct ecosystem_policy {
+    bool enabled, break_system_packages;
+    bool sandbox_builds;      /* what `build` does not list is built in the sandbox, and not held */
+    struct registry upstream; /* its url is NULL until setup has found one */
+    const char *dates;
+    VEC(struct registry) sources;
+    struct patterns allow, deny, only, scripts, build, unsafe_files, protected;
+    foreignv foreign;
+};
+
+struct policy {
+    bool observe, pass_unknown, lookalikes, syslog;
+    strv exempt, approvers, ignored_advisories, path;
+    long long max_names, port;
+    time_t time_limit, as_of;
+    const char *hold_hint, *log_url, *run_id;
+    struct ecosystem_policy of[ECO_COUNT];
+    conf_settings settings; /* everything that was read, the defaults first */
+    const char *hash;
+};
+
+struct policy_file {
+    const char *name, *text;
+};
+
+/* Reads the defaults and then the N files in order. After a failure, POLICY holds the defaults alone. */
+MUST_USE bool policy_parse(struct arena *a, const struct policy_file *files, size_t n, struct policy *policy,
+                           struct error *error);
+
+/* The upstream or source with this address, or NULL. */
+const struct registry *policy_registry(const struct policy *policy, enum ecosystem ecosystem, const char *url);
+/* Where NAME is looked up unless a command names a source. NULL if no upstream is known. */
+const struct registry *policy_registry_for(const struct policy *policy, enum ecosystem ecosystem, const char *name);
+/* A source's name in the gate's own addresses. */
+const char *registry_id(struct arena *a, const struct registry *registry);
+/* The setting that denies NAME, or NULL. With a NULL version: only if it is denied in every version. */
+const char *policy_denies(const struct policy *policy, enum ecosystem ecosystem, const char *name, const char *version);
+/* Is the user, or one of their groups, in LIST? Groups are listed as "%name". */
+bool policy_names(strv list, const char *user, strv groups);
+
+#endif

@@ -1,0 +1,299 @@
+#include "lib/policy/record.h"
+
+#include "lib/base/date.h"
+#include "lib/base/url.h"
+
+#define ELLIPSIS "\xe2\x80\xa6" /* no name or version has it, so a cut one is not taken for another */
+
+enum { KIB = 1 << 10, MAX_TEXT = 2000, BRIEF_TEXT = 150, MAX_NAMES = 5000 };
+
+/* What is left of a record after the stamp and every field's own bytes. */
+enum { SPARE_BYTES = RECORD_MAX - 80 * KIB };
+
+void
+record_step(struct arena *a, struct record *record, const struct step *step)
+{
+    record->ecosystem = step->ecosystem;
+    record->elevated |= step->elevated;
+    EACH (package, step->packages) {
+        if (!package->name || package->locked)
+            continue;
+        if (record->names.n < MAX_NAMES)
+            strv_add_once(a, &record->names, package->name);
+        else if (!record->more_names)
+            record->more_names = !strv_has(record->names, package->name);
+    }
+}
+
+struct json *
+installed_to_json(struct arena *a, installedv installed)
+{
+    struct json *array = json_array(a);
+    EACH (each, installed) {
+        struct json *item = json_object(a);
+        json_put_text(a, item, "name", each->name);
+        json_put_text(a, item, "version", each->version);
+        json_put(a, array, NULL, item);
+    }
+    return array;
+}
+
+installedv
+installed_from_json(struct arena *a, const struct json *array)
+{
+    installedv installed = { 0 };
+    JSON_EACH (item, array)
+        if (json_get_text(item, "name") && json_get_text(item, "version"))
+            PUSH(a, installed, (struct installed){ json_get_text(item, "name"), json_get_text(item, "version") });
+    return installed;
+}
+
+struct json *
+record_to_json(struct arena *a, const struct record *r)
+{
+    struct json *object = json_object(a), *run = json_array(a);
+    EACH (argv, r->run)
+        json_put(a, run, NULL, json_strings(a, *argv));
+    json_put_text(a, object, "door", r->door);
+    json_put(a, object, "typed", json_strings(a, r->typed));
+    json_put(a, object, "run", run);
+    json_put_bool(a, object, "elevated", r->elevated);
+    json_put_text(a, object, "ecosystem", ecosystems[r->ecosystem].name);
+    json_put(a, object, "names", json_strings(a, r->names));
+    json_put(a, object, "installed", installed_to_json(a, r->installed));
+    json_put_text(a, object, "verdict", verdict_word(r->verdict));
+    json_put_text(a, object, "reason", verdict_reason_word(r->verdict));
+    json_put_text(a, object, "cause", r->verdict.cause);
+    json_put_text(a, object, "hold", verdict_id(a, r->verdict));
+    json_put(a, object, "observed", verdicts_to_json(a, r->observed));
+    json_put_bool(a, object, "ok", r->ok);
+    json_put_number(a, object, "status", r->status);
+    json_put_number(a, object, "ms", r->ms);
+    if (r->more_names)
+        json_put(a, object, "shortened", json_strings(a, STRV(a, "names")));
+    return object;
+}
+
+/* Does the word's name, as in TOKEN=... or --password ..., say that its value is secret? */
+static bool
+names_secret(struct arena *a, const char *word)
+{
+    const char *name = text_lower(a, env_name(a, word));
+    bool plain = !strpbrk(name, " /") || strstr(name, "/:_"); /* npm puts a registry's address before the name */
+    return (*word == '-' || strchr(word, '=')) && plain && !text_starts(word + strlen(name), "==") &&
+           (text_ends(name, "token") || text_ends(name, "password") || text_ends(name, "secret") ||
+            text_ends(name, "_auth") || text_ends(name, "_key") || text_eq(name, "--otp"));
+}
+
+/* What a field may still take. */
+struct room {
+    long bytes;
+    size_t longest_text;
+    bool shortened;
+};
+
+static const char *
+scrubbed_text(struct arena *a, const char *text, struct room *room)
+{
+    if (names_secret(a, text) && strchr(text, '='))
+        return text_format(a, "%.200s=***", url_redact(a, env_name(a, text)));
+    text = url_redact(a, text);
+    if (strlen(text) <= room->longest_text)
+        return text;
+    room->shortened = true;
+    return text_format(a, "%.*s" ELLIPSIS, (int)room->longest_text, text);
+}
+
+/* Takes the room for VALUE, which has no members yet, and for its key and punctuation. */
+static bool
+take_room(struct arena *a, const char *key, const struct json *value, struct room *room)
+{
+    size_t bytes = strlen(json_render(a, value)) + strlen(",");
+    if (key)
+        bytes += strlen(json_render(a, json_string(a, key))) + strlen(":");
+    if ((long)bytes > room->bytes) {
+        room->shortened = true;
+        return false;
+    }
+    room->bytes -= (long)bytes;
+    return true;
+}
+
+/* Is it a word such as --password, whose value is the next one? */
+static bool
+announces_secret(struct arena *a, const struct json *member)
+{
+    if (member->key || !json_text(member))
+        return false;
+    return !strchr(member->text, '=') && names_secret(a, member->text);
+}
+
+/* A copy that is free of secrets, or NULL if it does not fit. Of an array, the items that fit are kept. */
+static const struct json *
+scrubbed(struct arena *a, const struct json *value, struct room *room)
+{
+    struct json *copy = NEW(a, struct json);
+    *copy = (struct json){ .type = value->type, .text = value->text };
+    if (json_text(value))
+        copy->text = scrubbed_text(a, value->text, room);
+    if (!take_room(a, value->key, copy, room))
+        return NULL;
+
+    bool secret = false;
+    JSON_EACH (member, value) {
+        const struct json *kept = scrubbed(a, secret ? json_string(a, "***") : member, room);
+        if (!kept)
+            return json_is(value, JSON_ARRAY) ? copy : NULL;
+        json_put(a, copy, member->key, kept);
+        secret = announces_secret(a, member);
+    }
+    return copy;
+}
+
+/*
+ * The bytes that each field may take. Words cost nothing to type, so the lists of them are short unless packages were
+ * installed too.
+ */
+static const struct field {
+    const char *name;
+    int whole, per_package, brief;
+} fields[] = {
+    { "door", 40, 0, 40 },
+    { "typed", 8 * KIB, 100, 300 },
+    { "run", 8 * KIB, 100, 300 },
+    { "elevated", 40, 0, 40 },
+    { "ecosystem", 40, 0, 40 },
+    { "names", 8 * KIB, 100, 200 },
+    { "installed", 0, 0, 200 }, /* see line_of() */
+    { "verdict", 40, 0, 40 },
+    { "reason", 40, 0, 40 },
+    { "cause", 8 * KIB, 0, 300 },
+    { "hold", 80, 0, 80 },
+    { "observed", 32 * KIB, 1000, 20 },
+    { "ok", 40, 0, 40 },
+    { "status", 40, 0, 40 },
+    { "ms", 40, 0, 40 },
+};
+
+enum detail { DETAIL_WHOLE, DETAIL_INSTALLED, DETAIL_BRIEF };
+
+struct draft {
+    const struct json *record;
+    const struct json *values[COUNT(fields)];
+    strv shortened;
+};
+
+/* Returns the bytes that it took. */
+static long
+copy_field(struct arena *a, struct draft *draft, size_t index, struct room room)
+{
+    const char *name = fields[index].name;
+    const struct json *value = json_get(draft->record, name);
+    long before = room.bytes;
+    if (value)
+        draft->values[index] = scrubbed(a, value, &room);
+
+    bool came_shortened = strv_has(json_get_strings(a, draft->record, "shortened"), name);
+    if (room.shortened || came_shortened)
+        PUSH(a, draft->shortened, name);
+    return before - room.bytes;
+}
+
+static size_t
+index_of(const char *name)
+{
+    size_t i = 0;
+    while (!text_eq(fields[i].name, name))
+        i++;
+    return i;
+}
+
+static struct room
+brief_room(const struct field *field)
+{
+    return (struct room){ .bytes = field->brief, .longest_text = BRIEF_TEXT };
+}
+
+/* What a field gets beyond its own bytes comes out of *SPARE. */
+static void
+copy_whole_field(struct arena *a, struct draft *draft, size_t index, long packages, long *spare)
+{
+    long own = fields[index].whole;
+    long extra = packages * fields[index].per_package;
+    if (extra > *spare)
+        extra = *spare;
+    long taken = copy_field(a, draft, index, (struct room){ .bytes = own + extra, .longest_text = MAX_TEXT });
+    if (taken > own)
+        *spare -= taken - own;
+}
+
+static struct json *
+stamped(struct arena *a, const struct record_stamp *stamp)
+{
+    struct json *line = json_object(a);
+    json_put_number(a, line, "v", RECORD_VERSION);
+    json_put_text(a, line, "id", stamp->id);
+    json_put_text(a, line, "time", date_stamp(a, stamp->time));
+    json_put_text(a, line, "run_id", stamp->run_id);
+    json_put_text(a, line, "policy", stamp->policy_hash);
+    json_put_text(a, line, "user", stamp->user);
+    return line;
+}
+
+/* What was installed matters most, so that field has the first claim on the spare bytes. */
+static struct json *
+line_of(struct arena *a, const struct json *record, const struct record_stamp *stamp, enum detail detail)
+{
+    struct draft draft = { .record = record };
+    size_t installed = index_of("installed");
+    long spare = SPARE_BYTES;
+    if (detail == DETAIL_BRIEF)
+        copy_field(a, &draft, installed, brief_room(&fields[installed]));
+    else
+        spare -= copy_field(a, &draft, installed, (struct room){ .bytes = spare, .longest_text = MAX_TEXT });
+
+    long packages = (long)installed_from_json(a, draft.values[installed]).n;
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        if (i == installed)
+            continue;
+        if (detail == DETAIL_WHOLE)
+            copy_whole_field(a, &draft, i, packages, &spare);
+        else
+            copy_field(a, &draft, i, brief_room(&fields[i]));
+    }
+
+    struct json *line = stamped(a, stamp);
+    for (size_t i = 0; i < COUNT(fields); i++)
+        json_put(a, line, fields[i].name, draft.values[i]);
+    if (draft.shortened.n)
+        json_put(a, line, "shortened", json_strings(a, draft.shortened));
+    return line;
+}
+
+static const char *
+rendered(struct arena *a, const struct json *line)
+{
+    return text_format(a, "%s\n", json_render(a, line));
+}
+
+const char *
+record_line(struct arena *a, const struct json *record, const struct record_stamp *stamp)
+{
+    return rendered(a, line_of(a, record, stamp, DETAIL_WHOLE));
+}
+
+const char *
+record_brief_line(struct arena *a, const struct json *record, const struct record_stamp *stamp, bool keep_installed)
+{
+    return rendered(a, line_of(a, record, stamp, keep_installed ? DETAIL_INSTALLED : DETAIL_BRIEF));
+}
+
+const char *
+record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp)
+{
+    struct record notice = { .door = "log", .verdict = PASS, .ok = true };
+    notice.verdict.cause = cause;
+    struct json *line = line_of(a, record_to_json(a, &notice), stamp, DETAIL_WHOLE);
+    json_put_number(a, line, "dropped", count);
+    return rendered(a, line);
+}

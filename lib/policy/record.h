@@ -1,0 +1,54 @@
+/* The log's records: one JSON line for each request. docs/log.md describes the format. */
+#ifndef PKGWICKET_LIB_POLICY_RECORD_H
+#define PKGWICKET_LIB_POLICY_RECORD_H
+
+#include "lib/command/step.h"
+
+enum { RECORD_VERSION = 1, RECORD_MAX = 1 << 20 };
+
+struct installed {
+    const char *name, *version;
+};
+
+typedef VEC(struct installed) installedv;
+
+/* What the door that took a request knows about it. */
+struct record {
+    const char *door;
+    strv typed;
+    VEC(strv) run;
+    enum ecosystem ecosystem;
+    strv names;
+    bool more_names; /* than NAMES has room for */
+    installedv installed;
+    struct verdict verdict;
+    verdictv observed;
+    bool elevated, ok;
+    int status;
+    long long ms;
+};
+
+/* What the writer adds, whatever a client says. */
+struct record_stamp {
+    const char *id, *user, *run_id, *policy_hash;
+    time_t time;
+};
+
+/* Notes the step's ecosystem and names. */
+void record_step(struct arena *a, struct record *record, const struct step *step);
+struct json *record_to_json(struct arena *a, const struct record *record);
+/*
+ * The line for a record in JSON, with its newline. Secrets are removed, and unknown fields dropped. A field that does
+ * not fit is cut, and named in "shortened".
+ */
+const char *record_line(struct arena *a, const struct json *record, const struct record_stamp *stamp);
+/* The same in about 2 KiB at most; with KEEP_INSTALLED, not counting the list of what was installed. */
+const char *record_brief_line(struct arena *a, const struct json *record, const struct record_stamp *stamp,
+                              bool keep_installed);
+/* The line that stands for COUNT records that were not written. */
+const char *record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp);
+
+struct json *installed_to_json(struct arena *a, installedv installed);
+installedv installed_from_json(struct arena *a, const struct json *array);
+
+#endif

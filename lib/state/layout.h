@@ -1,0 +1,36 @@
+/* Where pkgwicket's files lie, and whose they are. */
+#ifndef PKGWICKET_LIB_STATE_LAYOUT_H
+#define PKGWICKET_LIB_STATE_LAYOUT_H
+
+#include "lib/base/arena.h"
+
+#include <sys/types.h>
+
+#define GATE_GROUP "pkgwicket"
+#define SERVICE_USER "_pkgwicket"
+/* The folders in which root looks for programs, unless the policy's `path` adds more. */
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+/* Root's bundle has one place: the plugin finds its libraries there, by a path that sudo's caller cannot bend. */
+#define BUNDLE_FOLDER "/opt/pkgwicket"
+/* The file that makes a folder a bundle. It holds a digest of the others. */
+#define BUNDLE_MARK "bundle.id"
+
+struct layout {
+    const char *bundle;           /* the folder that this program runs from, or NULL if it was installed */
+    const char *private_state;    /* all that a bundle for one user keeps, or NULL */
+    const char *apt_tools_helper; /* answers as apt_helper does, where that cannot load */
+    uid_t owner;                  /* of the programs, the policy and the approvals */
+    const char *cli, *plugin, *runner, *service, *apt_helper, *toml_helper, *apt_hook, *script_shell, *wrappers;
+    const char *policy, *network;
+    const char *state, *setup, *decisions, *feed, *pending;
+    const char *log, *cache;
+    const char *run, *socket, *launch_policy, *launch_network;
+};
+
+/* Where the running program lies decides it, and no variable does. */
+const struct layout *layout(void);
+/* The list of an ecosystem's popular names. */
+const char *layout_popular(struct arena *a, const char *ecosystem);
+
+#endif

@@ -1,0 +1,23 @@
+/* Loads what root has laid down: the policy and people's decisions. */
+#ifndef PKGWICKET_LIB_STATE_RULES_H
+#define PKGWICKET_LIB_STATE_RULES_H
+
+#include "lib/policy/decision.h"
+#include "lib/policy/policy.h"
+
+enum { RULES_MAX_FILE = 16 << 20, RULES_MAX_FILES = 1000 };
+
+struct rules {
+    struct policy policy;
+    decisionv decisions;
+    /* Why nothing may be installed, or ALLOW. The policy is then the default one. */
+    struct verdict fault;
+};
+
+void rules_load_policy(struct arena *a, struct rules *rules);
+void rules_load(struct arena *a, struct rules *rules);
+/* A draft of the policy in FOLDER, which need not be root's: for commands that only report. */
+void rules_load_draft(struct arena *a, const char *folder, struct rules *rules);
+MUST_USE bool rules_load_decisions(struct arena *a, decisionv *decisions, struct error *error);
+
+#endif

@@ -1,0 +1,164 @@
+#include "manager/apt/root/guard.h"
+
+#include "lib/os/file.h"
+#include "lib/os/spawn.h"
+
+#define DPKG_STATUS "/var/lib/dpkg/status"
+
+/* The names are for daemons whose packages do not say that they provide system-log-daemon. */
+#define SYSLOG_DAEMONS "rsyslog syslog-ng syslog-ng-core busybox-syslogd inetutils-syslogd"
+
+/* A stanza of dpkg's status file. A package can be on hold without being installed. */
+struct dpkg_package {
+    const char *name, *arch, *version;
+    bool installed, held, essential, provides_syslog;
+};
+
+struct dpkg_status {
+    VEC(struct dpkg_package) packages;
+    const char *native_arch;
+};
+
+static void
+read_field(struct arena *a, struct dpkg_package *package, const char *line)
+{
+    const char *colon = strchr(line, ':');
+    if (!colon || *line == ' ')
+        return;
+    const char *field = text_slice(a, line, (size_t)(colon - line));
+    const char *value = text_trim(a, colon + 1);
+
+    if (text_eq(field, "Package")) {
+        package->name = value;
+    } else if (text_eq(field, "Architecture")) {
+        package->arch = value;
+    } else if (text_eq(field, "Version")) {
+        package->version = value;
+    } else if (text_eq(field, "Status")) {
+        package->held = text_starts(value, "hold ");
+        package->installed = !text_ends(value, " not-installed") && !text_ends(value, " config-files");
+    } else if (text_eq(field, "Provides")) {
+        package->provides_syslog = strv_has(text_split(a, value, ", ("), "system-log-daemon");
+    } else if (text_among(field, "Essential Protected Important") && text_eq(value, "yes")) {
+        package->essential = true;
+    }
+}
+
+static bool
+read_status(struct arena *a, struct dpkg_status *status, struct error *error)
+{
+    struct buf text = { .arena = a };
+    if (!file_read(DPKG_STATUS, FILE_MAX, &text, error))
+        return false;
+    strv lines = text_lines(a, buf_text(&text));
+    PUSH(a, lines, ""); /* ends the last stanza */
+
+    struct dpkg_package package = { 0 };
+    EACH (line, lines) {
+        if (**line) {
+            read_field(a, &package, *line);
+            continue;
+        }
+        if (text_eq(package.name, "dpkg") && package.installed)
+            status->native_arch = package.arch;
+        if (text_eq(package.name, "apt"))
+            package.essential = true; /* apt counts itself among them */
+        if (package.name)
+            PUSH(a, status->packages, package);
+        package = (struct dpkg_package){ 0 };
+    }
+    return true;
+}
+
+/* A package for all architectures takes the place of the machine's own, and an upgrade can turn one into the other. */
+static const char *
+effective_arch(const struct dpkg_status *status, const char *arch)
+{
+    if (!arch || text_among(arch, "all none -"))
+        return text_or(status->native_arch, "");
+    return arch;
+}
+
+static bool
+concerns(const struct dpkg_status *status, const struct apt_effect *effect, const struct dpkg_package *package)
+{
+    if (!text_eq(effect->name, package->name))
+        return false;
+    return text_eq(effective_arch(status, effect->arch), effective_arch(status, package->arch));
+}
+
+static struct verdict
+judge_removal(const struct job *job, const struct dpkg_package *package)
+{
+    bool is_daemon = package->provides_syslog || text_among(package->name, SYSLOG_DAEMONS);
+    if (!is_daemon || !job->policy->syslog)
+        return ALLOW;
+    return verdict_stop(
+        job->arena, REASON_PROTECTED, "Leave it installed, and choose packages that do not conflict with it.",
+        "this would remove \"%s\", the syslog daemon that gets the gate's log (log.syslog).", package->name);
+}
+
+/* The order of versions is dpkg's to tell. */
+static struct verdict
+judge_new_version(const struct job *job, const struct dpkg_package *package, const char *version)
+{
+    enum { IS_OLDER = 0, IS_NOT_OLDER = 1 };
+    struct arena *a = job->arena;
+    bool listed = patterns_match(&job->policy->of[ECO_APT].protected, package->name, PATTERN_ANY_VERSION, true);
+    if (!listed && !package->essential)
+        return ALLOW;
+
+    struct buf output = { .arena = a };
+    struct error error;
+    const char *current = text_or(package->version, "");
+    struct spawn dpkg = { .argv = STRV(a, "/usr/bin/dpkg", "--compare-versions", "--", version, "lt", current),
+                          .env = STRV(a, "LC_ALL=C"),
+                          .cwd = "/",
+                          .clean = true,
+                          .in = SPAWN_NULL,
+                          .err = SPAWN_NULL };
+    int answer = spawn_capture(dpkg, 60, &output, &error);
+    if (answer == IS_NOT_OLDER)
+        return ALLOW;
+    if (answer != IS_OLDER) {
+        error_set(&error, "dpkg cannot compare the versions %s and %s of \"%s\"", version, current, package->name);
+        return verdict_fault(a, &error);
+    }
+
+    const char *why = package->essential ? "is essential to the system" : "policy protects (apt.protected)";
+    return verdict_stop(a, REASON_PROTECTED, "Keep the installed version, or take a newer one.",
+                        "this would downgrade \"%s\", which %s, from %s to %s.", package->name, why, current, version);
+}
+
+static struct verdict
+judge_effect(const struct job *job, const struct apt_effect *effect, const struct dpkg_package *package)
+{
+    if (package->held)
+        return verdict_stop(job->arena, REASON_PROTECTED,
+                            "Leave it as it is, or ask a person to lift the hold with `apt-mark unhold`.",
+                            "this would change \"%s\", which the operator has put on hold.", package->name);
+    if (!package->installed)
+        return ALLOW;
+    if (!effect->version)
+        return judge_removal(job, package);
+    return judge_new_version(job, package, effect->version);
+}
+
+void
+apt_guard(struct job *job, apt_effectv effects)
+{
+    SCRATCH(scratch);
+    struct dpkg_status status = { 0 };
+    struct error error;
+    if (!effects.n)
+        return;
+    if (!read_status(&scratch, &status, &error)) {
+        job_fault(job, &error);
+        return;
+    }
+
+    EACH (effect, effects)
+        EACH (package, status.packages)
+            if (concerns(&status, effect, package))
+                job_add(job, judge_effect(job, effect, package));
+}

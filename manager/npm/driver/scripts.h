@@ -1,0 +1,19 @@
+/*
+ * The shell that npm is given for every script. It runs the project's own, and of its dependencies' install scripts
+ * only those that `npm.scripts` lists, so that npm keeps its own order and needs no second run.
+ */
+#ifndef PKGWICKET_MANAGER_NPM_DRIVER_SCRIPTS_H
+#define PKGWICKET_MANAGER_NPM_DRIVER_SCRIPTS_H
+
+#include "lib/base/text.h"
+
+/* What a door tells the shell. None of these can make it run more. */
+#define SCRIPTS_SHELL "PKGWICKET_SCRIPT_SHELL"     /* the caller's own script-shell */
+#define SCRIPTS_ALIASES "PKGWICKET_SCRIPT_ALIASES" /* folders whose name is not their package's */
+#define SCRIPTS_SKIPPED "PKGWICKET_SCRIPT_SKIPPED" /* a file that gets each skipped name */
+
+#define SCRIPTS_DEFERRED "PKGWICKET_SCRIPT_DEFERRED" /* npx has installed with --ignore-scripts, and left the rest */
+
+int scripts_main(struct arena *a, strv args, strv env);
+
+#endif

@@ -1,0 +1,204 @@
+#include "manager/npm/root/staged.h"
+
+#include "lib/base/json_read.h"
+
+struct npm_package *
+npm_staged_owner(const struct npm_staged *s, const char *path)
+{
+    SCRATCH(scratch);
+    for (; strchr(path, '/'); path = text_dirname(&scratch, path)) {
+        struct npm_package *package = table_get(&s->by_path, path);
+        if (package)
+            return package;
+    }
+    return NULL;
+}
+
+/* A package is a directory, or a scope's directory, in the stage's own node_modules or in that of a package. */
+static struct npm_package *
+package_at(struct npm_staged *s, const struct staged *entry)
+{
+    struct arena *a = s->job->arena;
+    const char *folder = text_basename(entry->path), *modules = text_dirname(a, entry->path);
+    if (!S_ISDIR(entry->st.st_mode) || *folder == '.')
+        return NULL;
+    if (*text_basename(modules) == '@') {
+        folder = text_path(a, text_basename(modules), folder);
+        modules = text_dirname(a, modules);
+    } else if (*folder == '@') {
+        return NULL;
+    }
+    struct npm_package *parent = table_get(&s->by_path, text_dirname(a, modules));
+    if (!text_eq(modules, NPM_MODULES) && !(parent && text_ends(modules, "/node_modules")))
+        return NULL;
+
+    struct npm_package *package = NEW(a, struct npm_package);
+    *package =
+        (struct npm_package){ .path = entry->path, .folder = folder, .parent = parent, .inode = entry->st.st_ino };
+    package->top = parent ? parent->top : package;
+    return package;
+}
+
+/* Returns its package.json's digest, or NULL if it has none. */
+static const char *
+read_manifest(struct npm_staged *s, struct npm_package *package)
+{
+    struct arena *a = s->job->arena;
+    struct staged *entry = staged_find(&s->tree, text_path(a, package->path, "package.json"));
+    struct error ignored; /* it is then no package that has been served */
+    if (!entry || !staged_read(&s->tree, entry, &ignored))
+        return NULL;
+    package->manifest = json_parse(a, text_decode(a, entry->content.data, entry->content.len));
+    return staged_digest(&s->tree, entry);
+}
+
+static bool
+came_inside_an_ancestor(struct arena *a, const struct npm_package *package)
+{
+    for (const struct npm_package *up = package->parent; up; up = up->parent)
+        if (strv_has(json_get_strings(a, up->served, "bundled"), place_within(package->path, up->path)))
+            return true;
+    return false;
+}
+
+static bool
+is_doubtful(const struct json *served, const char *folder)
+{
+    return json_get_text(served, "source") || !text_eq(json_get_text(served, "name"), folder);
+}
+
+/* A tarball may copy another's package.json to the byte. Where both were served, each is taken for the copy. */
+static const struct json *
+find_served(struct npm_staged *s, const struct npm_package *package, const char *digest)
+{
+    const struct json *found = NULL;
+    JSON_EACH (served, s->served)
+        if (text_eq(json_get_text(served, "manifest"), digest) && (!found || is_doubtful(served, package->folder)))
+            found = served;
+    return found;
+}
+
+static const char *
+approved_repository(const struct npm_staged *s, const char *folder)
+{
+    JSON_EACH (served, s->served) {
+        const char *repository = json_get_text(json_get(served, "repositories"), folder);
+        if (repository)
+            return repository;
+    }
+    return NULL;
+}
+
+static void
+take_own_word(struct npm_package *package)
+{
+    const char *name = json_get_text(package->manifest, "name"), *version = json_get_text(package->manifest, "version");
+    package->facts.name = ecosystems[ECO_NPM].name_valid(name) ? name : package->folder;
+    package->facts.version = ecosystems[ECO_NPM].version_valid(version) ? version : NULL;
+}
+
+/* LATE says that scripts have run since the stage was first read. */
+static bool
+identify(struct npm_staged *s, struct npm_package *package, bool late)
+{
+    struct arena *a = s->job->arena;
+    const char *digest = read_manifest(s, package);
+    bool inside = package->parent && (late || came_inside_an_ancestor(a, package));
+    package->served = inside ? NULL : find_served(s, package, digest);
+    if (package->served) {
+        package->facts = origin_facts_from_json(package->served);
+        package->genuine = !is_doubtful(package->served, package->folder);
+        return true;
+    }
+
+    take_own_word(package);
+    package->facts.source = inside ? NULL : approved_repository(s, package->folder);
+    package->bundled = !package->facts.source;
+    bool in_repository = package->parent && !package->parent->served;
+    if (package->parent && (inside || in_repository || package->facts.source))
+        return true;
+    return job_add(s->job, place_never(s->job, NULL, text_path(a, s->prefix, package->path),
+                                       "is no package that the gate has served"));
+}
+
+static void
+ask_about(struct arena *a, struct json *list, const struct npm_package *package, const char *name)
+{
+    const struct npm_package *carrier = package->parent;
+    while (carrier->bundled)
+        carrier = carrier->parent;
+    struct json *item = json_object(a);
+    json_put_text(a, item, "name", name);
+    json_put_text(a, item, "version", package->facts.version);
+    if (package->bundled)
+        json_put_text(a, item, "carrier", text_format(a, "npm package \"%s\"", carrier->facts.name));
+    json_put(a, list, NULL, item);
+}
+
+/* The service has looked into each tarball too, but what counts is what is on the disk. */
+static bool
+judge_unserved(struct npm_staged *s, size_t first)
+{
+    struct arena *a = s->job->arena;
+    struct json *list = json_array(a), *request = client_request(a, "names");
+    for (size_t i = first; i < s->packages.n; i++) {
+        const struct npm_package *package = s->packages.v[i];
+        if (package->served)
+            continue;
+        ask_about(a, list, package, package->facts.name);
+        if (!text_eq(package->folder, package->facts.name))
+            ask_about(a, list, package, package->folder);
+    }
+    json_put_text(a, request, "ecosystem", ecosystems[ECO_NPM].name);
+    json_put(a, request, "packages", list);
+    if (json_first(list))
+        job_ask(s->job, request);
+    return !s->job->stops.n;
+}
+
+/* A script may add to its own node_modules, but must leave the packages that are there where they are. */
+static bool
+check_none_moved(struct npm_staged *s)
+{
+    EACH (each, s->packages) {
+        const struct npm_package *package = *each;
+        const struct staged *entry = staged_find(&s->tree, package->path);
+        if (entry && S_ISDIR(entry->st.st_mode) && entry->st.st_ino == package->inode)
+            continue;
+        if (!package->bundled)
+            return job_add(s->job,
+                           place_never(s->job, &package->top->facts, text_path(s->job->arena, s->prefix, package->path),
+                                       "an install script has moved or replaced"));
+    }
+    return true;
+}
+
+bool
+npm_staged_read(struct npm_staged *s)
+{
+    struct arena *a = s->job->arena;
+    struct error error;
+    size_t known = s->packages.n;
+    if (!staged_scan(&s->tree, &error))
+        return job_fault(s->job, &error);
+    if (!check_none_moved(s))
+        return false;
+
+    EACH (each, s->tree.entries) {
+        const struct staged *entry = *each;
+        const char *fault = staged_fault(&s->tree, entry);
+        if (fault) {
+            const struct npm_package *owner = npm_staged_owner(s, entry->path);
+            const struct origin_facts *facts = owner ? &owner->top->facts : NULL;
+            return job_add(s->job, place_never(s->job, facts, text_path(a, s->prefix, entry->path), fault));
+        }
+        struct npm_package *package = table_get(&s->by_path, entry->path) ? NULL : package_at(s, entry);
+        if (!package)
+            continue;
+        if (!identify(s, package, known > 0))
+            return false;
+        PUSH(a, s->packages, package);
+        table_put(a, &s->by_path, package->path, package);
+    }
+    return judge_unserved(s, known);
+}

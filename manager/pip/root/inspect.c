@@ -1,0 +1,124 @@
+/* Finds a staged Python distribution's unsafe files: those outside the allowed places, or in another's. */
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "manager/pip/root/record.h"
+#include "manager/pip/root/staged.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+/* Of the packages that wrote to one path, blames those whose file it now is; if that cannot be told, all. */
+static void
+inspect_shared(struct pip_staged *s, struct pip_file *file)
+{
+    struct arena *a = s->job->arena;
+    const char *hash = pip_record_hash(a, text_or(staged_digest(&s->tree, file->entry), ""));
+    const struct pip_claim *loser = NULL;
+    bool known = false;
+    EACH (claim, file->claims) {
+        if (text_eq(claim->hash, hash))
+            known = true;
+        else
+            loser = claim;
+    }
+    if (!loser || pip_file_is_namespace(s, file))
+        return;
+    EACH (claim, file->claims) {
+        if (known && !text_eq(claim->hash, hash))
+            continue;
+        const struct pip_claim *other = loser != claim ? loser : file->claims.v;
+        findings_add(&claim->package->findings, file->place,
+                     text_format(a, "is a file of \"%s\" too", other->package->origin.facts.name));
+    }
+}
+
+static bool
+is_identical(struct pip_staged *s, const struct pip_file *file, const struct stat *present)
+{
+    if (!S_ISREG(present->st_mode) || present->st_size != file->entry->st.st_size)
+        return false;
+    AUTO_CLOSE int fd = open(file->place, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    return fd >= 0 && text_eq(file_digest(s->job->arena, fd, -1), staged_digest(&s->tree, file->entry));
+}
+
+static bool
+is_leaving(struct arena *a, const struct pip_installed *installed, const char *path)
+{
+    const char *in_site = place_within(path, installed->target->site);
+    if (table_get(&installed->leaving, path))
+        return true;
+    return in_site &&
+           table_get(&installed->leaving, text_slice(a, path, (size_t)(in_site - path) + strcspn(in_site, "/")));
+}
+
+/* Blames each package of FILE, unless OTHER is part of another copy of that same project. */
+static void
+report_unless_same_project(struct pip_installed *installed, struct pip_file *file, const char *other, const char *why)
+{
+    EACH (claim, file->claims)
+        if (!pip_installed_is_same_project(installed, claim->package->origin.facts.name, other))
+            findings_add(&claim->package->findings, file->place, why);
+}
+
+static void
+inspect_what_is_there(struct pip_staged *s, struct pip_installed *installed, struct pip_file *file)
+{
+    struct arena *a = s->job->arena;
+    struct stat present;
+    if (lstat(file->place, &present) < 0) {
+        if (errno != ENOENT && errno != ENOTDIR)
+            pip_file_report(file, "may replace a file that root cannot look at");
+        return;
+    }
+    if (is_leaving(a, installed, file->place) || S_ISDIR(present.st_mode))
+        return; /* the commit refuses a directory that is not leaving */
+    if (pip_file_is_namespace(s, file) && pip_declares_namespace(file_text(a, file->place)))
+        return;
+    /* It stays its owner's, or a later version of this package could replace it as its own. */
+    if (is_identical(s, file, &present)) {
+        file->left_out = true;
+        return;
+    }
+    const char *owner = pip_installed_owner(installed, file->place);
+    report_unless_same_project(installed, file, file->place,
+                               owner ? text_format(a, "would replace a file of \"%s\"", owner)
+                                     : "would replace a file that is not its own");
+}
+
+static void
+inspect_program(struct pip_staged *s, struct pip_installed *installed, struct pip_file *file)
+{
+    if (place_names_manager(text_basename(file->place)))
+        pip_file_report(file, "would stand in for a package manager or an interpreter");
+    strv hidden = place_shadowed_programs(s->job, file->place);
+    EACH (other, hidden)
+        report_unless_same_project(installed, file, *other, text_format(s->job->arena, "would shadow %s", *other));
+}
+
+static void
+inspect_file(struct pip_staged *s, struct pip_installed *installed, struct pip_file *file)
+{
+    const struct pip_target *target = s->target;
+    if (!place_within(file->place, target->site))
+        job_add(s->job, place_guard_gate(s->job, &file->claims.v[0].package->origin.facts, file->place));
+    if (!pip_target_allows(target, file->place))
+        pip_file_report(file, "is outside the places for a package's files");
+    if (file->claims.n > 1)
+        inspect_shared(s, file);
+    inspect_what_is_there(s, installed, file);
+    if (text_eq(text_dirname(s->job->arena, file->place), target->bin) && !file->left_out)
+        inspect_program(s, installed, file);
+}
+
+void
+pip_inspect(struct pip_staged *s, struct pip_installed *installed)
+{
+    EACH (file, s->files)
+        if (!(*file)->source)
+            inspect_file(s, installed, *file);
+    pip_inspect_modules(s, installed);
+    if (s->job->stops.n)
+        return;
+    EACH (package, s->packages)
+        job_add(s->job, findings_verdict(s->job, &(*package)->origin.facts, &(*package)->findings));
+}

@@ -1,0 +1,145 @@
+#include "manager/pip/root/target.h"
+
+#include "lib/command/plan.h"
+#include "lib/os/file.h"
+#include "lib/os/trusted.h"
+#include "runner/root/places.h"
+
+extern const char stage_helper_source[];
+__asm__(".pushsection .rodata\n"
+        ".hidden stage_helper_source\n"
+        "stage_helper_source: .incbin \"manager/pip/root/stage_helper.py\"\n"
+        ".byte 0\n"
+        ".popsection");
+
+const char *
+pip_target_chore(struct stage *stage, const char *python, strv words, const char *writable)
+{
+    struct job *job = stage->job;
+    struct arena *a = job->arena;
+    const char *helper = stage_give(job, "stage_helper.py", stage_helper_source);
+    if (!helper)
+        return NULL;
+    struct stage_process process = {
+        .launch = { .argv = STRV(a, python, "-I", "-S", helper), .env = stage->env, .hushed = true, .unlogged = true },
+        .sandbox = { .writable = STRV(a, writable) },
+    };
+    strv_extend(a, &process.launch.argv, words);
+    int status = stage_run(stage, &process);
+    const char *output = buf_text(&process.launch.output);
+    if (status == 0)
+        return output;
+
+    strv lines = text_lines(a, output);
+    struct error error;
+    error_set(&error, "%s failed for the build user: %.300s", python,
+              lines.n ? lines.v[lines.n - 1] : "it said nothing");
+    if (!job->interrupted && !job->stops.n)
+        job_fault(job, &error);
+    return NULL;
+}
+
+static void
+read_answer(struct arena *a, const char *answer, struct pip_target *target)
+{
+    strv lines = text_lines(a, answer);
+    EACH (line, lines) {
+        const char *directory = file_real(a, text_after(*line, "path "));
+        if (directory)
+            strv_add_once(a, &target->path, directory);
+        if (text_starts(*line, "builtin "))
+            PUSH(a, target->builtins, text_after(*line, "builtin "));
+        target->site = text_or(target->site, text_after(*line, "site "));
+        target->externally_managed |= text_starts(*line, "managed ");
+    }
+}
+
+/* Debian's Python, in /usr, keeps what pip installs in /usr/local. */
+static bool
+is_own_prefix(struct arena *a, const char *python, const char *prefix)
+{
+    const char *real = text_or(file_real(a, python), "/");
+    if (text_eq(prefix, "/"))
+        return false;
+    if (text_eq(prefix, file_real(a, text_dirname(a, text_dirname(a, python)))))
+        return true;
+    if (text_eq(prefix, text_dirname(a, text_dirname(a, real))))
+        return true;
+    return text_starts(real, "/usr/bin/") && text_eq(prefix, file_real(a, "/usr/local"));
+}
+
+/* The answer comes from a process that root does not trust, so it may only choose among the usual places. */
+static bool
+check_site(struct arena *a, struct pip_target *target, struct error *error)
+{
+    const char *site = place_normal(a, "/", text_or(target->site, "/"));
+    const char *version = text_dirname(a, site), *library = text_dirname(a, version);
+    bool usual = text_among(text_basename(site), "site-packages dist-packages") &&
+                 tool_is_python(text_basename(version)) && text_among(text_basename(library), "lib lib64");
+    if (!usual)
+        return FAIL(error, "%s keeps its packages in %.200s, where root installs nothing", target->python, site);
+
+    target->prefix = trusted_path(a, text_dirname(a, library), error);
+    if (!target->prefix)
+        return false;
+    if (!is_own_prefix(a, target->python, target->prefix))
+        return FAIL(error, "%s keeps its packages in %.200s, outside its own prefix", target->python, site);
+    target->site = place_under(a, target->prefix, place_within(site, text_dirname(a, library)));
+    target->site = text_or(trusted_path(a, target->site, error), target->site);
+    target->bin = text_dirname(a, place_under(a, target->prefix, "bin/program"));
+    target->staged_site = text_format(a, "lib/%s/site-packages", text_basename(version));
+    return true;
+}
+
+bool
+pip_target_find(struct stage *stage, struct pip_target *target)
+{
+    struct job *job = stage->job;
+    struct arena *a = job->arena;
+    struct error error;
+    *target = (struct pip_target){ .python = manager_argv(job).v[0] };
+    const char *answer = pip_target_chore(stage, target->python, STRV(a, "describe"), NULL);
+    if (!answer)
+        return false;
+    read_answer(a, answer, target);
+    if (!check_site(a, target, &error))
+        return job_add(job, verdict_stop(a, REASON_BAD_ENV, "Install without sudo, or ask the operator to mend this.",
+                                         "%s.", error.text));
+    strv_add_once(a, &target->path, target->site);
+    return true;
+}
+
+strv
+pip_target_sites(struct arena *a, const struct pip_target *target)
+{
+    strv sites = { 0 };
+    EACH (directory, target->path)
+        if (text_ends(*directory, "-packages"))
+            PUSH(a, sites, *directory);
+    return sites;
+}
+
+const char *
+pip_target_place(struct arena *a, const struct pip_target *target, const char *staged)
+{
+    /* Some systems keep compiled modules in lib64. A virtual environment has its headers one level down. */
+    const char *in_site = place_within(staged, target->staged_site);
+    if (!in_site)
+        in_site = place_within(text_after(staged, "lib64"), text_after(target->staged_site, "lib"));
+    if (in_site)
+        return text_path(a, target->site, in_site);
+    const char *header = place_within(staged, "include/site");
+    return place_under(a, target->prefix, header ? text_path(a, "include", header) : staged);
+}
+
+bool
+pip_target_allows(const struct pip_target *target, const char *path)
+{
+    const char *program = place_within(path, target->bin);
+    if (program)
+        return !strchr(text_or(text_after(program, "__pycache__/"), program), '/');
+    if (place_within(path, target->site))
+        return true;
+    return text_among(place_within(path, target->prefix),
+                      "include/* share/man/* share/doc/* share/jupyter/* etc/jupyter/*");
+}

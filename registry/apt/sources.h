@@ -1,0 +1,12 @@
+/* The archives that apt is configured with, from both of its formats. */
+#ifndef PKGWICKET_REGISTRY_APT_SOURCES_H
+#define PKGWICKET_REGISTRY_APT_SOURCES_H
+
+#include "lib/base/text.h"
+
+/* The paths of sources.list and of the files in sources.list.d. */
+strv apt_sources_files(struct arena *a);
+/* Their enabled addresses, each once. A mirror list stands for the addresses in it. */
+strv apt_sources_uris(struct arena *a);
+
+#endif

@@ -1,0 +1,57 @@
+#include "lib/policy/release.h"
+#include "tests/unit/suite.h"
+
+static struct decision made[] = {
+    { "1",
+      true,
+      { SUBJECT_RELEASE, ECO_NPM, "a.js", "1.0.0" },
+      .by = "ann",
+      .why = "\"needed\"\n",
+      .time = 1767225600 },
+    { "2", true, { SUBJECT_GIT, ECO_PIP, .source = "git+https://example.org/b" }, "00ff", .by = "ann" },
+    { "3", false, { SUBJECT_RELEASE, ECO_PIP, "c", "1" }, .by = "ann" },
+    { "4", true, { SUBJECT_RELEASE, ECO_PIP, "d", "1" }, .by = "ann", .until = 1767225600 },
+};
+static const decisionv decisions = { made, COUNT(made), 0 };
+
+TEST(decisions_read_back_as_they_were_written)
+{
+    decisionv again = { 0 };
+    struct error error;
+    assert_true(decisions_parse(a, decisions_render(a, decisions), &again, &error));
+    assert_text(again.v[0].why, made[0].why);
+    assert_text(decisions_render(a, again), decisions_render(a, decisions));
+}
+
+TEST(damaged_decisions_are_an_error)
+{
+    const char *text = decisions_render(a, decisions);
+    strv texts =
+        STRV(a, "", text_slice(a, text, strlen(text) - 2), text_replace(a, text, ":1,", ":2,"),
+             text_replace(a, text, "a.js", "../a"), text_replace(a, text, "\"until\":\"2026", "\"until\":\"x"));
+    struct error error;
+    EACH (each, texts)
+        assert_false(decisions_parse(a, *each, &(decisionv){ 0 }, &error));
+}
+
+TEST(an_export_is_a_policy_with_the_approvals_in_force)
+{
+    const struct policy *p = policy_of(decisions_export(a, decisions, 1767225600));
+    assert_true(patterns_match(&p->of[ECO_NPM].allow, "a.js", "1.0.0", false));
+    assert_int_equal(p->of[ECO_PIP].allow.n, 0);
+    assert_text(release_foreign_pin(p, (decisionv){ 0 }, &made[1].subject, 0), "00ff");
+}
+
+TEST(an_approval_covers_the_files_of_its_time)
+{
+    struct decision listing = { .approved = true, .files = STRV(a, "00", "11"), .time = 1000 };
+    assert_true(decision_covers(&listing, "11", 2000));
+    assert_false(decision_covers(&listing, "22", 500));
+
+    const struct decision without_list = { .approved = true, .time = 1000 };
+    assert_true(decision_covers(&without_list, "22", 500));
+    assert_false(decision_covers(&without_list, "22", 2000));
+
+    listing.approved = false;
+    assert_true(decision_covers(&listing, "22", 2000));
+}

@@ -1,0 +1,284 @@
+#include "lib/threat/advisory.h"
+
+#include "lib/base/json_read.h"
+
+#include <setjmp.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* JSON is written here with single quotes. */
+#define EVERY "'ranges':[{'type':'SEMVER','events':[{'introduced':'0'}]}]"
+#define RANGE(type, events) "'ranges':[{'type':'" type "','events':[" events "]}]"
+#define WITHDRAWN "'withdrawn':'2025-02-01T00:00:00Z',"
+#define DAY_ONE "2025-01-01T00:00:00Z"
+#define INDEX(...) index_of(STRV(&arena, __VA_ARGS__))
+
+enum { NOW = 1750000000 };
+
+static struct arena arena;
+static struct error error;
+
+static const char *
+dated(const char *id, const char *modified, const char *more, const char *ecosystem, const char *name, const char *what)
+{
+    return text_format(&arena,
+                       "{'id':'%s','modified':'%s',%s'affected':[{'package':{'ecosystem':'%s','name':'%s'},%s}]}", id,
+                       modified, more, ecosystem, name, what);
+}
+
+static const char *
+record(const char *id, const char *ecosystem, const char *name, const char *what)
+{
+    return dated(id, DAY_ONE, "", ecosystem, name, what);
+}
+
+static bool
+add(struct advisory_builder *b, const char *text)
+{
+    SCRATCH(scratch);
+    return advisory_add(b, json_parse(&scratch, text_replace(&scratch, text, "'", "\"")), &error);
+}
+
+static struct buf
+index_of(strv records)
+{
+    struct advisory_builder *b = advisory_builder_new(&arena);
+    EACH (text, records)
+        assert_true(add(b, *text));
+    return advisory_builder_finish(b, NOW);
+}
+
+static struct advisories
+opened(struct buf index)
+{
+    struct advisories feed;
+    assert_true(advisories_verify(index.data, index.len, &error));
+    assert_true(advisories_open(&feed, index.data, index.len, &error));
+    return feed;
+}
+
+static const char *
+find(struct buf index, enum ecosystem e, const char *name, const char *version)
+{
+    struct advisories feed = opened(index);
+    return text_or(advisories_find(&feed, e, name, version, (strv){ 0 }), "none");
+}
+
+/* LISTED and CLEAN are versions, and "all" asks without one. */
+static void
+expect(enum ecosystem e, const char *what, const char *listed, const char *clean)
+{
+    struct buf index = INDEX(record("MAL-1", e == ECO_PIP ? "PyPI" : "npm", "p", what));
+    strv versions = text_split(&arena, text_format(&arena, "%s %s", listed, clean), " ");
+    EACH (version, versions) {
+        bool found = text_eq(find(index, e, "p", text_eq(*version, "all") ? NULL : *version), "MAL-1");
+        if (found != text_among(*version, listed))
+            fail_msg("%s: wrong for %s", what, *version);
+    }
+}
+
+static void
+one_bad_release_leaves_the_others(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, "'versions':['5.6.1']", "5.6.1", "5.6.0 5.6.10 5.6.1-rc.1 all");
+    expect(ECO_PIP, "'versions':['1.0','odd']", "1.0 1.0.0 odd", "1.0.post1 other all");
+}
+
+static void
+an_open_range_from_zero_covers_every_version(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, EVERY, "all 0.0.0-0 99.0.0 odd", "");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'0'},{'limit':'*'}"), "all 0.dev0", "");
+    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.0.0 2.0.0", "1.0.0-rc.1 all");
+}
+
+static void
+fixed_is_outside_a_range_and_last_affected_inside(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'0'},{'fixed':'1.10.0'}"), "0.0.0-a 1.9.0 1.10.0-a", "1.10.0 all");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1'},{'last_affected':'2'}"), "1.0 2.0", "1rc1 2.post1 all");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'last_affected':'2'},{'introduced':'2'}"), "2", "1 3");
+}
+
+static void
+events_count_in_any_order(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'fixed':'4'},{'introduced':'3'},{'fixed':'2'},{'introduced':'1'}"), "1 3.5",
+           "0.5 2 2.5 4");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'2'},{'fixed':'3'},{'introduced':'1'},{'fixed':'2'}"), "1 2 2.5",
+           "3");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'fixed':'2'},{'introduced':'2'}"), "", "1 2 3");
+}
+
+static void
+a_version_must_be_below_one_limit(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'limit':'3'},{'introduced':'0'},{'limit':'2'}"), "1 2.5", "3 4 all");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1'},{'limit':'2'},{'limit':'*'}"), "1 9", "0.5");
+}
+
+static void
+a_range_is_ordered_as_its_type_says(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.1", "1.0.0-1 0.9");
+    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1.0.0'}"), "1.0.0-1", "0.9");
+    expect(ECO_NPM, RANGE("GIT", "{'introduced':'0'}") ",'versions':['1.0.0']", "1.0.0", "2.0.0 all");
+}
+
+static void
+versions_and_ranges_add_up(void **state)
+{
+    (void)state;
+    expect(ECO_PIP,
+           "'versions':['7'],'ranges':[{'type':'ECOSYSTEM','events':[{'introduced':'1'},{'fixed':'2'}]},"
+           "{'type':'ECOSYSTEM','events':[{'introduced':'4'},{'fixed':'5'}]}]",
+           "1 4 7", "2 5 8");
+}
+
+static void
+an_unreadable_bound_does_not_condemn_a_package(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'soon'}"), "", "1.0.0 all");
+    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'1.0.0'},{'fixed':'later'}"), "1.0.0", "2.0.0");
+    expect(ECO_NPM, RANGE("ECOSYSTEM", "{'introduced':'1.2'},{'fixed':'2'}"), "1.2.0 1.9.9", "1.1.0 2.0.0");
+}
+
+static void
+names_match_in_normal_form_within_one_ecosystem(void **state)
+{
+    (void)state;
+    struct buf index = INDEX(record("MAL-1", "PyPI", "Bad_Name", EVERY), record("MAL-2", "NPM ", "@s/Bad", EVERY));
+    assert_string_equal(find(index, ECO_PIP, "bad-name", NULL), "MAL-1");
+    assert_string_equal(find(index, ECO_NPM, "@s/Bad", NULL), "MAL-2");
+    assert_string_equal(find(index, ECO_NPM, "@s/bad", NULL), "none");
+    assert_string_equal(find(index, ECO_NPM, "bad-name", NULL), "none");
+    assert_string_equal(find(index, ECO_APT, "bad-name", "1"), "none");
+}
+
+static void
+only_malware_for_pip_and_npm_counts(void **state)
+{
+    (void)state;
+    struct advisories feed = opened(INDEX(record("GHSA-1", "npm", "p", EVERY), record("MAL-1", "RubyGems", "p", EVERY),
+                                          dated("MAL-2", DAY_ONE, WITHDRAWN, "npm", "p", EVERY),
+                                          record("MAL-3", "npm", "p", "'versions':[]")));
+    assert_int_equal(feed.count, 0);
+    assert_int_equal(feed.built, NOW);
+    assert_null(advisories_find(&feed, ECO_NPM, "p", "1.0.0", (strv){ 0 }));
+}
+
+static void
+the_later_record_wins_and_a_withdrawal_wins_a_tie(void **state)
+{
+    (void)state;
+    const char *first = record("MAL-1", "npm", "p", EVERY);
+    const char *withdrawn = dated("MAL-1", DAY_ONE, WITHDRAWN, "npm", "p", EVERY);
+    const char *narrowed = dated("MAL-1", "2025-01-01T00:00:00.5Z", "", "npm", "p", "'versions':['1.0.0']");
+    const char *latest = dated("MAL-1", "2025-03-01T00:00:00Z", "", "npm", "q", EVERY);
+    assert_int_equal(opened(INDEX(first, withdrawn)).count, 0);
+    assert_int_equal(opened(INDEX(withdrawn, first)).count, 0);
+    assert_int_equal(opened(INDEX(narrowed, withdrawn)).count, 1);
+    assert_int_equal(opened(INDEX(first, first, latest)).count, 1);
+    assert_string_equal(find(INDEX(first, narrowed), ECO_NPM, "p", "2.0.0"), "none");
+    assert_string_equal(find(INDEX(narrowed, first), ECO_NPM, "p", "2.0.0"), "none");
+    assert_string_equal(find(INDEX(latest, narrowed), ECO_NPM, "q", NULL), "MAL-1");
+}
+
+static void
+ignoring_one_advisory_leaves_the_next(void **state)
+{
+    (void)state;
+    struct advisories feed = opened(INDEX(record("MAL-1", "npm", "p", EVERY), record("MAL-2", "npm", "p", EVERY)));
+    assert_string_equal(advisories_find(&feed, ECO_NPM, "p", NULL, STRV(&arena, "MAL-1")), "MAL-2");
+    assert_null(advisories_find(&feed, ECO_NPM, "p", NULL, STRV(&arena, "MAL-1", "MAL-2")));
+}
+
+static void
+every_record_of_many_is_found(void **state)
+{
+    (void)state;
+    strv records = { 0 };
+    for (int i = 0; i < 2000; i++)
+        PUSH(&arena, records, record(text_format(&arena, "MAL-%d", i), "npm", text_format(&arena, "p%d", i), EVERY));
+    struct advisories feed = opened(index_of(records));
+    for (int i = 0; i < 2000; i++)
+        assert_string_equal(advisories_find(&feed, ECO_NPM, text_format(&arena, "p%d", i), NULL, (strv){ 0 }),
+                            text_format(&arena, "MAL-%d", i));
+}
+
+static void
+what_is_no_record_is_an_error(void **state)
+{
+    (void)state;
+    struct advisory_builder *b = advisory_builder_new(&arena);
+    strv texts = STRV(&arena, "", "[]", "{}", "{'id':'MAL-1'}", record("MAL-\\u001b[2J", "npm", "p", EVERY));
+    EACH (text, texts)
+        assert_false(add(b, *text));
+    assert_true(add(b, "{'id':'MAL-1','modified':'" DAY_ONE "','affected':[1,{'package':{'ecosystem':'npm'}}]}"));
+    assert_int_equal(advisory_builder_count(b), 0);
+}
+
+static void
+an_index_cut_short_opens_as_no_feed(void **state)
+{
+    (void)state;
+    struct buf index = INDEX(record("MAL-1", "npm", "p", EVERY));
+    for (size_t len = 0; len < index.len; len++) {
+        struct advisories feed = opened(index);
+        assert_false(advisories_open(&feed, index.data, len, &error));
+        assert_null(advisories_find(&feed, ECO_NPM, "p", NULL, (strv){ 0 }));
+    }
+}
+
+static void
+any_damaged_bit_fails_verification_and_is_safe_to_search(void **state)
+{
+    (void)state;
+    struct buf index = INDEX(record("MAL-1", "npm", "p", RANGE("SEMVER", "{'introduced':'1.0.0'},{'fixed':'2.0.0'}")),
+                             record("MAL-2", "npm", "p", "'versions':['3.0.0']"));
+    unsigned char *bytes = (unsigned char *)index.data;
+    for (size_t bit = 0; bit < index.len * 8; bit++) {
+        struct advisories feed;
+        bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
+        assert_false(advisories_verify(bytes, index.len, &error));
+        if (advisories_open(&feed, bytes, index.len, &error)) {
+            const char *id = advisories_find(&feed, ECO_NPM, "p", "3.0.0", (strv){ 0 });
+            assert_true(!id || (id > index.data && id + strlen(id) < index.data + index.len));
+        }
+        bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
+    }
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_bad_release_leaves_the_others),
+        cmocka_unit_test(an_open_range_from_zero_covers_every_version),
+        cmocka_unit_test(fixed_is_outside_a_range_and_last_affected_inside),
+        cmocka_unit_test(events_count_in_any_order),
+        cmocka_unit_test(a_version_must_be_below_one_limit),
+        cmocka_unit_test(a_range_is_ordered_as_its_type_says),
+        cmocka_unit_test(versions_and_ranges_add_up),
+        cmocka_unit_test(an_unreadable_bound_does_not_condemn_a_package),
+        cmocka_unit_test(names_match_in_normal_form_within_one_ecosystem),
+        cmocka_unit_test(only_malware_for_pip_and_npm_counts),
+        cmocka_unit_test(the_later_record_wins_and_a_withdrawal_wins_a_tie),
+        cmocka_unit_test(ignoring_one_advisory_leaves_the_next),
+        cmocka_unit_test(every_record_of_many_is_found),
+        cmocka_unit_test(what_is_no_record_is_an_error),
+        cmocka_unit_test(an_index_cut_short_opens_as_no_feed),
+        cmocka_unit_test(any_damaged_bit_fails_verification_and_is_safe_to_search),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(&arena);
+    return failed;
+}

@@ -1,0 +1,208 @@
+#include "lib/threat/lookalike.h"
+
+#include "lib/base/date.h"
+
+#include <setjmp.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define HEADER "# pkgwicket popular 1\n"
+#define PIP "requests\nnumpy\npython-dateutil\npyyaml\ncolorama\nsix\nscikit-learn\nurllib3\n"
+#define NPM "lodash\ncross-env\n@babel/parser\n@types/express\nreact\n"
+
+static struct arena arena;
+static struct error error;
+
+static struct popular *
+parsed(enum ecosystem e, const char *text)
+{
+    struct popular *list = NEW(&arena, struct popular);
+    popular_parse(&arena, list, e, text);
+    return list;
+}
+
+/* MEANT is "none" for names that are let through. */
+static void
+expect(enum ecosystem e, const char *list, const char *typed, const char *meant)
+{
+    strv names = text_split(&arena, typed, " ");
+    EACH (name, names) {
+        const char *found = text_or(lookalike_of(&arena, parsed(e, list), e, *name), "none");
+        if (!text_eq(found, meant))
+            fail_msg("%s: %s, not %s", *name, found, meant);
+    }
+}
+
+static const char *
+ranked(int rank, const char *name)
+{
+    struct buf list = { .arena = &arena };
+    for (int i = 1; i < rank; i++)
+        buf_printf(&list, "filler-%d\n", i);
+    buf_puts(&list, name);
+    return buf_text(&list);
+}
+
+static void
+one_wrong_letter_or_swap_is_a_lookalike(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, PIP, "reqeusts requets requestss reqquests requesrs reqxests requestsx xequests", "requests");
+    expect(ECO_NPM, NPM, "1odash lodahs", "lodash");
+    expect(ECO_NPM, NPM, "@bable/parser", "@babel/parser");
+}
+
+static void
+a_separator_or_word_order_is_a_lookalike(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, NPM, "crossenv cross_env cross.env env-cross Cross-Env", "cross-env");
+    expect(ECO_PIP, PIP, "scikitlearn sci-kit-learn", "scikit-learn");
+}
+
+static void
+an_affix_or_scope_is_a_lookalike(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, PIP, "python-requests pyrequests py-requests requests-python", "requests");
+    expect(ECO_PIP, PIP, "dateutil python3-dateutil", "python-dateutil");
+    expect(ECO_PIP, PIP, "yaml", "pyyaml");
+    expect(ECO_NPM, NPM, "@someone/lodash lodash.js node-lodash", "lodash");
+    expect(ECO_NPM, NPM, "babel-parser parser", "@babel/parser");
+}
+
+static void
+other_names_are_let_through(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, PIP, "requests reqeusst requests-mock sip py a", "none");
+    expect(ECO_NPM, NPM, "express pylodash @someone/parser", "none");
+    expect(ECO_PIP, "", "reqeusts", "none");
+    assert_null(lookalike_of(&arena, &(struct popular){ 0 }, ECO_PIP, "reqeusts"));
+}
+
+static void
+a_popular_scope_vouches_for_its_names(void **state)
+{
+    (void)state;
+    expect(ECO_NPM, NPM, "@types/lodash @babel/parsers", "none");
+}
+
+static void
+a_listed_name_is_held_only_when_counts_show_the_gap(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, "requests\nrequest\n", "request requests", "none");
+    expect(ECO_PIP, "requests 999999\nrequest 1000\n", "request requests", "none");
+    expect(ECO_PIP, "requests 1000000\nrequest 1000\n", "request", "requests");
+    expect(ECO_PIP, "requests 5\nrequest 99999999999999999999\n", "request", "none");
+}
+
+static void
+a_likelier_slip_counts_further_down_the_list(void **state)
+{
+    (void)state;
+    expect(ECO_PIP, ranked(2000, "tensorflow"), "tensorflwo", "tensorflow");
+    expect(ECO_PIP, ranked(2000, "tensorflow"), "tensorflowx pytensorflow", "none");
+    expect(ECO_PIP, ranked(9000, "tensorflow"), "tensorflwo", "none");
+}
+
+static void
+only_age_and_upkeep_together_establish_a_name(void **state)
+{
+    (void)state;
+    assert_true(lookalike_established(365L * DAY, 5, 180L * DAY));
+    assert_false(lookalike_established(364L * DAY, 50, 360L * DAY));
+    assert_false(lookalike_established(3000L * DAY, 4, 2000L * DAY));
+    assert_false(lookalike_established(3000L * DAY, 50, 179L * DAY));
+}
+
+static void
+an_import_name_is_explained_without_a_list(void **state)
+{
+    (void)state;
+    struct popular none = { 0 };
+    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "cv2"), "opencv-python");
+    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "pil"), "pillow");
+    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "yaml"), "pyyaml");
+    assert_null(lookalike_suggest(&arena, &none, ECO_NPM, "cv2"));
+}
+
+static void
+a_suggestion_reaches_further_than_a_hold(void **state)
+{
+    (void)state;
+    struct popular *list = parsed(ECO_PIP, ranked(9000, "tensorflow"));
+    assert_string_equal(lookalike_suggest(&arena, list, ECO_PIP, "tensorflwo"), "tensorflow");
+    assert_null(lookalike_suggest(&arena, list, ECO_PIP, "tensorflow"));
+    assert_null(lookalike_suggest(&arena, list, ECO_PIP, "unrelated"));
+    assert_string_equal(lookalike_suggest(&arena, parsed(ECO_NPM, NPM), ECO_NPM, "@babel/parsre"), "@babel/parser");
+}
+
+static void
+a_stored_list_skips_comments_and_invalid_names(void **state)
+{
+    (void)state;
+    const char *text =
+        text_format(&arena, HEADER "\n  Typing_Extensions\t12\r\n-bad\nbad-\n%0300d\nnumpy# why\nsix", 0);
+    assert_int_equal(parsed(ECO_PIP, text)->count, 3);
+    expect(ECO_PIP, text, "typing-extension", "typing-extensions");
+}
+
+static void
+published_lists_become_the_stored_format(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        { "{\"downloaded_timestamp\": 1, \"packages\": [\"Six\", \"six\", \"-\", \"idna\"]}", "six\nidna\n" },
+        { "{\"query\": {}, \"rows\": [{\"download_count\": 9, \"project\": \"six\"}]}", "six 9\n" },
+        { "[\"six\"]", "six\n" },
+        { "Download Count; Project\n9; \"six\" \n\n8;idna\n", "six 9\nidna 8\n" },
+        { "name\tcount\nsix\t9\n", "six 9\n" },
+        { "name\t10\nsix\t9\n", "name 10\nsix 9\n" },
+        { "export const top = [\n  'six',\n  \"idna\"\n]\nconst other = 'x'\n", "six\nidna\n" },
+        { "download_count,project\r\n9,\"six\"\r\n8,\"idna\"\r\n", "six 9\nidna 8\n" },
+        { "\xef\xbb\xbfsix 9\n# one, two\n\nidna\n", "six 9\nidna\n" },
+        { HEADER "six 9\n", "six 9\n" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_string_equal(text_or(popular_import(&arena, ECO_PIP, cases[i][0], &error), "none"),
+                            text_format(&arena, HEADER "%s", cases[i][1]));
+}
+
+static void
+a_text_without_names_is_an_error(void **state)
+{
+    (void)state;
+    strv texts = STRV(&arena, "", HEADER, "{\"packages\": [\"six\",", "{\"error\": \"gone\"}", "<p>Not found</p>",
+                      "404 Not Found", "a,b\n1,2\n", ",\n,\n", "top = ['six");
+    EACH (text, texts) {
+        error.text[0] = '\0';
+        assert_null(popular_import(&arena, ECO_PIP, *text, &error));
+        assert_non_null(strstr(error.text, "no package names"));
+    }
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_wrong_letter_or_swap_is_a_lookalike),
+        cmocka_unit_test(a_separator_or_word_order_is_a_lookalike),
+        cmocka_unit_test(an_affix_or_scope_is_a_lookalike),
+        cmocka_unit_test(other_names_are_let_through),
+        cmocka_unit_test(a_popular_scope_vouches_for_its_names),
+        cmocka_unit_test(a_listed_name_is_held_only_when_counts_show_the_gap),
+        cmocka_unit_test(a_likelier_slip_counts_further_down_the_list),
+        cmocka_unit_test(only_age_and_upkeep_together_establish_a_name),
+        cmocka_unit_test(an_import_name_is_explained_without_a_list),
+        cmocka_unit_test(a_suggestion_reaches_further_than_a_hold),
+        cmocka_unit_test(a_stored_list_skips_comments_and_invalid_names),
+        cmocka_unit_test(published_lists_become_the_stored_format),
+        cmocka_unit_test(a_text_without_names_is_an_error),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(&arena);
+    return failed;
+}
