@@ -5,7 +5,7 @@ AM_CFLAGS = -std=gnu11 -fPIC $(WARNINGS) -Wmissing-prototypes $(HARDENING_CFLAGS
 AM_CXXFLAGS = -fPIC $(WARNINGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = -pie -pthread $(HARDENING_LDFLAGS) $(SANITIZERS)
 
-EXTRA_DIST = build-aux/configure LICENSE README.md SECURITY.md docs packaging plugin/exports.map
+EXTRA_DIST = build-aux/configure LICENSE README.md SECURITY.md docs packaging
 
 include lib/base/build.am
 include lib/os/build.am
@@ -23,7 +23,7 @@ include cli/build.am
 noinst_LIBRARIES = libgate.a librunner.a libservice.a
 GATE_LIBS = libgate.a $(CORE_LIBS) $(SECCOMP_LIBS)
 libgate_a_SOURCES = $(base_sources) $(os_sources) $(state_sources) $(policy_sources) $(command_sources) \
-	$(threat_sources) $(registry_sources) $(grammar_sources)
+	$(threat_sources) $(registry_sources) $(frontend_sources) $(grammar_sources)
 librunner_a_SOURCES = $(runner_sources) $(driver_sources)
 libservice_a_SOURCES = $(service_sources) $(protocol_sources)
 
@@ -31,11 +31,9 @@ bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = $(cli_sources) $(setup_sources)
 pkgwicket_LDADD = librunner.a $(GATE_LIBS)
 
-pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
+pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
 
-pkgwicket_so_SOURCES = plugin/gate.c plugin/gate.h plugin/plugin.c plugin/sudoers.c plugin/sudoers.h
-pkgwicket_so_LDFLAGS = -shared -Wl,--version-script=$(srcdir)/plugin/exports.map $(HARDENING_LDFLAGS) $(SANITIZERS)
-pkgwicket_so_LDADD = $(GATE_LIBS)
+include plugin/build.am
 
 pkgwicket_run_SOURCES = runner/main.c
 pkgwicket_run_LDADD = librunner.a $(GATE_LIBS)

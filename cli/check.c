@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "lib/base/shell.h"
 #include "lib/base/url.h"
+#include "lib/command/machine.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
@@ -65,18 +66,19 @@ describe(struct arena *a, struct outcome *o, const struct step *step, installedv
 }
 
 static void
-judge_steps(struct arena *a, const struct request *request, bool offline, struct plan *plan, struct outcome *o)
+judge_steps(struct arena *a, const struct request *request, bool offline, const struct plan *plan, struct outcome *o)
 {
     bool refused = o->stops.n;
     EACH (each, plan->steps) {
+        struct step *step = step_copy(a, *each);
         installedv expected = { 0 };
         verdictv stops = { 0 };
-        if (!refused && each->step.action != ACTION_OTHER)
-            stops = offline ? step_offline_holds(a, &each->step, &request->rules->policy)
-                            : job_check(a, request, &each->step, &expected);
+        if (!refused && step->action != ACTION_OTHER)
+            stops =
+                offline ? step_offline_holds(a, step, &request->rules->policy) : job_check(a, request, step, &expected);
         EACH (stop, stops)
             verdicts_add(a, &o->stops, *stop);
-        describe(a, o, &each->step, expected);
+        describe(a, o, step, expected);
     }
 }
 
@@ -96,20 +98,16 @@ api_check(struct arena *a, const struct api_check *check, int *status)
                                .dry = true };
     strv words = check->words;
     bool sudo = words.n && text_eq(text_basename(words.v[0]), "sudo");
-    struct program_world world;
-    program_world_init(&world, sudo, request.caller.uid, request.caller.gid);
-    world.policy = &rules->policy;
+    struct plan_world world = machine_world(sudo, rules, (struct caller_ids){ request.caller.uid, request.caller.gid });
     if (check->offline)
-        world.plan.is_system = program_looks_like_system;
+        world.machine_program = machine_program_by_name;
 
-    struct plan plan = { 0 };
+    struct plan plan = { .verdict = PASS };
+    if (!sudo || read_sudo(a, &words))
+        plan = plan_make(a, &world, words);
+    struct verdict v = plan.verdict;
     struct outcome o = { .packages = json_array(a), .run = json_array(a) };
-    struct verdict v = (!sudo || read_sudo(a, &words)) && plan_find(a, &world.plan, words, &plan)
-                           ? plan_judge(a, &world.plan, &rules->policy, &plan)
-                           : PASS;
-    if (v.reason == VERDICT_PASS)
-        plan = (struct plan){ 0 };
-    verdicts_add(a, &o.stops, verdict_stops(rules->fault) && plan_changes(&plan) ? rules->fault : v);
+    verdicts_add(a, &o.stops, v);
     judge_steps(a, &request, check->offline, &plan, &o);
     v = o.stops.n ? verdicts_gravest(o.stops) : v;
 
@@ -119,7 +117,7 @@ api_check(struct arena *a, const struct api_check *check, int *status)
     json_put_text(a, result, "message",
                   o.stops.n ? verdicts_render(a, o.stops, rules->policy.hold_hint) : verdict_render(a, v, NULL));
     json_put_text(a, result, "hold", check->offline ? NULL : verdict_id(a, v));
-    json_put_text(a, result, "ecosystem", plan.steps.n ? ecosystems[plan.steps.v[0].step.ecosystem].name : NULL);
+    json_put_text(a, result, "ecosystem", plan.steps.n ? ecosystem_name(plan.steps.v[0]->ecosystem) : NULL);
     json_put(a, result, "packages", o.packages);
     json_put_bool(a, result, "elevated", o.elevated);
     json_put(a, result, "run", o.stops.n ? json_array(a) : o.run);

@@ -1,6 +1,7 @@
 /* pkgwicket. Under another name, through a link, it is a manager's wrapper, apt's hook or npm's script shell. */
 #include "cli/command.h"
 #include "lib/command/plan.h"
+#include "lib/command/recognise.h"
 #include "lib/os/system.h"
 #include "lib/state/bundle.h"
 #include "lib/state/layout.h"
@@ -132,7 +133,7 @@ main(int argc, char **argv)
     /* A bundle that is out of order can still be turned off, and one that is out of place can be put in place. */
     if (!text_eq(name, "pkgwicket") || !args.n || !text_among(args.v[0], "disable inject help --help -h"))
         bundle_insist();
-    if (tool_named(name) != TOOL_NONE || text_eq(name, "pip-compile"))
+    if (frontend_named(name) || text_eq(name, "pip-compile"))
         return wrapper_main(a, words, env);
     if (text_eq(name, text_basename(layout()->apt_hook)))
         return apt_hook_main(a, env);

@@ -5,6 +5,9 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "manager/npm/driver/config.h"
+#include "manager/pip/grammar/grammar.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "runner/manager.h"
 
 #include <unistd.h>
@@ -14,13 +17,13 @@ static int
 run_exempt(struct arena *a, const struct request *request, struct step *step)
 {
     struct job job = job_start(a, request, step);
-    const char *upstream = request->rules->policy.of[ECO_PIP].upstream.url;
-    if (step->ecosystem == ECO_NPM)
+    const char *upstream = policy_section(&request->rules->policy, &pypi_ecosystem)->upstream.url;
+    if (step->ecosystem == &npm_ecosystem)
         npm_config_send_upstream(&job);
-    else if (upstream && !env_get(job.env, step->tool == TOOL_PIP ? "PIP_INDEX_URL" : "UV_DEFAULT_INDEX") &&
+    else if (upstream && !env_get(job.env, step->frontend == &pip_frontend ? "PIP_INDEX_URL" : "UV_DEFAULT_INDEX") &&
              text_among(step->verb, "install download wheel pip*"))
-        env_set(a, &job.env, step->tool == TOOL_PIP ? "PIP_INDEX_URL" : "UV_DEFAULT_INDEX", upstream);
-    if (step->tool == TOOL_PIP && geteuid() != request->caller.uid && !env_get(job.env, "PIP_CONFIG_FILE"))
+        env_set(a, &job.env, step->frontend == &pip_frontend ? "PIP_INDEX_URL" : "UV_DEFAULT_INDEX", upstream);
+    if (step->frontend == &pip_frontend && geteuid() != request->caller.uid && !env_get(job.env, "PIP_CONFIG_FILE"))
         env_set(a, &job.env, "PIP_CONFIG_FILE", "/dev/null");
     return manager_exec(&job);
 }
@@ -42,29 +45,26 @@ int
 wrapper_main(struct arena *a, strv argv, strv env)
 {
     static struct rules rules;
-    struct plan_world world = { 0 };
-    struct plan plan;
     struct error ignored; /* the verdict then says that no upstream is known */
     argv.v[0] = text_basename(argv.v[0]);
     rules_load(a, &rules);
     struct request request = {
         .door = "wrapper", .typed = argv, .caller = user_by_id(a, geteuid()), .env = env, .rules = &rules
     };
-    if (!plan_find(a, &world, argv, &plan))
+    const struct plan plan = plan_make(a, &(struct plan_world){ .rules = &rules }, argv);
+    if (plan.verdict.reason == VERDICT_PASS)
         return run_pip_compile(a, &request);
 
-    struct verdict v = plan_judge(a, &world, &rules.policy, &plan);
-    struct step *step = &plan.steps.v[0].step;
+    struct verdict v = plan.verdict;
+    struct step *step = plan.steps.n ? step_copy(a, plan.steps.v[0]) : NULL;
     struct user person = rules.policy.exempt.n ? user_behind_sudo(a) : request.caller;
     if (plan_changes(&plan) && user_is_listed(&person, rules.policy.exempt)) {
         request.caller = person;
         return run_exempt(a, &request, step);
     }
-    if (verdict_stops(rules.fault) && plan_changes(&plan))
-        v = rules.fault;
     if (verdict_stops(v))
         return job_refuse(a, &request, &plan, v);
-    if (plan_changes(&plan) && !rules.policy.of[step->ecosystem].upstream.url &&
+    if (plan_changes(&plan) && !policy_section(&rules.policy, step->ecosystem)->upstream.url &&
         spawn_quietly((struct spawn){ .argv = daemon_runner_argv(a, STRV(a, "--adopt")) }, 60, &ignored))
         rules_load(a, &rules);
     return job_run(a, &request, step);

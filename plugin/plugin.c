@@ -3,20 +3,22 @@
  * manager's command into a run of the runner. sudo opens the audit plugin first, and only that one sees the command
  * before sudoers has read its settings.
  */
-#include "plugin/gate.h"
+#include "plugin/request.h"
 #include "plugin/sudoers.h"
 
 #include <setjmp.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
+enum { SUDO_ERROR = -1, SUDO_REJECTED = 0, SUDO_ALLOWED = 1 };
+
 extern struct policy_plugin pkgwicket_policy;
 extern struct audit_plugin pkgwicket_audit;
 
-static struct gate gate;
+static struct sudo_request request;
 static const struct sudoers *sudoers;
 static sudo_printf_t print;
-static bool gate_opened, sudoers_asked_last;
+static bool request_opened, sudoers_asked_last;
 static char **replaced_env;
 
 /* Set by each entry point that allocates. sudo exits soon after an error, so what was open then may stay open. */
@@ -36,13 +38,13 @@ fail(const char **errstr, const char *why)
           why);
     *errstr = why;
     sudoers_asked_last = false;
-    return -1;
+    return SUDO_ERROR;
 }
 
 static void
 audit_close(int status_type, int status)
 {
-    if (gate_opened && sudoers->audit->close)
+    if (request_opened && sudoers->audit->close)
         sudoers->audit->close(status_type, status);
 }
 
@@ -65,51 +67,63 @@ audit_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin_
         return fail(errstr, "out of memory");
     if (!sudoers)
         return fail(errstr, sudoers_error());
-    gate_open(&gate, settings, user_info, submit_argv + submit_optind, submit_envp);
-    gate_opened = true;
+
+    const struct sudo_submission submitted = { settings, user_info, submit_argv + submit_optind, submit_envp };
+    sudo_request_open(&request, submitted, abandon);
+    request_opened = true;
     if (sudoers->audit->version >= SUDO_API_MKVERSION(1, 17)) /* before sudo 1.9.4 the struct ends earlier */
         sudoers->audit->event_alloc = pkgwicket_audit.event_alloc;
-    return from_auditor(sudoers->audit->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
-                                             (char *const *)gate.user_info.v, submit_optind, submit_argv, submit_envp,
-                                             options, errstr));
+    return from_auditor(sudoers->audit->open(version, conversation, plugin_printf, (char *const *)request.settings.v,
+                                             (char *const *)request.user_info.v, submit_optind, submit_argv,
+                                             submit_envp, options, errstr));
 }
 
 static int
 audit_accept(const char *name, unsigned int type, char *const info[], char *const argv[], char *const envp[],
              const char **errstr)
 {
-    return gate_opened ? from_auditor(sudoers->audit->accept(name, type, info, argv, envp, errstr)) : -1;
+    if (!request_opened)
+        return SUDO_ERROR;
+    return from_auditor(sudoers->audit->accept(name, type, info, argv, envp, errstr));
 }
 
 /* sudoers has logged its own denials already, and knows them by its own name. */
 static const char *
 author(const char *name, unsigned int type)
 {
-    return type == SUDO_POLICY_PLUGIN && sudoers_asked_last ? "sudoers_policy" : name;
+    if (type == SUDO_POLICY_PLUGIN && sudoers_asked_last)
+        return "sudoers_policy";
+    return name;
 }
 
 static int
 audit_reject(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
 {
-    return gate_opened ? sudoers->audit->reject(author(name, type), type, message, info, errstr) : 1;
+    if (!request_opened)
+        return SUDO_ALLOWED;
+    return sudoers->audit->reject(author(name, type), type, message, info, errstr);
 }
 
 static int
 audit_error(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
 {
-    return gate_opened ? sudoers->audit->error(author(name, type), type, message, info, errstr) : 1;
+    if (!request_opened)
+        return SUDO_ALLOWED;
+    return sudoers->audit->error(author(name, type), type, message, info, errstr);
 }
 
 static int
 audit_version(int verbose)
 {
-    return sudoers->audit->show_version ? sudoers->audit->show_version(verbose) : 1;
+    if (!sudoers->audit->show_version)
+        return SUDO_ALLOWED;
+    return sudoers->audit->show_version(verbose);
 }
 
 static void
 policy_close(int exit_status, int error)
 {
-    if (gate_opened && sudoers->policy->close)
+    if (request_opened && sudoers->policy->close)
         sudoers->policy->close(exit_status, error);
 }
 
@@ -128,65 +142,93 @@ policy_open(unsigned int version, sudo_conv_t conversation, sudo_printf_t plugin
     (void)settings;
     (void)user_info;
     print = plugin_printf;
-    if (!gate_opened)
+    if (!request_opened)
         return fail(errstr, "sudo.conf lacks the line for pkgwicket_audit");
     sudoers->policy->event_alloc = pkgwicket_policy.event_alloc;
-    return from_sudoers(sudoers->policy->open(version, conversation, plugin_printf, (char *const *)gate.settings.v,
-                                              (char *const *)gate.user_info.v, user_env, options, errstr));
+    return from_sudoers(sudoers->policy->open(version, conversation, plugin_printf, (char *const *)request.settings.v,
+                                              (char *const *)request.user_info.v, user_env, options, errstr));
+}
+
+/* Where a decision on one command goes, in sudo's API. */
+struct decision_slots {
+    char ***info, ***argv, ***env;
+    const char **errstr;
+};
+
+static int
+ask_sudoers(int argc, char *const argv[], char *env_add[], struct decision_slots out)
+{
+    return from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, out.info, out.argv, out.env, out.errstr));
 }
 
 static int
-refuse(struct verdict verdict, const char **errstr)
+refuse(struct judgement judgement, struct decision_slots out)
 {
-    print(SUDO_CONV_ERROR_MSG, "%s\n", gate_refuse(&gate, verdict));
-    *errstr = text_format(&gate.arena, "pkgwicket: %s", verdict_reason_word(verdict));
+    print(SUDO_CONV_ERROR_MSG, "%s\n", judgement.message);
+    *out.errstr = text_format(&request.arena, "pkgwicket: %s", judgement.reason);
     sudoers_asked_last = false;
-    return 0;
+    return SUDO_REJECTED;
 }
 
-/*
- * A member of the group is granted the runner and nothing else, so sudoers is asked about that. Anyone else is put
- * to sudoers as typed, and the command is rewritten once sudoers has allowed it.
- */
 static int
-check_gated(int argc, char *const argv[], char *env_add[], char **info[], char **argv_out[], char **env_out[],
-            const char **errstr)
+hand_to_runner(strv runner_argv, struct decision_slots out)
 {
-    int result =
-        gate.member ? 1
-                    : from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, info, argv_out, env_out, errstr));
-    if (result != 1)
-        return result;
-    strv allowed = strv_of(&gate.arena, gate.member ? NULL : (const char *const *)*info);
-    if (!gate.member && !text_eq(env_get(allowed, "runas_uid"), "0"))
-        return result; /* another user's installs are sudoers' business */
-    struct verdict verdict = gate_judge(&gate, env_add, env_get(allowed, "command"));
-    if (verdict.reason != VERDICT_ALLOW)
-        return refuse(verdict, errstr);
+    *out.info = (char **)sudo_request_runner_info(&request, *out.info).v;
+    *out.argv = (char **)runner_argv.v;
+    replaced_env = *out.env;
+    *out.env = (char **)sudo_request_runner_env(&request, *out.env).v;
+    return SUDO_ALLOWED;
+}
 
-    strv runner = gate_runner_argv(&gate);
-    if (gate.member)
-        result = from_sudoers(sudoers->policy->check_policy((int)runner.n, (char *const *)runner.v, NULL, info,
-                                                            argv_out, env_out, errstr));
-    if (result != 1)
+/* A member of the group is granted the runner and nothing else, so sudoers is asked about that. */
+static int
+check_for_member(char *env_add[], struct decision_slots out)
+{
+    strv words = sudo_request_words(&request, env_add, NULL);
+    struct judgement judgement = sudo_request_judge(&request, words);
+    if (!judgement.allowed)
+        return refuse(judgement, out);
+
+    strv runner_argv = sudo_request_runner_argv(&request, words);
+    int result = ask_sudoers((int)runner_argv.n, (char *const *)runner_argv.v, NULL, out);
+    if (result != SUDO_ALLOWED)
         return result;
-    *info = (char **)gate_command_info(&gate, *info).v;
-    *argv_out = (char **)runner.v;
-    replaced_env = *env_out;
-    *env_out = (char **)gate_runner_env(&gate, *env_out).v;
-    return 1;
+    return hand_to_runner(runner_argv, out);
+}
+
+/* Anyone else is put to sudoers as typed, and the command is rewritten once sudoers has allowed it. */
+static int
+check_for_other(int argc, char *const argv[], char *env_add[], struct decision_slots out)
+{
+    int result = ask_sudoers(argc, argv, env_add, out);
+    if (result != SUDO_ALLOWED)
+        return result;
+    strv allowed = strv_of(&request.arena, (const char *const *)*out.info);
+    if (!text_eq(env_get(allowed, "runas_uid"), "0"))
+        return result; /* another user's installs are sudoers' business */
+
+    strv words = sudo_request_words(&request, env_add, env_get(allowed, "command"));
+    struct judgement judgement = sudo_request_judge(&request, words);
+    if (!judgement.allowed)
+        return refuse(judgement, out);
+    return hand_to_runner(sudo_request_runner_argv(&request, words), out);
 }
 
 static int
 policy_check(int argc, char *const argv[], char *env_add[], char **info[], char **argv_out[], char **env_out[],
              const char **errstr)
 {
-    if (!gate.active)
-        return from_sudoers(sudoers->policy->check_policy(argc, argv, env_add, info, argv_out, env_out, errstr));
+    const struct decision_slots out = { info, argv_out, env_out, errstr };
+    if (!request.gated)
+        return ask_sudoers(argc, argv, env_add, out);
     if (setjmp(out_of_memory))
         return fail(errstr, "out of memory");
-    gate.active = false; /* under sudoers' `intercept`, sudo asks again about each program that the runner starts */
-    return check_gated(argc, argv, env_add, info, argv_out, env_out, errstr);
+
+    /* Under sudoers' `intercept`, sudo asks again about each program that the runner starts. */
+    request.gated = false;
+    if (request.member)
+        return check_for_member(env_add, out);
+    return check_for_other(argc, argv, env_add, out);
 }
 
 static int
@@ -218,7 +260,9 @@ policy_invalidate(int remove)
 static int
 policy_init_session(struct passwd *user, char **env[], const char **errstr)
 {
-    return from_sudoers(sudoers->policy->init_session(user, replaced_env ? &replaced_env : env, errstr));
+    if (replaced_env)
+        env = &replaced_env;
+    return from_sudoers(sudoers->policy->init_session(user, env, errstr));
 }
 
 static void

@@ -11,22 +11,33 @@ static const char *const places[] = { "/usr/libexec/sudo/sudoers.so", "/usr/lib/
 
 static struct error failure;
 
+static bool
+load(const char *path, struct sudoers *sudoers)
+{
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    if (handle) {
+        sudoers->audit = dlsym(handle, "sudoers_audit");
+        sudoers->policy = dlsym(handle, "sudoers_policy");
+    }
+    if (!sudoers->audit || !sudoers->policy)
+        return FAIL(&failure, "%s", text_or(dlerror(), "it is not sudoers"));
+    return true;
+}
+
 const struct sudoers *
 sudoers_get(void)
 {
     static struct sudoers sudoers;
-    for (size_t i = 0; !sudoers.policy && i < COUNT(places); i++) {
-        SCRATCH(scratch);
+    if (sudoers.audit && sudoers.policy)
+        return &sudoers;
+
+    SCRATCH(scratch);
+    for (size_t i = 0; i < COUNT(places); i++) {
         const char *path = trusted_path(&scratch, places[i], &failure);
-        void *handle = path ? dlopen(path, RTLD_LAZY | RTLD_GLOBAL) : NULL;
-        if (handle && (sudoers.audit = dlsym(handle, "sudoers_audit")))
-            sudoers.policy = dlsym(handle, "sudoers_policy");
-        if (path && !sudoers.policy) {
-            error_set(&failure, "%s", text_or(dlerror(), "it is not sudoers"));
-            break;
-        }
+        if (path)
+            return load(path, &sudoers) ? &sudoers : NULL;
     }
-    return sudoers.policy ? &sudoers : NULL;
+    return NULL;
 }
 
 const char *

@@ -6,6 +6,7 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "registry/apt/names.h"
 #include "runner/foreign.h"
 
 #include <fcntl.h>
@@ -46,7 +47,7 @@ present_files(const struct job *job, const struct subject *subject)
     struct arena *a = job->arena;
     struct request quiet = *job->request;
     quiet.dry = true;
-    if (subject->ecosystem == ECO_APT || subject->source)
+    if (subject->ecosystem == &apt_ecosystem || subject->source)
         return (strv){ 0 };
     struct job asking = job_start(a, &quiet, job->step);
     struct json *request = client_request(a, "files");

@@ -7,6 +7,8 @@
 #include "lib/policy/git.h"
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
+#include "registry/apt/names.h"
+#include "registry/pypi/names.h"
 #include "runner/caller.h"
 #include "runner/root/stage.h"
 
@@ -52,10 +54,10 @@ current_commit(struct job *job, const struct git_source *git, struct error *erro
 }
 
 static const char *
-ask_digest(struct job *job, enum ecosystem ecosystem, const char *url, int copy, struct error *error)
+ask_digest(struct job *job, const struct ecosystem *ecosystem, const char *url, int copy, struct error *error)
 {
     struct json *request = client_request(job->arena, "digest");
-    json_put_text(job->arena, request, "ecosystem", ecosystems[ecosystem].name);
+    json_put_text(job->arena, request, "ecosystem", ecosystem_name(ecosystem));
     json_put_text(job->arena, request, "url", url);
     return json_get_text(client_ask(job->arena, &job->client, request, copy, DOWNLOAD_SECONDS, error), "sha256");
 }
@@ -122,7 +124,7 @@ pin_typed_words(struct job *job, struct package *package)
     const char *source = package->source;
     if (package->origin == ORIGIN_GIT)
         substitute(job, package, git_pinned(a, job->step->ecosystem, source, package->pin));
-    else if (job->step->ecosystem == ECO_PIP && !strstr(source, "sha256="))
+    else if (job->step->ecosystem == &pypi_ecosystem && !strstr(source, "sha256="))
         substitute(job, package,
                    text_format(a, "%s%csha256=%s", source, strchr(source, '#') ? '&' : '#', package->pin));
 }
@@ -131,15 +133,15 @@ pin_typed_words(struct job *job, struct package *package)
 static const char *
 copy_path(struct job *job, const char *name)
 {
-    static const char *const endings[ECO_COUNT] = { [ECO_APT] = ".deb", [ECO_PIP] = ".tar.gz", [ECO_NPM] = ".tgz" };
     static unsigned copies;
     struct arena *a = job->arena;
-    enum ecosystem ecosystem = job->step->ecosystem;
+    const struct ecosystem *ecosystem = job->step->ecosystem;
+    const char *ending = ecosystem == &apt_ecosystem ? ".deb" : ecosystem == &pypi_ecosystem ? ".tar.gz" : ".tgz";
     bool plain = text_only(name, TEXT_ALNUM "-_.+!~") && *name != '.';
-    if (!plain || (ecosystem != ECO_PIP && !text_ends(name, endings[ecosystem])))
-        name = text_format(a, "file%s", ecosystem == ECO_PIP && text_ends(name, ".zip") ? ".zip" : endings[ecosystem]);
-    else if (ecosystem == ECO_PIP && !pip_is_archive(a, name))
-        name = text_format(a, "%s%s", name, endings[ecosystem]);
+    if (!plain || (ecosystem != &pypi_ecosystem && !text_ends(name, ending)))
+        name = text_format(a, "file%s", ecosystem == &pypi_ecosystem && text_ends(name, ".zip") ? ".zip" : ending);
+    else if (ecosystem == &pypi_ecosystem && !pip_is_archive(a, name))
+        name = text_format(a, "%s%s", name, ending);
     return stage_given_path(job, text_format(a, "approved-%u/%s", copies++, name));
 }
 
@@ -150,7 +152,7 @@ repository_at(struct job *job, const struct package *package)
     struct git_source git;
     if (!git_parse(a, job->step->ecosystem, package->source, &git))
         return NULL;
-    if (job->step->ecosystem == ECO_PIP)
+    if (job->step->ecosystem == &pypi_ecosystem)
         return text_format(a, "git+%s@%s", git.url, package->pin);
     return text_format(a, "git+%s%s#%s", url_like(git.url) ? "" : "ssh://", git.url, package->pin);
 }
@@ -279,7 +281,7 @@ foreign_guard_git(struct job *job, strv *env, bool spare_approved)
 {
     static const char *const starts[] = { "https://", "http://", "ssh://", "git://", "git@", "file://" };
     struct arena *a = job->arena;
-    const char *gate = job_url(job, text_format(a, "git/%s", ecosystems[job->step->ecosystem].name));
+    const char *gate = job_url(job, text_format(a, "git/%s", ecosystem_name(job->step->ecosystem)));
     for (size_t i = 0; i < COUNT(starts); i++)
         git_setting(a, env, text_format(a, "url.%s/%s.insteadOf", gate, starts[i]), starts[i]);
 

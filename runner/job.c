@@ -9,6 +9,11 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "manager/apt/grammar/grammar.h"
+#include "manager/npm/grammar/grammar.h"
+#include "manager/pip/grammar/grammar.h"
+#include "manager/uv/grammar/grammar.h"
+#include "registry/apt/names.h"
 #include "runner/manager.h"
 #include "runner/root/commit.h"
 
@@ -310,9 +315,8 @@ int
 job_refuse(struct arena *a, const struct request *request, const struct plan *plan, struct verdict verdict)
 {
     struct step step = { 0 };
-    EACH (each, plan->steps)
-        if (each->step.ecosystem != ECO_NONE)
-            step = each->step;
+    if (plan->steps.n)
+        step = *plan->steps.v[plan->steps.n - 1];
     struct job job = job_start(a, request, &step);
     job_add(&job, verdict);
     return job_finish(&job, 0);
@@ -321,11 +325,17 @@ job_refuse(struct arena *a, const struct request *request, const struct plan *pl
 static const struct driver *
 driver_of(const struct step *step)
 {
-    static const struct driver *const drivers[] = {
-        [TOOL_APT] = &apt_driver, [TOOL_DPKG] = &apt_driver, [TOOL_PIP] = &pip_driver, [TOOL_NPM] = &npm_driver,
-        [TOOL_NPX] = &npm_driver, [TOOL_UV] = &uv_driver,    [TOOL_UVX] = &uv_driver
-    };
-    return drivers[step->tool];
+    static const struct {
+        const struct grammar *grammar;
+        const struct driver *driver;
+    } drivers[] = { { &apt_grammar, &apt_driver },
+                    { &pip_grammar, &pip_driver },
+                    { &npm_grammar, &npm_driver },
+                    { &uv_grammar, &uv_driver } };
+    for (size_t i = 0; i < COUNT(drivers); i++)
+        if (drivers[i].grammar == step->grammar)
+            return drivers[i].driver;
+    return NULL;
 }
 
 int
@@ -333,7 +343,7 @@ job_run(struct arena *a, const struct request *request, struct step *step)
 {
     struct job job = job_start(a, request, step);
     bool elevated = step->elevated;
-    if (step->action == ACTION_OTHER || (step->ecosystem == ECO_APT && !elevated))
+    if (step->action == ACTION_OTHER || (step->ecosystem == &apt_ecosystem && !elevated))
         return manager_exec(&job); /* apt's hook is there for whatever root does with it */
     if (!manager_argv(&job).n)
         return manager_missing(&job);

@@ -1,5 +1,7 @@
-/* pkgwicket-run: the one program that sudoers grants the gate's users. runner/protocol.h says how it is called. */
+/* pkgwicket-run: the one program that sudoers grants the gate's users. lib/state/runner_protocol.h says how it is
+ * called. */
 #include "lib/base/json_read.h"
+#include "lib/command/machine.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
@@ -7,9 +9,12 @@
 #include "lib/state/bundle.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "lib/state/runner_protocol.h"
 #include "manager/apt/root/driver.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "runner/decide.h"
-#include "runner/protocol.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -55,8 +60,8 @@ static int
 adopt(struct arena *a, const struct policy *policy)
 {
     struct error error;
-    bool wanted = (!policy->of[ECO_PIP].upstream.url && program_find_system(a, "pip3", policy)) ||
-                  (!policy->of[ECO_NPM].upstream.url && program_find_system(a, "npm", policy));
+    bool wanted = (!policy_section(policy, &pypi_ecosystem)->upstream.url && program_find_system(a, "pip3", policy)) ||
+                  (!policy_section(policy, &npm_ecosystem)->upstream.url && program_find_system(a, "npm", policy));
     struct spawn setup = { .argv = STRV(a, layout()->cli, "setup", "--managers-only", "--ask-as-nobody"),
                            .env = STRV(a, "PATH=" SYSTEM_PATH, "HOME=/root"),
                            .cwd = "/",
@@ -70,33 +75,29 @@ adopt(struct arena *a, const struct policy *policy)
 static int
 run_plan(struct arena *a, struct request *request, struct rules *rules, mode_t mask)
 {
-    struct program_world world;
-    struct plan plan;
     struct error error;
-    program_world_init(&world, geteuid() == 0, request->caller.uid, request->caller.gid);
-    world.policy = &rules->policy;
-    struct verdict v =
-        plan_find(a, &world.plan, request->typed, &plan) ? plan_judge(a, &world.plan, &rules->policy, &plan) : PASS;
+    const struct caller_ids caller = { request->caller.uid, request->caller.gid };
+    const struct plan_world world = machine_world(geteuid() == 0, rules, caller);
+    const struct plan plan = plan_make(a, &world, request->typed);
+    struct verdict v = plan.verdict;
     if (v.reason == VERDICT_PASS)
         v = verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Give it a command of apt, pip or npm.",
                          "the runner runs nothing but the package managers that it can judge.");
-    else if (verdict_stops(rules->fault) && plan_changes(&plan))
-        v = rules->fault;
-    else if (!verdict_stops(v) && plan.steps.v[0].step.elevated && !spawn_restore_limits(&error))
+    else if (!verdict_stops(v) && plan.steps.v[0]->elevated && !spawn_restore_limits(&error))
         v = verdict_stop(a, REASON_BAD_ENV, "Run the command from a shell without that limit.", "%s.", error.text);
     if (verdict_stops(v))
         return job_refuse(a, request, &plan, v);
 
     int status = 0;
     for (size_t i = 0; i < plan.steps.n && status != 124 && status <= 128; i++) {
-        struct step *step = &plan.steps.v[i].step;
-        if (status && plan.steps.v[i].after_success)
+        struct step *step = step_copy(a, plan.steps.v[i]);
+        if (status && step->typed->after_success)
             continue;
-        if (step->elevated && step->ecosystem != ECO_APT && !rules->policy.of[step->ecosystem].upstream.url &&
-            adopt(a, &rules->policy) == 0)
+        if (step->elevated && step->ecosystem != &apt_ecosystem &&
+            !policy_section(&rules->policy, step->ecosystem)->upstream.url && adopt(a, &rules->policy) == 0)
             rules_load(a, rules);
         status = run_step(&(struct own_step){ a, request, step, mask }, i + 1 == plan.steps.n);
-        if (status == 0 && step->elevated && step->ecosystem == ECO_APT && step->action == ACTION_INSTALL)
+        if (status == 0 && step->elevated && step->ecosystem == &apt_ecosystem && step->action == ACTION_INSTALL)
             adopt(a, &rules->policy);
     }
     return status;

@@ -1,11 +1,14 @@
 #include "runner/manager.h"
 
+#include "lib/command/machine.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
 #include "manager/npm/driver/config.h"
+#include "manager/npm/grammar/grammar.h"
+#include "registry/pypi/names.h"
 
 #include <errno.h>
 
@@ -41,7 +44,7 @@ manager_argv(struct job *job)
     if (job->program.n)
         return strv_from(a, job->program, 0);
     if (job->step->elevated) {
-        job->program = program_for_root(a, job->step, job->policy);
+        job->program = machine_program(a, job->step, job->policy);
     } else {
         const char *typed = job->step->program.v[0];
         const char *file =
@@ -78,9 +81,9 @@ static bool
 asks_index(const struct step *step)
 {
     const char *verb = step->words.operands.n ? step->words.operands.v[0] : NULL;
-    return (step->tool == TOOL_NPM && text_among(verb, "pack cache")) ||
-           (step->ecosystem == ECO_PIP && (text_eq(verb, "index") || strv_has(step->args, "--outdated") ||
-                                           strv_has(step->args, "--uptodate") || strv_has(step->args, "-o")));
+    return (step->frontend == &npm_frontend && text_among(verb, "pack cache")) ||
+           (step->ecosystem == &pypi_ecosystem && (text_eq(verb, "index") || strv_has(step->args, "--outdated") ||
+                                                   strv_has(step->args, "--uptodate") || strv_has(step->args, "-o")));
 }
 
 int
@@ -91,7 +94,7 @@ manager_exec(struct job *job)
     if (!argv.n)
         return manager_missing(job);
     strv_extend(job->arena, &argv, job->step->args);
-    if (job->step->tool == TOOL_NPM)
+    if (job->step->frontend == &npm_frontend)
         npm_config_send_upstream(job);
     if (asks_index(job->step))
         client_ask(job->arena, &job->client, client_request(job->arena, "status"), -1, 10, &error);

@@ -1,13 +1,15 @@
 #include "runner/registry.h"
 
 #include "lib/base/url.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 bool
 registry_judge_indexes(struct job *job)
 {
     struct arena *a = job->arena;
     const struct step *step = job->step;
-    const char *first = job->policy->of[step->ecosystem].upstream.url;
+    const char *first = policy_section(job->policy, step->ecosystem)->upstream.url;
     strv more = { 0 };
     EACH (index, step->indexes) {
         const struct registry *known = policy_registry(job->policy, step->ecosystem, index->url);
@@ -22,9 +24,9 @@ registry_judge_indexes(struct job *job)
         else if (index->class == OPTION_MORE_INDEX)
             strv_add_once(a, &more, known->url);
     }
-    if (step->ecosystem == ECO_NPM)
+    if (step->ecosystem == &npm_ecosystem)
         job->npm_registry = first;
-    job->registries = STRV(a, step->ecosystem == ECO_PIP ? first : NULL);
+    job->registries = STRV(a, step->ecosystem == &pypi_ecosystem ? first : NULL);
     EACH (url, more)
         strv_add_once(a, &job->registries, *url);
     return !job->stops.n;
@@ -33,8 +35,8 @@ registry_judge_indexes(struct job *job)
 const char *
 registry_pip_url(const struct job *job, const char *base, const char *url)
 {
-    const struct registry *registry = policy_registry(job->policy, ECO_PIP, url);
-    bool upstream = !registry || registry == &job->policy->of[ECO_PIP].upstream;
+    const struct registry *registry = policy_registry(job->policy, &pypi_ecosystem, url);
+    bool upstream = !registry || registry == &policy_section(job->policy, &pypi_ecosystem)->upstream;
     return text_format(job->arena, "%s" URL_GATE_SEGMENT "/pip/%s/", base,
                        upstream ? "simple" : registry_id(job->arena, registry));
 }
@@ -78,7 +80,7 @@ registry_judge(struct job *job, packagev packages, struct asking asking)
     }
     if (!names.n && !json_first(asking.expected))
         return !job->stops.n;
-    json_put_text(a, request, "ecosystem", ecosystems[job->step->ecosystem].name);
+    json_put_text(a, request, "ecosystem", ecosystem_name(job->step->ecosystem));
     json_put(a, request, "registries", json_strings(a, job->registries));
     json_put(a, request, "packages", list);
     json_put(a, request, "expected", job->request->dry ? NULL : asking.expected);
@@ -107,7 +109,7 @@ registry_judge_bundled(struct job *job, packagev bundled)
         json_put_text(a, item, "carrier", "a package of the lockfile");
         json_put(a, list, NULL, item);
     }
-    json_put_text(a, request, "ecosystem", ecosystems[job->step->ecosystem].name);
+    json_put_text(a, request, "ecosystem", ecosystem_name(job->step->ecosystem));
     json_put(a, request, "packages", list);
     if (bundled.n && !job->stops.n)
         job_ask(job, request);
@@ -135,7 +137,7 @@ mentions(struct arena *a, const char *output, const char *name)
 {
     strv words = text_split(a, output, TEXT_SPACE "`'\"<>=!~,;:()[]");
     EACH (word, words)
-        if (text_eq(ecosystems[ECO_PIP].name_normal(a, *word), name))
+        if (text_eq(pypi_ecosystem.name_normal(a, *word), name))
             return true;
     return false;
 }
@@ -147,8 +149,8 @@ find_cause(struct job *job, const struct json *report, const char *output)
     verdictv hidden = { 0 };
     verdicts_from_json(a, &hidden, json_get(report, "hidden"));
     registry_judge_output(job, output,
-                          job->step->ecosystem == ECO_NPM ? "No matching version found for "
-                                                          : "No matching distribution found for ",
+                          job->step->ecosystem == &npm_ecosystem ? "No matching version found for "
+                                                                 : "No matching distribution found for ",
                           true);
     EACH (v, hidden) /* uv quotes the reason of each yanked release that was in its way */
         if (strstr(output, "No solution found") && strstr(output, "pkgwicket:") && mentions(a, output, v->subject.name))

@@ -4,6 +4,7 @@
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/os/warden.h"
+#include "registry/apt/names.h"
 #include "runner/manager.h"
 
 #include <errno.h>
@@ -117,7 +118,7 @@ stop(struct watch *w, int status)
         return;
     }
     w->stopped = status;
-    send_signal(w, w->job->step->ecosystem == ECO_APT ? SIGTERM : SIGINT); /* on which pip and npm roll back */
+    send_signal(w, w->job->step->ecosystem == &apt_ecosystem ? SIGTERM : SIGINT); /* on which pip and npm roll back */
 }
 
 static void
@@ -155,7 +156,7 @@ static void
 on_service_lost(struct watch *w)
 {
     w->service = -1;
-    if (w->job->step->action == ACTION_EXECUTE || w->job->step->ecosystem == ECO_APT)
+    if (w->job->step->action == ACTION_EXECUTE || w->job->step->ecosystem == &apt_ecosystem)
         return;
     job_fault(w->job, &(struct error){ "the service stopped during the install" });
     stop(w, EXIT_UNAVAILABLE);
@@ -249,7 +250,7 @@ start(struct watch *w, struct spawn spawn, struct error *error)
     const struct step *step = w->job->step;
     AUTO_CLOSE int err = -1;
     AUTO_CLOSE int out = -1;
-    if (step->elevated && step->ecosystem != ECO_APT && !launch->sandbox)
+    if (step->elevated && step->ecosystem != &apt_ecosystem && !launch->sandbox)
         return FAIL(error, "root runs no manager but apt");
     if (w->signals < 0)
         return FAIL_ERRNO(error, "watch the manager");

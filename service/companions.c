@@ -1,7 +1,9 @@
 /* The companions of service/view.h. They are forgotten when a rule changes, and after a quarter of an hour. */
 #include "lib/base/date.h"
 #include "lib/os/system.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/thread.h"
 #include "service/view.h"
@@ -50,7 +52,7 @@ companions_include(const struct snapshot *s, const struct facts *f)
     SCRATCH(scratch);
     LOCKED(&known.mutex);
     const struct pin *pin = refresh(s) && known.pins.n
-                                ? table_get(&known.pins, text_format(&scratch, "%d %s", f->ecosystem, f->name))
+                                ? table_get(&known.pins, text_format(&scratch, "%s %s", f->ecosystem->name, f->name))
                                 : NULL;
     while (pin && !(ecosystem_same_version(f->ecosystem, pin->version, f->version) &&
                     llabs(f->published - pin->parent_published) <= DAY))
@@ -77,7 +79,7 @@ note(const struct view *view, const char *parent, const struct release *release,
         const char *version = release_pinned(view->project->ecosystem, dependency->range);
         if (!version || dependency->origin != ORIGIN_REGISTRY)
             continue;
-        const char *key = text_format(a, "%d %s", view->project->ecosystem, dependency->name);
+        const char *key = text_format(a, "%s %s", view->project->ecosystem->name, dependency->name);
         struct pin *pin = NEW(a, struct pin);
         *pin = (struct pin){ text_copy(a, version), release->published, table_get(&known.pins, key) };
         table_put(a, &known.pins, key, pin);
@@ -93,15 +95,15 @@ companions_note(const struct view *view)
         const struct release *r = &p->releases.v[i];
         struct error ignored; /* its companions are then held, and named */
         packagev dependencies = { 0 };
-        if (!view->standings[i].excepted || !r->published || (p->ecosystem == ECO_PIP && !r->wheel))
+        if (!view->standings[i].excepted || !r->published || (p->ecosystem == &pypi_ecosystem && !r->wheel))
             continue;
-        const char *parent = text_format(&scratch, "%d %s %s", p->ecosystem, p->name, r->version);
+        const char *parent = text_format(&scratch, "%s %s %s", p->ecosystem->name, p->name, r->version);
         if (is_noted(view->snapshot, parent))
             continue;
         const struct json *entry = release_entry(&scratch, p, r);
-        if (p->ecosystem == ECO_NPM)
+        if (p->ecosystem == &npm_ecosystem)
             dependencies = npm_manifest_dependencies(&scratch, entry, NPM_INSTALLED_LISTS, false);
-        if (p->ecosystem == ECO_NPM ||
+        if (p->ecosystem == &npm_ecosystem ||
             wheel_fetch_requirements(&scratch, view->snapshot, entry, &dependencies, &ignored))
             note(view, parent, r, dependencies);
         noted++;

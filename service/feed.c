@@ -12,7 +12,7 @@
 
 struct import {
     struct arena *arena;
-    enum ecosystem popular; /* ECO_NONE for malware */
+    const struct ecosystem *popular; /* NULL for malware */
     struct blob file;
     struct osv_reading osv;
     size_t records_before; /* the current source */

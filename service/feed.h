@@ -27,7 +27,7 @@ MUST_USE bool feed_osv_read(struct osv_reading *reading, const char *name, const
                             struct error *error);
 
 /* The text of the list that the ecosystem's default package ships, or NULL. *ORIGIN names the release. */
-const char *feed_popular_default(struct arena *a, enum ecosystem e, const char **origin, struct error *error);
+const char *feed_popular_default(struct arena *a, const struct ecosystem *e, const char **origin, struct error *error);
 
 /* Appends the member NAME of a gzipped tar archive to BYTES. */
 MUST_USE bool feed_tar_member(const struct blob *archive, const char *name, struct buf *bytes, struct error *error);

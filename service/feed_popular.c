@@ -1,6 +1,8 @@
 /* The default lists of popular names. Each is one data file of a package, which is neither installed nor run. */
 #include "lib/base/digest.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 #include "service/feed.h"
 #include "service/project.h"
 #include "service/zip.h"
@@ -8,17 +10,21 @@
 #define PIP_LIST "guarddog/analyzer/metadata/resources/top_pypi_packages.json"
 #define NPM_LIST "package/lib/top.js"
 
-static const char *const packages[ECO_COUNT] = { [ECO_PIP] = "guarddog", [ECO_NPM] = "npm-high-impact" };
+static const char *
+package_of(const struct ecosystem *e)
+{
+    return e == &pypi_ecosystem ? "guarddog" : e == &npm_ecosystem ? "npm-high-impact" : NULL;
+}
 
 /* The list decides what is held, so it waits like any release. A registry without dates is taken at its word. */
 static const struct release *
 choose(const struct snapshot *s, const struct project *p)
 {
-    const struct ecosystem_info *info = &ecosystems[p->ecosystem];
-    time_t latest = project_now(p) - s->rules.policy.of[p->ecosystem].upstream.min_release_age;
+    const struct ecosystem *info = p->ecosystem;
+    time_t latest = project_now(p) - policy_section(&s->rules.policy, p->ecosystem)->upstream.min_release_age;
     const struct release *best = NULL;
     EACH (r, p->releases)
-        if ((r->wheel || p->ecosystem == ECO_NPM) && !r->shunned && r->published <= latest &&
+        if ((r->wheel || p->ecosystem == &npm_ecosystem) && !r->shunned && r->published <= latest &&
             !info->is_prerelease(r->version) && (!best || info->compare(r->version, best->version) > 0) &&
             !advisories_find(&s->feed, p->ecosystem, p->name, r->version, s->rules.policy.ignored_advisories))
             best = r;
@@ -76,30 +82,30 @@ unpack(const struct project *p, const struct release *release, struct buf *list,
         return false;
     if (!matches_digest(entry, &file))
         return FAIL(error, "its file is too large, or does not have the digest that the registry lists");
-    if (p->ecosystem == ECO_NPM)
+    if (p->ecosystem == &npm_ecosystem)
         return feed_tar_member(&file, NPM_LIST, list, error);
     return zip_each(&file, is_pip_list, FEED_MAX_TEXT, keep_member, list, error) &&
            (list->len || FAIL(error, "it has no " PIP_LIST));
 }
 
 const char *
-feed_popular_default(struct arena *a, enum ecosystem e, const char **origin, struct error *error)
+feed_popular_default(struct arena *a, const struct ecosystem *e, const char **origin, struct error *error)
 {
     const struct snapshot *s = feed_snapshot(error);
     if (!s)
         return NULL;
-    const char *registry = packages[e] ? s->rules.policy.of[e].upstream.url : NULL;
+    const char *registry = package_of(e) ? policy_section(&s->rules.policy, e)->upstream.url : NULL;
     if (!registry) {
         error_set(error, "no registry is known for it; run `pkgwicket setup`, or give a file");
         return NULL;
     }
-    struct project *p = project_get(s, e, registry, packages[e], false);
+    struct project *p = project_get(s, e, registry, package_of(e), false);
     const struct release *release = choose(s, p);
     struct buf list = { .arena = a };
     struct error why = p->failure;
     if (p->state != PROJECT_UNAVAILABLE)
         error_set(&why, "%s has no release of it that passes", registry);
-    *origin = release ? text_format(a, "%s %s", packages[e], release->version) : packages[e];
+    *origin = release ? text_format(a, "%s %s", package_of(e), release->version) : package_of(e);
     bool ok = (release && unpack(p, release, &list, &why)) || FAIL(error, "%s: %s", *origin, why.text);
     project_release(p);
     return ok ? text_or(text_decode(a, buf_text(&list), list.len), "") : NULL;

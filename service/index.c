@@ -5,6 +5,8 @@
 #include "lib/os/system.h"
 #include "lib/os/user.h"
 #include "lib/os/wire.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "service/thread.h"
 
 #include <netinet/in.h>
@@ -55,10 +57,10 @@ index_fetch(struct exchange *x, const char *url, struct blob *file)
 }
 
 struct verdict
-index_no_registry(struct arena *a, enum ecosystem ecosystem)
+index_no_registry(struct arena *a, const struct ecosystem *ecosystem)
 {
     return verdict_stop(a, REASON_POLICY_ERROR, "Root runs `pkgwicket setup` again, or sets it in the policy.",
-                        "%s.upstream is not set, so the gate knows no registry.", ecosystems[ecosystem].name);
+                        "%s.upstream is not set, so the gate knows no registry.", ecosystem_name(ecosystem));
 }
 
 /* git has been told to put "/git/" before every address. */
@@ -71,7 +73,8 @@ refuse_git(struct exchange *x, const char *rest)
     struct package package = { .origin = ORIGIN_GIT,
                                .source = text_format(x->arena, "git+%.*s",
                                                      (int)(end ? (size_t)(end - address) : strlen(address)), address) };
-    index_refuse(x, release_foreign(x->arena, text_eq(ecosystem, "npm") ? ECO_NPM : ECO_PIP, &package, "the install"));
+    index_refuse(x, release_foreign(x->arena, text_eq(ecosystem, "npm") ? &npm_ecosystem : &pypi_ecosystem, &package,
+                                    "the install"));
 }
 
 const char *
@@ -90,8 +93,8 @@ refuse_scope(struct exchange *x, const char *rest)
     struct index_use index = { .url = url_decode(x->arena, parts.n > 1 ? parts.v[1] : ""),
                                .scope = parts.n ? parts.v[0] : NULL,
                                .where = "npm's configuration" };
-    struct verdict v = step_index_hold(x->arena, ECO_NPM, &index, &x->snapshot->rules.policy);
-    index_refuse(x, verdict_stops(v) ? v : index_no_registry(x->arena, ECO_NPM));
+    struct verdict v = step_index_hold(x->arena, &npm_ecosystem, &index, &x->snapshot->rules.policy);
+    index_refuse(x, verdict_stops(v) ? v : index_no_registry(x->arena, &npm_ecosystem));
 }
 
 static void

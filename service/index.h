@@ -36,7 +36,7 @@ const char *index_authority(struct exchange *x);
 const char *index_message(struct exchange *x, struct verdict verdict);
 /* Fetches a release's file, or refuses the request. */
 MUST_USE bool index_fetch(struct exchange *x, const char *url, struct blob *file);
-struct verdict index_no_registry(struct arena *a, enum ecosystem ecosystem);
+struct verdict index_no_registry(struct arena *a, const struct ecosystem *ecosystem);
 
 void pip_index_serve(struct exchange *x, const char *path);
 /* Serves URL if it is a page or a file of one of pip's registries. */

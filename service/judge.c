@@ -2,7 +2,11 @@
 
 #include "lib/base/url.h"
 #include "lib/command/step.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/holds.h"
+#include "registry/pypi/names.h"
 #include "service/index.h"
 #include "service/staging.h"
 #include "service/thread.h"
@@ -20,7 +24,7 @@ struct item {
 
 struct batch {
     struct question *q;
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     struct item *items;
     atomic_bool outage;
 };
@@ -35,13 +39,13 @@ no_such_release(const struct view *view, const char *range)
                                                      view->snapshot->rules.policy.ignored_advisories)
                                    : NULL;
     const char *next = newest ? text_format(view->arena, "The newest release that passes is %s%s%s.", p->name,
-                                            ecosystems[p->ecosystem].pin, newest->version)
+                                            p->ecosystem->pin, newest->version)
                               : "Check the version.";
     if (advisory)
         return verdict_stop(view->arena, REASON_MALICIOUS, next, "%s package \"%s\" %s is known malware (%s).",
-                            ecosystems[p->ecosystem].name, p->name, version, advisory);
+                            ecosystem_name(p->ecosystem), p->name, version, advisory);
     return verdict_stop(view->arena, REASON_NOT_FOUND, next, "%s package \"%s\" has no release that fits \"%.200s\".",
-                        ecosystems[p->ecosystem].name, p->name, range);
+                        ecosystem_name(p->ecosystem), p->name, range);
 }
 
 /* Is HASH, in any of the forms that lockfiles have, this release's? -1 if the two cannot be compared. */
@@ -67,7 +71,7 @@ has_hash(struct arena *a, const struct json *entry, const char *hash)
 }
 
 static struct verdict
-elsewhere(struct item *item, enum ecosystem ecosystem)
+elsewhere(struct item *item, const struct ecosystem *ecosystem)
 {
     struct package package = { .origin = ORIGIN_URL,
                                .name = json_get_text(item->package, "name"),
@@ -100,7 +104,7 @@ judge_files(struct item *item, const struct view *view, const char *version)
         if ((matched > before || !comparable) && !view_passes(view, r))
             return view_verdict(view, r);
     }
-    bool same = p->ecosystem == ECO_NPM ? matched && matched == comparable : matched >= hashes.n;
+    bool same = p->ecosystem == &npm_ecosystem ? matched && matched == comparable : matched >= hashes.n;
     return (comparable ? same : from_registry) || !source ? ALLOW : elsewhere(item, p->ecosystem);
 }
 
@@ -111,7 +115,7 @@ judge_typed_build(struct item *item, const struct view *view, const struct relea
     item->build = view_build_right(view, r, false) == BUILD_TRUSTED;
     if (item->build)
         return ALLOW;
-    return step_build_hold(&item->arena, view->project->name, r->version, "is to be built from source");
+    return pypi_build_hold(&item->arena, view->project->name, r->version, "is to be built from source");
 }
 
 static bool
@@ -128,7 +132,7 @@ has_source(const struct view *view, const struct release *release)
 static struct verdict
 judge_in(struct item *item, const struct view *view, struct run_options options)
 {
-    enum ecosystem e = view->project->ecosystem;
+    const struct ecosystem *e = view->project->ecosystem;
     const char *range = text_or(json_get_text(item->package, "range"), "");
     bool locked = json_get_bool(item->package, "locked"), unsatisfied = json_get_bool(item->package, "unsatisfied");
     struct verdict v = view_absence(view, release_pinned(e, range));
@@ -142,15 +146,15 @@ judge_in(struct item *item, const struct view *view, struct run_options options)
                    : v;
 
     v = view_verdict(view, best);
-    bool only_prerelease = passing && e == ECO_PIP && ecosystems[e].is_prerelease(passing->version) &&
-                           !ecosystems[e].is_prerelease(best->version);
+    bool only_prerelease =
+        passing && e == &pypi_ecosystem && e->is_prerelease(passing->version) && !e->is_prerelease(best->version);
     if (!passing || v.reason == REASON_FOREIGN_SOURCE || (verdict_stops(v) && (unsatisfied || only_prerelease)))
         return v;
     item->version = text_copy(&item->arena, passing->version);
     item->observed = view_observed(view, passing);
     if (locked)
         return judge_files(item, view, passing->version);
-    if (!options.elevated || e != ECO_PIP)
+    if (!options.elevated || e != &pypi_ecosystem)
         return ALLOW;
     if (json_get_bool(item->package, "build"))
         return judge_typed_build(item, view, passing);
@@ -179,8 +183,8 @@ judge_item(struct batch *b, struct item *item, const char *name)
             registry ? judge_in(item, &view, q->run->options) : index_no_registry(&item->arena, b->ecosystem);
         if (registry && !verdict_stops(v) && !json_get_bool(item->package, "locked") &&
             json_get_bool(q->request, "prefetch"))
-            run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == ECO_PIP ? registry->url : NULL, name,
-                                                 text_or(json_get_text(item->package, "range"), "") });
+            run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == &pypi_ecosystem ? registry->url : NULL,
+                                                 name, text_or(json_get_text(item->package, "range"), "") });
         if (!i || item->verdict.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE ||
             (v.reason > item->verdict.reason && v.reason != REASON_NOT_FOUND &&
              item->verdict.reason != REASON_UNAVAILABLE))
@@ -197,12 +201,12 @@ judge_one(void *context, size_t i)
     const char *name = json_get_text(item->package, "name");
     if (b->outage || !verdict_stops(item->verdict))
         return;
-    if (!ecosystems[b->ecosystem].name_valid(name))
-        item->verdict = step_bad_name(&item->arena, b->ecosystem, text_or(name, ""), "a name");
-    else if (b->ecosystem == ECO_APT)
+    if (!b->ecosystem->name_valid(name))
+        item->verdict = ecosystem_bad_name(&item->arena, b->ecosystem, text_or(name, ""), "a name");
+    else if (b->ecosystem == &apt_ecosystem)
         item->verdict = judge_apt(&item->arena, b->q->snapshot, item->package, &item->observed);
     else
-        judge_item(b, item, ecosystems[b->ecosystem].name_normal(&item->arena, name));
+        judge_item(b, item, b->ecosystem->name_normal(&item->arena, name));
 
     if (item->verdict.reason == REASON_UNAVAILABLE)
         b->outage = true;
@@ -251,13 +255,13 @@ judge_packages(struct question *q)
         if (items.n <= MAX_PACKAGES)
             PUSH(q->arena, items, (struct item){ .package = package, .observed = ALLOW });
     struct batch b = { q, ecosystem_named(json_get_text(q->request, "ecosystem")), items.v, false };
-    if (items.n > MAX_PACKAGES || b.ecosystem == ECO_NONE) {
+    if (items.n > MAX_PACKAGES || b.ecosystem == NULL) {
         json_put_text(q->arena, q->answer, "error", "the request has no ecosystem, or more than 20000 packages");
         return;
     }
-    JSON_EACH (hint, b.ecosystem == ECO_NPM ? json_get(q->request, "expected") : NULL)
-        if (ecosystems[ECO_NPM].name_valid(hint->key) && json_text(hint))
-            run_prefetch(q->run, (struct guess){ .ecosystem = ECO_NPM, .name = hint->key, .range = hint->text });
+    JSON_EACH (hint, b.ecosystem == &npm_ecosystem ? json_get(q->request, "expected") : NULL)
+        if (npm_ecosystem.name_valid(hint->key) && json_text(hint))
+            run_prefetch(q->run, (struct guess){ .ecosystem = &npm_ecosystem, .name = hint->key, .range = hint->text });
 
     /* A release that passes by exception frees its companions, which may have been judged before it. */
     for (size_t stops = items.n + 1, left = items.n, round = 0;

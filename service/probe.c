@@ -3,9 +3,9 @@
 #include "lib/base/url.h"
 #include "lib/os/system.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 
 /* Names that a registry is likely to have. Few are tried, and the first that exists is enough. */
-static const char *const likely[ECO_COUNT] = { [ECO_PIP] = "six pip torch", [ECO_NPM] = "ms npm" };
 
 /* A file host may itself send clients on, so the newest file is asked for, without its body. */
 static strv
@@ -23,20 +23,19 @@ file_hosts(struct question *q, const struct view *view)
 }
 
 static void
-probe(struct question *q, enum ecosystem e, const struct registry *registry, struct json *results)
+probe(struct question *q, const struct ecosystem *e, const struct registry *registry, struct json *results)
 {
     struct arena *a = q->arena;
-    strv names = json_get_strings(a, q->request, ecosystems[e].name);
-    strv_extend(a, &names, text_split(a, likely[e], " "));
+    strv names = json_get_strings(a, q->request, ecosystem_name(e));
+    strv_extend(a, &names, text_split(a, e == &pypi_ecosystem ? "six pip torch" : "ms npm", " "));
     struct view view = { 0 };
     EACH (name, names)
-        if (ecosystems[e].name_valid(*name) && (!view.project || view.project->state == PROJECT_MISSING) &&
-            name - names.v < 12)
+        if (e->name_valid(*name) && (!view.project || view.project->state == PROJECT_MISSING) && name - names.v < 12)
             view = run_view(a, q->run, q->snapshot, e, registry, *name, VIEW_EXEMPT);
     if (!view.project)
         return;
     struct json *result = json_object(a);
-    json_put_text(a, result, "ecosystem", ecosystems[e].name);
+    json_put_text(a, result, "ecosystem", ecosystem_name(e));
     json_put_text(a, result, "url", text_copy(a, registry->url));
     json_put_text(a, result, "failure", view.project->state == PROJECT_UNAVAILABLE ? view.project->failure.text : NULL);
     json_put_bool(a, result, "undated",
@@ -50,8 +49,8 @@ void
 probe_registries(struct question *q)
 {
     struct json *results = json_array(q->arena);
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
-        const struct ecosystem_policy *p = &q->snapshot->rules.policy.of[e];
+    EACH_SERVED_ECOSYSTEM (e) {
+        const struct policy_section *p = policy_section(&q->snapshot->rules.policy, e);
         if (p->enabled && p->upstream.url)
             probe(q, e, &p->upstream, results);
         EACH (source, p->sources)
@@ -97,7 +96,7 @@ probe_files(struct question *q)
 {
     struct subject subject = subject_from_json(json_get(q->request, "subject"));
     struct json *files = json_array(q->arena);
-    const struct ecosystem_policy *p = &q->snapshot->rules.policy.of[subject.ecosystem];
+    const struct policy_section *p = policy_section(&q->snapshot->rules.policy, subject.ecosystem);
     if (!subject_valid(&subject) || !subject_is_release(&subject) || !p->upstream.url)
         return;
     list_files(q, &p->upstream, &subject, files);

@@ -4,6 +4,7 @@
 
 #include "lib/base/url.h"
 #include "lib/os/system.h"
+#include "registry/pypi/names.h"
 #include "service/thread.h"
 
 enum { BUCKETS = 1024, MAX_CACHED_BYTES = 48 << 20, MAX_FILE_HOSTS = 256 };
@@ -95,7 +96,7 @@ load(const struct snapshot *s, struct project *p, const char *dates)
 {
     error_set(&p->failure, "its answer is not a list of releases");
     p->loaded_at = time(NULL);
-    (p->ecosystem == ECO_PIP ? pip_project_load : npm_project_load)(s, p);
+    (p->ecosystem == &pypi_ecosystem ? pip_project_load : npm_project_load)(s, p);
     p->loaded_ms = clock_ms();
     if (p->state == PROJECT_LISTED && !p->releases.n)
         p->state = PROJECT_MISSING;
@@ -113,13 +114,14 @@ load(const struct snapshot *s, struct project *p, const char *dates)
 }
 
 struct project *
-project_get(const struct snapshot *s, enum ecosystem ecosystem, const char *registry, const char *name, bool whole)
+project_get(const struct snapshot *s, const struct ecosystem *ecosystem, const char *registry, const char *name,
+            bool whole)
 {
-    const struct ecosystem_policy *policy = &s->rules.policy.of[ecosystem];
+    const struct policy_section *policy = policy_section(&s->rules.policy, ecosystem);
     const char *dates =
         text_eq(registry, policy->upstream.url) && !text_eq(registry, policy->dates) ? policy->dates : NULL;
     struct arena arena = { 0 };
-    const char *key = text_format(&arena, "%d %d %s %s %s", ecosystem, whole, registry, text_or(dates, ""), name);
+    const char *key = text_format(&arena, "%s %d %s %s %s", ecosystem->name, whole, registry, text_or(dates, ""), name);
 
     pthread_mutex_lock(&mutex);
     sweep();

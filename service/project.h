@@ -23,7 +23,7 @@ enum project_state { PROJECT_UNAVAILABLE, PROJECT_MISSING, PROJECT_QUARANTINED, 
 
 struct project {
     struct arena arena;
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *registry, *name;
     bool whole; /* npm: with the fields that an install does not read */
 
@@ -48,7 +48,7 @@ struct project {
 };
 
 /* Loads it, unless it is cached or another thread is doing so. The caller releases it. */
-struct project *project_get(const struct snapshot *snapshot, enum ecosystem ecosystem, const char *registry,
+struct project *project_get(const struct snapshot *snapshot, const struct ecosystem *ecosystem, const char *registry,
                             const char *name, bool whole);
 void project_release(struct project *project);
 /* Drops what has outlived its time. */

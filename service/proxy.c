@@ -6,6 +6,8 @@
 #include "lib/command/step.h"
 #include "lib/os/system.h"
 #include "lib/policy/git.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "service/index.h"
 #include "service/screen.h"
 
@@ -16,7 +18,7 @@
 enum { TUNNEL_IDLE_MS = 300000 };
 
 static foreignv
-approved(struct exchange *x, enum ecosystem ecosystem, enum subject_kind kind)
+approved(struct exchange *x, const struct ecosystem *ecosystem, enum subject_kind kind)
 {
     const struct rules *rules = &x->snapshot->rules;
     return release_approved_sources(x->arena, &rules->policy, rules->decisions, ecosystem, kind, time(NULL));
@@ -27,8 +29,10 @@ static strv
 open_sources(struct exchange *x)
 {
     strv urls = { 0 };
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT && !x->run->options.elevated; e++)
-        EACH (source, x->snapshot->rules.policy.of[e].sources)
+    if (x->run->options.elevated)
+        return urls;
+    EACH_SERVED_ECOSYSTEM (e)
+        EACH (source, policy_section(&x->snapshot->rules.policy, e)->sources)
             if (!source->min_name_age && !source->min_release_age)
                 PUSH(x->arena, urls, source->url);
     return urls;
@@ -49,10 +53,10 @@ stage_may_tunnel(struct exchange *x, const char *authority)
 {
     if (!text_starts(http_header(&x->request, "user-agent"), "git/"))
         return false;
-    foreignv repositories = approved(x, ECO_NPM, SUBJECT_GIT);
+    foreignv repositories = approved(x, &npm_ecosystem, SUBJECT_GIT);
     EACH (each, repositories) {
         struct git_source git;
-        if (git_parse(x->arena, ECO_NPM, each->source, &git) &&
+        if (git_parse(x->arena, &npm_ecosystem, each->source, &git) &&
             text_eq(url_authority(x->arena, text_format(x->arena, "https://%s", git.repository)), authority))
             return true;
     }
@@ -65,7 +69,7 @@ may_tunnel(struct exchange *x, const char *authority)
     if (x->run->options.elevated)
         return stage_may_tunnel(x, authority);
     strv urls = open_sources(x);
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
+    EACH_SERVED_ECOSYSTEM (e) {
         foreignv sources = approved(x, e, SUBJECT_URL);
         EACH (each, sources)
             PUSH(x->arena, urls, each->source);
@@ -77,7 +81,7 @@ may_tunnel(struct exchange *x, const char *authority)
 }
 
 static struct verdict
-hold_on(struct exchange *x, enum ecosystem ecosystem, const char *url)
+hold_on(struct exchange *x, const struct ecosystem *ecosystem, const char *url)
 {
     return release_foreign(x->arena, ecosystem, &(struct package){ .origin = ORIGIN_URL, .source = url },
                            "the install");
@@ -96,7 +100,7 @@ screen_approved_tarball(struct exchange *x, const struct foreign *source, const 
 
 /* What is sent is what has been hashed. URL may have secrets that the approval leaves out. */
 static void
-serve_approved(struct exchange *x, enum ecosystem ecosystem, const struct foreign *source, const char *url)
+serve_approved(struct exchange *x, const struct ecosystem *ecosystem, const struct foreign *source, const char *url)
 {
     AUTO_BLOB(file);
     if (!index_fetch(x, url, &file))
@@ -105,7 +109,7 @@ serve_approved(struct exchange *x, enum ecosystem ecosystem, const struct foreig
     const char *digest = text_or(blob_digest(x->arena, &file, -1), "unreadable");
     if (!text_eq(digest, source->pin))
         v = release_changed(x->arena, hold_on(x, ecosystem, source->source), source->pin, digest);
-    else if (ecosystem == ECO_NPM)
+    else if (ecosystem == &npm_ecosystem)
         v = screen_approved_tarball(x, source, &file);
     if (verdict_stops(v))
         index_refuse(x, v);
@@ -117,10 +121,11 @@ static void
 serve_url(struct exchange *x, const char *url)
 {
     struct arena *a = x->arena;
-    enum ecosystem ecosystem = text_starts(http_header(&x->request, "user-agent"), "npm/") ? ECO_NPM : ECO_PIP;
+    const struct ecosystem *ecosystem =
+        text_starts(http_header(&x->request, "user-agent"), "npm/") ? &npm_ecosystem : &pypi_ecosystem;
     foreignv sources = approved(x, ecosystem, SUBJECT_URL);
     /* pip would build what it fetches, so in a stage it gets such a package from the runner alone. */
-    if (ecosystem == ECO_PIP && x->run->options.elevated)
+    if (ecosystem == &pypi_ecosystem && x->run->options.elevated)
         sources.n = 0;
     EACH (source, sources) {
         if (text_eq(url_normal(a, source->source), url_normal(a, url_redact(a, url)))) {
@@ -138,12 +143,12 @@ serve_url(struct exchange *x, const char *url)
 bool
 proxy_serve_path(struct exchange *x, const char *path)
 {
-    foreignv sources = x->run->options.elevated ? approved(x, ECO_NPM, SUBJECT_URL) : (foreignv){ 0 };
+    foreignv sources = x->run->options.elevated ? approved(x, &npm_ecosystem, SUBJECT_URL) : (foreignv){ 0 };
     EACH (source, sources) {
         struct url url;
         if (url_parse(x->arena, source->source, &url) &&
             text_eq(text_slice(x->arena, url.path, strcspn(url.path, "?")), path)) {
-            serve_approved(x, ECO_NPM, source, source->source);
+            serve_approved(x, &npm_ecosystem, source, source->source);
             return true;
         }
     }
@@ -199,7 +204,7 @@ tunnel(struct exchange *x, const char *authority)
 static void
 refuse_tunnel(struct exchange *x, const char *url)
 {
-    const char *upstream = x->snapshot->rules.policy.of[ECO_PIP].upstream.url;
+    const char *upstream = policy_section(&x->snapshot->rules.policy, &pypi_ecosystem)->upstream.url;
     if (text_eq(url_authority(x->arena, upstream), url_authority(x->arena, url)))
         index_refuse(x, verdict_stop(x->arena, REASON_BAD_OPTION,
                                      "Leave out --index-url: the gate serves the same registry.",

@@ -1,6 +1,7 @@
 /* What a run's manager did not see, and what came of it. */
 #include "lib/base/date.h"
 #include "lib/policy/record.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
 #include "service/judge.h"
 #include "service/thread.h"
@@ -24,12 +25,12 @@ major_of(const char *version)
 static const struct release *
 passed_over(const struct view *view, const char *version, const char *range)
 {
-    const struct ecosystem_info *info = &ecosystems[view->project->ecosystem];
+    const struct ecosystem *info = view->project->ecosystem;
     const struct release *best = view_best(view, text_or(range, ""), VIEW_ANY),
                          *passing = view_best(view, text_or(range, ""), VIEW_PASSING);
     if (!range && passing &&
         info->compare(passing->version, version) != 0) { /* a dependency that stays on an older line */
-        range = text_format(view->arena, view->project->ecosystem == ECO_NPM ? "^%s" : "~=%s", version);
+        range = text_format(view->arena, view->project->ecosystem == &npm_ecosystem ? "^%s" : "~=%s", version);
         best = view_best(view, range, VIEW_ANY);
         passing = view_best(view, range, VIEW_PASSING);
     }
@@ -68,11 +69,11 @@ find_dropped(struct report *r, const struct json *entry)
     struct question *q = r->q;
     packagev optional = npm_manifest_dependencies(q->arena, entry, "optionalDependencies", false);
     EACH (each, optional) {
-        const struct registry *registry = run_registry(q->run, &q->snapshot->rules.policy, ECO_NPM, each->name);
+        const struct registry *registry = run_registry(q->run, &q->snapshot->rules.policy, &npm_ecosystem, each->name);
         if (each->origin != ORIGIN_REGISTRY || !registry || table_get(&r->installed, each->name) ||
-            !run_has_seen(q->run, ECO_NPM, registry, each->name))
+            !run_has_seen(q->run, &npm_ecosystem, registry, each->name))
             continue;
-        struct view view = run_view(q->arena, q->run, q->snapshot, ECO_NPM, registry, each->name, 0);
+        struct view view = run_view(q->arena, q->run, q->snapshot, &npm_ecosystem, registry, each->name, 0);
         const struct release *best = view_best(&view, each->range, VIEW_ANY);
         if (best && !view_best(&view, each->range, VIEW_PASSING))
             verdicts_add(q->arena, &r->stops, view_verdict(&view, best));
@@ -94,7 +95,7 @@ review(struct report *r, const struct project *p)
             continue;
         note_fallback(r, &view, release->version);
         verdicts_add(q->arena, &r->observed, view_observed(&view, release));
-        if (p->ecosystem == ECO_NPM)
+        if (p->ecosystem == &npm_ecosystem)
             find_dropped(r, release_entry(q->arena, p, release));
     }
     const struct release *hidden = versions ? NULL : view_best(&view, "", VIEW_HIDDEN);

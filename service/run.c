@@ -4,6 +4,7 @@
 #include "lib/os/system.h"
 #include "lib/os/user.h"
 #include "lib/state/log_file.h"
+#include "registry/npm/names.h"
 #include "service/pending.h"
 #include "service/thread.h"
 
@@ -103,20 +104,21 @@ remember(struct run *run, const char *key, struct project *fresh, bool served)
 }
 
 static const char *
-key_of(struct arena *a, enum ecosystem ecosystem, bool whole, const struct registry *registry, const char *name)
+key_of(struct arena *a, const struct ecosystem *ecosystem, bool whole, const struct registry *registry,
+       const char *name)
 {
-    return text_format(a, "%d %d %s %s", ecosystem, whole, registry->url, name);
+    return text_format(a, "%s %d %s %s", ecosystem->name, whole, registry->url, name);
 }
 
 bool
-run_has_seen(struct run *run, enum ecosystem ecosystem, const struct registry *registry, const char *name)
+run_has_seen(struct run *run, const struct ecosystem *ecosystem, const struct registry *registry, const char *name)
 {
     SCRATCH(scratch);
     return remember(run, key_of(&scratch, ecosystem, false, registry, name), NULL, false) != NULL;
 }
 
 struct view
-run_view(struct arena *a, struct run *run, struct snapshot *s, enum ecosystem ecosystem,
+run_view(struct arena *a, struct run *run, struct snapshot *s, const struct ecosystem *ecosystem,
          const struct registry *registry, const char *name, unsigned flags)
 {
     bool whole = flags & RUN_WHOLE, served = flags & RUN_SERVED;
@@ -130,11 +132,11 @@ run_view(struct arena *a, struct run *run, struct snapshot *s, enum ecosystem ec
 }
 
 const struct registry *
-run_registry(struct run *run, const struct policy *policy, enum ecosystem ecosystem, const char *name)
+run_registry(struct run *run, const struct policy *policy, const struct ecosystem *ecosystem, const char *name)
 {
     const struct registry *registry = policy_registry_for(policy, ecosystem, name);
     LOCKED(&run->mutex);
-    return ecosystem == ECO_NPM && run->npm_registry && !(registry && registry->scope)
+    return ecosystem == &npm_ecosystem && run->npm_registry && !(registry && registry->scope)
                ? policy_registry(policy, ecosystem, run->npm_registry)
                : registry;
 }

@@ -47,11 +47,12 @@ void run_release(struct run *run);
 void run_end(struct run *run);
 
 /* The run keeps the project, so that one install sees one state of the registry. */
-struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot, enum ecosystem ecosystem,
+struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot, const struct ecosystem *ecosystem,
                      const struct registry *registry, const char *name, unsigned flags);
 enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 }; /* more flags: with all of npm's fields; the manager has asked for it */
-bool run_has_seen(struct run *run, enum ecosystem ecosystem, const struct registry *registry, const char *name);
-const struct registry *run_registry(struct run *run, const struct policy *policy, enum ecosystem ecosystem,
+bool run_has_seen(struct run *run, const struct ecosystem *ecosystem, const struct registry *registry,
+                  const char *name);
+const struct registry *run_registry(struct run *run, const struct policy *policy, const struct ecosystem *ecosystem,
                                     const char *name);
 
 /* Notes that the index has refused something. After an outage the run is broken, and gets nothing more. */
@@ -66,7 +67,7 @@ void run_fetched(struct run *run, const struct json *item);
 
 /* Something that the run's manager is likely to ask for. */
 struct guess {
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *registry; /* NULL for the run's own */
     const char *name, *range;
     bool shallow; /* its dependencies are not worth a guess */

@@ -1,24 +1,26 @@
 #include "service/screen.h"
 
+#include "registry/npm/names.h"
 #include "registry/npm/service/contents.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/staging.h"
 
 /* VERSION may be NULL. CARRIER, if given, is what has the package inside it. */
 static struct verdict
-judge_name(struct arena *a, const struct snapshot *s, enum ecosystem ecosystem, const char *name, const char *version,
-           const char *carrier)
+judge_name(struct arena *a, const struct snapshot *s, const struct ecosystem *ecosystem, const char *name,
+           const char *version, const char *carrier)
 {
     const struct policy *policy = &s->rules.policy;
     if (!name)
         return ALLOW;
-    if (!ecosystems[ecosystem].version_valid(version))
+    if (!ecosystem->version_valid(version))
         version = NULL;
     const char *advisory = advisories_find(&s->feed, ecosystem, name, version, policy->ignored_advisories);
     struct verdict v = release_denial(a, policy, ecosystem, name, version);
     if (advisory)
         v = verdict_stop(a, REASON_MALICIOUS, "Do not install it.", "%s package \"%s\" %s is known malware (%s).",
-                         ecosystems[ecosystem].name, name, text_or(version, "of any version"), advisory);
+                         ecosystem_name(ecosystem), name, text_or(version, "of any version"), advisory);
     if (verdict_stops(v) && carrier)
         v.cause = text_format(a, "%s It is bundled in %s.", v.cause, carrier);
     return v;
@@ -36,7 +38,7 @@ screen_wheel(struct arena *a, struct run *run, const struct snapshot *s, package
     EACH (requirement, requirements) {
         if (requirement->origin == ORIGIN_REGISTRY)
             continue;
-        struct verdict hold = release_foreign(a, ECO_PIP, requirement, parent);
+        struct verdict hold = release_foreign(a, &pypi_ecosystem, requirement, parent);
         if (is_approved(s, &hold)) {
             staging_want_requirement(run, requirement);
             continue;
@@ -55,9 +57,9 @@ screen_bundled(struct arena *a, const struct snapshot *s, const struct npm_conte
 {
     EACH (each, contents->bundled) {
         const struct npm_bundled *bundled = *each;
-        struct verdict v = judge_name(a, s, ECO_NPM, bundled->name, bundled->version, carrier);
+        struct verdict v = judge_name(a, s, &npm_ecosystem, bundled->name, bundled->version, carrier);
         if (!verdict_stops(v) && !text_eq(bundled->folder, bundled->name))
-            v = judge_name(a, s, ECO_NPM, bundled->folder, bundled->version, carrier);
+            v = judge_name(a, s, &npm_ecosystem, bundled->folder, bundled->version, carrier);
         if (verdict_stops(v))
             return v;
     }
@@ -72,7 +74,7 @@ screen_sources(struct arena *a, const struct snapshot *s, const struct npm_conte
     struct json *repositories = json_object(a);
     packagev foreign = npm_contents_foreign(contents);
     EACH (package, foreign) {
-        struct verdict hold = release_foreign(a, ECO_NPM, package, parent);
+        struct verdict hold = release_foreign(a, &npm_ecosystem, package, parent);
         if (!is_approved(s, &hold))
             return hold;
         if (package->origin == ORIGIN_GIT && package->name)
@@ -88,12 +90,12 @@ take_own_name(struct arena *a, const struct snapshot *s, const struct npm_conten
 {
     const char *name = json_get_text(contents->manifest, "name");
     const char *version = json_get_text(contents->manifest, "version");
-    if (!ecosystems[ECO_NPM].name_valid(name))
+    if (!npm_ecosystem.name_valid(name))
         return verdict_stop(a, REASON_BAD_NAME, "Give it one in its package.json.",
                             "the npm package in %s has no valid name.", json_get_text(item, "source"));
     json_put_text(a, item, "name", name);
-    json_put_text(a, item, "version", ecosystems[ECO_NPM].version_valid(version) ? version : "0.0.0");
-    return judge_name(a, s, ECO_NPM, name, version, NULL);
+    json_put_text(a, item, "version", npm_ecosystem.version_valid(version) ? version : "0.0.0");
+    return judge_name(a, s, &npm_ecosystem, name, version, NULL);
 }
 
 struct verdict
@@ -133,7 +135,7 @@ screen_attached_wheel(struct question *q, const struct blob *file)
     struct error error;
     if (!wheel_read(a, file, &requirements, &error))
         return verdict_stop(a, REASON_BAD_NAME, "Check the file.", "%s cannot be judged: %s.", what, error.text);
-    struct verdict v = judge_name(a, q->snapshot, ECO_PIP, name, version, NULL);
+    struct verdict v = judge_name(a, q->snapshot, &pypi_ecosystem, name, version, NULL);
     return verdict_stops(v) ? v : screen_wheel(a, q->run, q->snapshot, requirements, what);
 }
 
@@ -152,14 +154,14 @@ void
 screen_file(struct question *q)
 {
     struct arena *a = q->arena;
-    enum ecosystem ecosystem = ecosystem_named(json_get_text(q->request, "ecosystem"));
+    const struct ecosystem *ecosystem = ecosystem_named(json_get_text(q->request, "ecosystem"));
     struct blob file;
     verdictv stops = { 0 };
     if (!blob_of_file(q->attached, &file))
         json_put_text(a, q->answer, "error", "no file came with the request");
-    else if (ecosystem == ECO_PIP)
+    else if (ecosystem == &pypi_ecosystem)
         verdicts_add(a, &stops, screen_attached_wheel(q, &file));
-    else if (ecosystem == ECO_NPM)
+    else if (ecosystem == &npm_ecosystem)
         verdicts_add(a, &stops, screen_attached_tarball(q, &file));
     else
         json_put_text(a, q->answer, "error", "the request has no ecosystem");
@@ -170,8 +172,8 @@ void
 screen_names(struct question *q)
 {
     struct arena *a = q->arena;
-    enum ecosystem ecosystem = ecosystem_named(json_get_text(q->request, "ecosystem"));
-    if (ecosystem == ECO_NONE) {
+    const struct ecosystem *ecosystem = ecosystem_named(json_get_text(q->request, "ecosystem"));
+    if (ecosystem == NULL) {
         json_put_text(a, q->answer, "error", "the request has no ecosystem");
         return;
     }

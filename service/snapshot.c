@@ -5,6 +5,8 @@
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "service/thread.h"
 
 #include <errno.h>
@@ -15,9 +17,9 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static const char *
-popular_path(struct arena *a, enum ecosystem ecosystem)
+popular_path(struct arena *a, const struct ecosystem *ecosystem)
 {
-    return layout_popular(a, ecosystems[ecosystem].name);
+    return layout_popular(a, ecosystem_name(ecosystem));
 }
 
 /* A file that changed a moment ago could change again within the same tick of the file system's clock. */
@@ -28,7 +30,7 @@ stamp(struct arena *a, bool *settled)
     strv paths = file_glob(a, text_format(a, "%s/*", l->policy));
     strv_extend(a, &paths,
                 STRV(a, l->policy, text_dirname(a, l->policy), l->launch_policy, l->decisions, l->network,
-                     l->launch_network, l->feed, popular_path(a, ECO_PIP), popular_path(a, ECO_NPM)));
+                     l->launch_network, l->feed, popular_path(a, &pypi_ecosystem), popular_path(a, &npm_ecosystem)));
     struct buf text = { .arena = a };
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -137,15 +139,15 @@ snapshot_release(struct snapshot **snapshot)
 }
 
 const struct popular *
-snapshot_popular(struct snapshot *s, enum ecosystem ecosystem)
+snapshot_popular(struct snapshot *s, const struct ecosystem *ecosystem)
 {
     SCRATCH(scratch);
     struct error ignored; /* `pkgwicket doctor` says when there is no list */
     const char *text;
     LOCKED(&mutex);
-    if (!s->popular_read[ecosystem] &&
+    if (!s->popular_read[ecosystem_index(ecosystem)] &&
         trusted_read(&scratch, popular_path(&scratch, ecosystem), RULES_MAX_FILE, &text, &ignored) && text)
-        popular_parse(&s->arena, &s->popular[ecosystem], ecosystem, text);
-    s->popular_read[ecosystem] = true;
-    return &s->popular[ecosystem];
+        popular_parse(&s->arena, &s->popular[ecosystem_index(ecosystem)], ecosystem, text);
+    s->popular_read[ecosystem_index(ecosystem)] = true;
+    return &s->popular[ecosystem_index(ecosystem)];
 }

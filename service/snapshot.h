@@ -18,13 +18,13 @@ struct snapshot {
     struct network network;
     const char *ca_bundle; /* NULL for the system's */
     struct advisories feed;
-    struct popular popular[ECO_COUNT]; /* through snapshot_popular() */
-    bool popular_read[ECO_COUNT];
+    struct popular popular[ECOSYSTEM_MAX_COUNT]; /* through snapshot_popular() */
+    bool popular_read[ECOSYSTEM_MAX_COUNT];
 };
 
 #define AUTO_SNAPSHOT(name) __attribute__((cleanup(snapshot_release))) struct snapshot *name = snapshot_get()
 struct snapshot *snapshot_get(void);
 void snapshot_release(struct snapshot **snapshot);
-const struct popular *snapshot_popular(struct snapshot *snapshot, enum ecosystem ecosystem);
+const struct popular *snapshot_popular(struct snapshot *snapshot, const struct ecosystem *ecosystem);
 
 #endif

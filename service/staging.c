@@ -2,6 +2,7 @@
 
 #include "lib/base/json_read.h"
 #include "lib/command/step.h"
+#include "registry/pypi/holds.h"
 #include "service/thread.h"
 
 struct staging {
@@ -37,7 +38,7 @@ staging_judge_build(const struct view *view, const struct release *release, bool
         return ALLOW;
     const char *why = has_sandbox ? "has no wheel for this machine and must be built"
                                   : "has no wheel for this machine and must be built without a sandbox";
-    return step_build_hold(view->arena, view->project->name, release->version, why);
+    return pypi_build_hold(view->arena, view->project->name, release->version, why);
 }
 
 struct verdict
@@ -49,7 +50,7 @@ staging_judge_source(struct run *run, const struct view *view, const struct rele
         typed = strv_has(staging_of(run)->from_source, view->project->name);
     }
     if (typed && view_build_right(view, release, false) != BUILD_TRUSTED)
-        return step_build_hold(view->arena, view->project->name, release->version, "is to be built from source");
+        return pypi_build_hold(view->arena, view->project->name, release->version, "is to be built from source");
     return staging_judge_build(view, release, run->options.sandboxed);
 }
 

@@ -1,7 +1,9 @@
 #include "service/view.h"
 
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 
 static const struct policy *
 policy_of(const struct view *view)
@@ -33,7 +35,7 @@ foreign_hold(struct arena *a, const struct view *view, const struct release *rel
         return (struct verdict){ .reason = REASON_UNAVAILABLE };
     EACH (package, foreign) {
         struct verdict v = release_foreign(
-            a, ECO_NPM, package, text_format(a, "npm package \"%s\" %s", view->project->name, release->version));
+            a, &npm_ecosystem, package, text_format(a, "npm package \"%s\" %s", view->project->name, release->version));
         if (!release_foreign_pin(policy_of(view), view->snapshot->rules.decisions, &v.subject, view->facts.now))
             return v;
     }
@@ -85,10 +87,11 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
         if (decision->files.n && text_eq(decision->subject.name, p->name))
             PUSH(a, view.decided, decision->subject.version);
     view.facts.never_denied =
-        !patterns_match(&policy->of[p->ecosystem].deny, p->name, PATTERN_ANY_VERSION, true) &&
-        policy->of[p->ecosystem].enabled &&
-        (!policy->of[p->ecosystem].only.n || patterns_match(&policy->of[p->ecosystem].only, p->name, NULL, false));
-    if ((flags & VIEW_TYPED) && policy->lookalikes && registry == &policy->of[p->ecosystem].upstream)
+        !patterns_match(&policy_section(policy, p->ecosystem)->deny, p->name, PATTERN_ANY_VERSION, true) &&
+        policy_section(policy, p->ecosystem)->enabled &&
+        (!policy_section(policy, p->ecosystem)->only.n ||
+         patterns_match(&policy_section(policy, p->ecosystem)->only, p->name, NULL, false));
+    if ((flags & VIEW_TYPED) && policy->lookalikes && registry == &policy_section(policy, p->ecosystem)->upstream)
         view.facts.resembles = resemblance(&view);
     for (size_t i = 0; i < p->releases.n; i++)
         view.standings[i] = flags & VIEW_EXEMPT ? (struct standing){ VERDICT_ALLOW, VERDICT_ALLOW, false }
@@ -145,7 +148,7 @@ view_absence(const struct view *view, const char *version)
 {
     struct arena *a = view->arena;
     const struct project *p = view->project;
-    const char *ecosystem = ecosystems[p->ecosystem].name;
+    const char *ecosystem = ecosystem_name(p->ecosystem);
     if (p->state == PROJECT_LISTED)
         return ALLOW;
     struct verdict v = release_denial(a, policy_of(view), p->ecosystem, p->name, version);
@@ -190,18 +193,18 @@ admits(const struct view *view, const struct release *release, enum view_filter 
 static const struct release *
 newest_fit(const struct view *view, const char *range, const char *ceiling, enum view_filter filter)
 {
-    enum ecosystem e = view->project->ecosystem;
-    const struct ecosystem_info *info = &ecosystems[e];
+    const struct ecosystem *e = view->project->ecosystem;
+    const struct ecosystem *info = e;
     const struct release *best = NULL, *last = NULL;
     bool pinned = release_pinned(e, range) != NULL;
     int best_rank = -1;
     for (size_t i = view->project->releases.n; i-- > 0;) {
         const struct release *r = &view->project->releases.v[i];
-        if (!admits(view, r, filter) || (e == ECO_PIP && r->shunned && !pinned) ||
+        if (!admits(view, r, filter) || (e == &pypi_ecosystem && r->shunned && !pinned) ||
             (last && last->version == r->version && last->shunned == r->shunned))
             continue;
         last = r; /* its version's other files would fare the same */
-        int rank = !r->shunned + 2 * (e == ECO_NPM || !info->is_prerelease(r->version));
+        int rank = !r->shunned + 2 * (e == &npm_ecosystem || !info->is_prerelease(r->version));
         if (rank < best_rank || (rank == best_rank && info->compare(r->version, best->version) <= 0))
             continue;
         if (info->fits(r->version, range) && (!ceiling || info->compare(r->version, ceiling) <= 0)) {
@@ -215,7 +218,7 @@ newest_fit(const struct view *view, const char *range, const char *ceiling, enum
 const struct release *
 view_best(const struct view *view, const char *range, enum view_filter filter)
 {
-    if (view->project->ecosystem != ECO_NPM)
+    if (view->project->ecosystem != &npm_ecosystem)
         return newest_fit(view, range, NULL, filter);
 
     /* npm takes what `latest` points to if that fits. In its place it gets nothing above it, and no prerelease. */

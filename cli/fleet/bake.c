@@ -4,6 +4,9 @@
 #include "lib/base/json_read.h"
 #include "lib/command/step.h"
 #include "lib/os/system.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 #include <stdlib.h>
 
@@ -39,7 +42,7 @@ set_add(struct set *set, uint64_t hash)
 }
 
 struct candidate {
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *name;
     long long runs, ms, global;
     VEC(struct choice {
@@ -59,11 +62,11 @@ struct bakery {
 };
 
 static void
-count(struct bakery *b, enum ecosystem e, const char *name, const char *version, const char *run, long long ms,
+count(struct bakery *b, const struct ecosystem *e, const char *name, const char *version, const char *run, long long ms,
       bool global)
 {
     SCRATCH(scratch);
-    const char *key = text_format(&scratch, "%d%s", e, name);
+    const char *key = text_format(&scratch, "%s %s", e->name, name);
     struct candidate *c = table_get(&b->index, key);
     if ((!c && b->candidates.n == MAX_PACKAGES) || !set_add(&b->pairs, table_hash(key) * 31 + table_hash(run)))
         return;
@@ -93,7 +96,7 @@ take_record(void *context, const struct json *record)
     SCRATCH(scratch);
     struct bakery *b = context;
     const char *run = text_or(json_get_text(record, "run_id"), b->file);
-    enum ecosystem e = ecosystem_named(json_get_text(record, "ecosystem"));
+    const struct ecosystem *e = ecosystem_named(json_get_text(record, "ecosystem"));
     set_add(&b->runs, table_hash(run));
     if (!e || !json_get_bool(record, "ok") || !text_eq(json_get_text(record, "verdict"), "allow"))
         return;
@@ -112,10 +115,10 @@ take_record(void *context, const struct json *record)
         const char *name = json_get_text(*item, "name"), *version = json_get_text(*item, "version");
         /* apt would read a final '-' as "remove", and pip and npm a file's ending as a file. */
         struct step step = { .ecosystem = e };
-        bool valid = ecosystems[e].name_valid(name) && ecosystems[e].version_valid(version) &&
-                     !verdict_stops(step_add_package(
-                         &scratch, &step, text_format(&scratch, "%s%s%s", name, ecosystems[e].pin, version))) &&
-                     step.packages.v[0].origin == ORIGIN_REGISTRY;
+        bool valid =
+            e->name_valid(name) && e->version_valid(version) &&
+            !verdict_stops(step_add_package(&scratch, &step, text_format(&scratch, "%s%s%s", name, e->pin, version))) &&
+            step.packages.v[0].origin == ORIGIN_REGISTRY;
         if (valid)
             count(b, e, step.packages.v[0].name, version, run,
                   (ms < 0        ? 0
@@ -147,23 +150,23 @@ static void
 print_dockerfile(struct bakery *b)
 {
     static const struct {
-        enum ecosystem ecosystem;
+        const struct ecosystem *ecosystem;
         bool for_projects;
         const char *command;
-    } recipes[] = { { ECO_APT, false,
+    } recipes[] = { { &apt_ecosystem, false,
                       "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends" },
-                    { ECO_PIP, false, "PIP_BREAK_SYSTEM_PACKAGES=1 pip install --no-cache-dir" },
-                    { ECO_NPM, false, "npm install --global" },
-                    { ECO_NPM, true, "npm cache add" } };
+                    { &pypi_ecosystem, false, "PIP_BREAK_SYSTEM_PACKAGES=1 pip install --no-cache-dir" },
+                    { &npm_ecosystem, false, "npm install --global" },
+                    { &npm_ecosystem, true, "npm cache add" } };
     struct arena *a = b->arena;
     for (size_t i = 0; i < COUNT(recipes); i++) {
         strv pins = { 0 };
         EACH (c, b->candidates)
             if ((*c)->ecosystem == recipes[i].ecosystem &&
-                ((*c)->ecosystem == ECO_NPM && !(*c)->global) == recipes[i].for_projects)
-                PUSH(a, pins,
-                     text_shell_quote(
-                         a, text_format(a, "%s%s%s", (*c)->name, ecosystems[(*c)->ecosystem].pin, usual_version(*c))));
+                ((*c)->ecosystem == &npm_ecosystem && !(*c)->global) == recipes[i].for_projects)
+                PUSH(
+                    a, pins,
+                    text_shell_quote(a, text_format(a, "%s%s%s", (*c)->name, (*c)->ecosystem->pin, usual_version(*c))));
         strv_sort(pins);
         if (pins.n)
             print_line(a, "RUN %s %s", recipes[i].command, strv_join(a, pins, " "));
@@ -187,7 +190,7 @@ print_list(struct bakery *b, bool as_json)
         const struct candidate *c = *each;
         double share = (double)c->runs / (double)b->runs.n, seconds = (double)c->ms / 1000;
         struct json *item = json_object(a);
-        json_put_text(a, item, "ecosystem", ecosystems[c->ecosystem].name);
+        json_put_text(a, item, "ecosystem", ecosystem_name(c->ecosystem));
         json_put_text(a, item, "name", c->name);
         json_put_text(a, item, "version", usual_version(c));
         json_put_number(a, item, "runs", c->runs);
@@ -197,7 +200,7 @@ print_list(struct bakery *b, bool as_json)
         json_put(a, list, NULL, item);
         if (!as_json)
             print_line(a, "%4.0f%%  %11.1f s  %10.0f s  %s %s %s", share * 100, seconds / (double)c->runs, seconds,
-                       ecosystems[c->ecosystem].name, c->name, usual_version(c));
+                       ecosystem_name(c->ecosystem), c->name, usual_version(c));
     }
     json_put_number(a, result, "runs", (long long)b->runs.n);
     json_put(a, result, "packages", list);

@@ -60,7 +60,7 @@ pending(struct invocation *call)
         print_line(a, "%-9s %-11s %-16s %-9s %-11s %s %s", text_or(json_get_text(entry, "id"), ""),
                    text_or(json_get_text(entry, "user"), ""), text_or(json_get_text(entry, "reason"), ""),
                    s.published ? text_replace(a, date_ago(a, s.published, time(NULL)), " ago", "") : "-",
-                   s.clears ? date_day(a, s.clears) : "-", ecosystems[s.ecosystem].name, subject_words(a, &s));
+                   s.clears ? date_day(a, s.clears) : "-", ecosystem_name(s.ecosystem), subject_words(a, &s));
         if (*text_or(json_get_text(entry, "command"), ""))
             print_line(a, "          asked %s: %s", date_ago(a, date_parse(json_get_text(entry, "asked")), time(NULL)),
                        json_get_text(entry, "command"));
@@ -85,7 +85,7 @@ decide_each(struct invocation *call, time_t seconds)
             print_json(a, d);
         else
             print_line(a, "%s %s: %s %s%s%s%s%s", text_eq(action, "revoke") ? "revoked" : json_get_text(d, "decision"),
-                       json_get_text(d, "id"), ecosystems[s.ecosystem].name, subject_words(a, &s), pin ? " at " : "",
+                       json_get_text(d, "id"), ecosystem_name(s.ecosystem), subject_words(a, &s), pin ? " at " : "",
                        text_or(pin, ""), until ? ", until " : "", text_or(until, ""));
     }
     return status;

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "lib/base/url.h"
 #include "lib/os/system.h"
+#include "registry/apt/names.h"
 #include "registry/apt/sources.h"
 
 static void
@@ -24,11 +25,11 @@ api_hosts(struct arena *a, struct api_failure *failure)
         error_set(&failure->error, "%s", rules.fault.cause);
         return NULL;
     }
-    strv archives = rules.policy.of[ECO_APT].enabled ? apt_sources_uris(a) : (strv){ 0 };
+    strv archives = policy_section(&rules.policy, &apt_ecosystem)->enabled ? apt_sources_uris(a) : (strv){ 0 };
     EACH (archive, archives)
         add_host(a, &hosts, *archive);
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
-        const struct ecosystem_policy *p = &rules.policy.of[e];
+    EACH_SERVED_ECOSYSTEM (e) {
+        const struct policy_section *p = policy_section(&rules.policy, e);
         add_host(a, &hosts, p->enabled ? p->upstream.url : NULL);
         add_host(a, &hosts, p->enabled ? p->dates : NULL);
         EACH (source, p->sources)

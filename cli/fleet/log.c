@@ -22,8 +22,8 @@ static bool
 mentions(const struct json *record, const char *name)
 {
     SCRATCH(scratch);
-    enum ecosystem e = ecosystem_named(json_get_text(record, "ecosystem"));
-    name = e ? ecosystems[e].name_normal(&scratch, name) : name;
+    const struct ecosystem *e = ecosystem_named(json_get_text(record, "ecosystem"));
+    name = e ? e->name_normal(&scratch, name) : name;
     JSON_EACH (item, json_get(record, "installed"))
         if (text_eq(json_get_text(item, "name"), name))
             return true;

@@ -40,12 +40,12 @@ run(struct invocation *call)
         say_text(verdict_render(call->arena, rules.fault, NULL));
         return verdict_exit_code(rules.fault);
     }
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
-        const char *file = words_value(&call->words, ecosystems[e].name);
-        if (own ? !file : !rules.policy.of[e].upstream.url)
+    EACH_SERVED_ECOSYSTEM (e) {
+        const char *file = words_value(&call->words, ecosystem_name(e));
+        if (own ? !file : !policy_section(&rules.policy, e)->upstream.url)
             continue;
         any = true;
-        ok &= update(call, ecosystems[e].name, file);
+        ok &= update(call, ecosystem_name(e), file);
     }
     return any ? !ok : command_usage_error(call, "no registry is known yet: run `pkgwicket setup`, or give a file.");
 }

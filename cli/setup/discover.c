@@ -9,6 +9,8 @@
 #include "lib/os/spawn.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 static void
 add_credential(struct arena *a, struct network *network, struct credential credential)
@@ -129,14 +131,15 @@ discover_network(struct arena *a, strv env, struct network *network)
 }
 
 struct discovery
-discover_from_env(struct arena *a, enum ecosystem ecosystem, strv env, struct network *network)
+discover_from_env(struct arena *a, const struct ecosystem *ecosystem, strv env, struct network *network)
 {
     struct discovery d = { 0 };
-    strv names = ecosystem == ECO_PIP ? STRV(a, "pip_index_url", "uv_default_index", "uv_index_url")
-                                      : STRV(a, "npm_config_registry");
+    strv names = ecosystem == &pypi_ecosystem ? STRV(a, "pip_index_url", "uv_default_index", "uv_index_url")
+                                              : STRV(a, "npm_config_registry");
     EACH (name, names)
         d.upstream = text_or(d.upstream, take_address(a, any_case(a, env, *name), network));
-    strv more = text_split(a, ecosystem == ECO_PIP ? any_case(a, env, "pip_extra_index_url") : NULL, TEXT_SPACE);
+    strv more =
+        text_split(a, ecosystem == &pypi_ecosystem ? any_case(a, env, "pip_extra_index_url") : NULL, TEXT_SPACE);
     EACH (url, more)
         add_source(a, &d, take_address(a, *url, network), NULL);
     return d;
@@ -229,7 +232,7 @@ discover_pip(struct arena *a, struct inquiry inquiry, bool needs_upstream, struc
     const struct user *user = inquiry.user;
     strv env = inquiry.env;
     const char *home = text_or(env_get(env, "HOME"), "/root"), *their = user ? user->home : home;
-    struct discovery d = discover_from_env(a, ECO_PIP, env, network);
+    struct discovery d = discover_from_env(a, &pypi_ecosystem, env, network);
     strv files =
         STRV(a, text_or(env_get(env, "PIP_CONFIG_FILE"), ""), text_path(a, home, ".config/pip/pip.conf"),
              text_path(a, home, ".pip/pip.conf"), "/etc/pip.conf", "/etc/xdg/pip/pip.conf",
@@ -284,7 +287,7 @@ discover_npm(struct arena *a, struct inquiry inquiry, struct network *network)
 {
     const struct user *user = inquiry.user;
     strv env = inquiry.env;
-    struct discovery d = discover_from_env(a, ECO_NPM, env, network);
+    struct discovery d = discover_from_env(a, &npm_ecosystem, env, network);
     struct asked npm = find_manager(a, "npm", inquiry, &d);
     strv question =
         STRV(a, "config", "list", "--json", "--no-update-notifier", "--logs-max=0", "--cache=/dev/null/none");
@@ -314,7 +317,7 @@ discover_npm(struct arena *a, struct inquiry inquiry, struct network *network)
 }
 
 const char *
-discovery_render(struct arena *a, enum ecosystem ecosystem, const struct discovery *d)
+discovery_render(struct arena *a, const struct ecosystem *ecosystem, const struct discovery *d)
 {
     struct buf out = { .arena = a };
     strv sources = { 0 };
@@ -324,7 +327,7 @@ discovery_render(struct arena *a, enum ecosystem ecosystem, const struct discove
                                   source->scope ? text_format(a, " scope = %s;", conf_quote(a, source->scope)) : ""));
     if (d->folder)
         buf_printf(&out, "path = [ %s ];\n", conf_quote(a, d->folder));
-    buf_printf(&out, "%s = {\n", ecosystems[ecosystem].name);
+    buf_printf(&out, "%s = {\n", ecosystem_name(ecosystem));
     if (d->upstream)
         buf_printf(&out, "  upstream = %s;\n", conf_quote(a, d->upstream));
     if (sources.n)

@@ -26,8 +26,9 @@ struct discovery discover_npm(struct arena *a, struct inquiry inquiry, struct ne
 /* The proxy and the authorities that ENV names, and apt's credentials. */
 void discover_network(struct arena *a, strv env, struct network *network);
 /* The registries that ENV names. */
-struct discovery discover_from_env(struct arena *a, enum ecosystem ecosystem, strv env, struct network *network);
+struct discovery discover_from_env(struct arena *a, const struct ecosystem *ecosystem, strv env,
+                                   struct network *network);
 /* The discovery as a policy file's lines. */
-const char *discovery_render(struct arena *a, enum ecosystem ecosystem, const struct discovery *discovery);
+const char *discovery_render(struct arena *a, const struct ecosystem *ecosystem, const struct discovery *discovery);
 
 #endif

@@ -9,6 +9,7 @@
 #include "lib/os/sandbox.h"
 #include "lib/os/spawn.h"
 #include "lib/state/layout.h"
+#include "registry/pypi/names.h"
 
 #include <grp.h>
 #include <unistd.h>
@@ -58,10 +59,11 @@ try_data(struct doctor *d, const struct json *status)
         doctor_find(d, "malware feed", time(NULL) - built > 7L * DAY ? FINDING_NOTE : FINDING_ON,
                     time(NULL) - built > 7L * DAY ? "pkgwicket feed update" : NULL, "%lld advisories, built %s",
                     json_get_number(status, "advisories"), date_ago(a, built, time(NULL)));
-    for (enum ecosystem e = ECO_PIP; d->rules.policy.lookalikes && e < ECO_COUNT; e++)
-        if (d->rules.policy.of[e].upstream.url && !file_exists(layout_popular(a, ecosystems[e].name)))
+    EACH_SERVED_ECOSYSTEM (e)
+        if (d->rules.policy.lookalikes && policy_section(&d->rules.policy, e)->upstream.url &&
+            !file_exists(layout_popular(a, ecosystem_name(e))))
             doctor_find(d, "lookalikes", FINDING_NOTE, "pkgwicket popular update",
-                        "there is no list of popular %s names, so none is held as a lookalike", ecosystems[e].name);
+                        "there is no list of popular %s names, so none is held as a lookalike", ecosystem_name(e));
 }
 
 static void

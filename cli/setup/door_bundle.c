@@ -153,9 +153,9 @@ door_private_tell(struct arena *a, const struct policy *policy)
 {
     print_line(a, "sudo: off, as it needs root");
     print_line(a, "apt:  off, as it needs root");
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++) {
-        const char *upstream = policy->of[e].upstream.url;
-        print_line(a, "%s:  %s%s", ecosystems[e].name, upstream ? "on, with " : "off until it is installed",
+    EACH_SERVED_ECOSYSTEM (e) {
+        const char *upstream = policy_section(policy, e)->upstream.url;
+        print_line(a, "%s:  %s%s", ecosystem_name(e), upstream ? "on, with " : "off until it is installed",
                    text_or(upstream, ""));
     }
     if (!own_home(a))

@@ -10,6 +10,8 @@
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 #include "lib/state/network.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -31,11 +33,13 @@ gate_twins(struct arena *a, const struct policy *policy, const char *urls)
 {
     strv all = text_split(a, urls, TEXT_SPACE);
     EACH (url, all) {
-        const struct registry *known = policy_registry(policy, ECO_PIP, *url);
+        const struct registry *known = policy_registry(policy, &pypi_ecosystem, *url);
         if (known && !url_is_gate(*url))
-            *url = door_fixed_url(
-                a, policy,
-                text_format(a, "pip/%s/", known == &policy->of[ECO_PIP].upstream ? "simple" : registry_id(a, known)));
+            *url = door_fixed_url(a, policy,
+                                  text_format(a, "pip/%s/",
+                                              known == &policy_section(policy, &pypi_ecosystem)->upstream
+                                                  ? "simple"
+                                                  : registry_id(a, known)));
     }
     return strv_join(a, all, " ");
 }
@@ -93,10 +97,10 @@ point_npm(struct arena *a, const struct policy *policy, const char *path, bool s
     struct url upstream;
     if (system || ini_get(entries, "", "registry"))
         set(a, &all, "", "registry", "=", index);
-    EACH (source, policy->of[ECO_NPM].sources)
+    EACH (source, policy_section(policy, &npm_ecosystem)->sources)
         if (source->scope && (system || ini_get(entries, "", text_format(a, "%s:registry", source->scope))))
             set(a, &all, "", text_format(a, "%s:registry", source->scope), "=", index);
-    if (system && url_parse(a, policy->of[ECO_NPM].upstream.url, &upstream))
+    if (system && url_parse(a, policy_section(policy, &npm_ecosystem)->upstream.url, &upstream))
         set(a, &all, "", "replace-registry-host", "=", upstream.host);
     if (system && (!shell || text_eq(shell, layout()->script_shell)))
         set(a, &all, "", "script-shell", "=", layout()->script_shell);
@@ -165,7 +169,8 @@ point_every_npm(struct arena *a, const struct policy *policy, const char *npmrc,
 bool
 door_managers_open(struct arena *a, const struct policy *policy, const char *npmrc, struct error *error)
 {
-    bool pip = policy->of[ECO_PIP].upstream.url, npm = policy->of[ECO_NPM].upstream.url;
+    bool pip = policy_section(policy, &pypi_ecosystem)->upstream.url,
+         npm = policy_section(policy, &npm_ecosystem)->upstream.url;
     return put_own_files(a, error) &&
            (!pip ||
             (point_pip(a, policy, PIP_CONF, true, error) && point_pip(a, policy, "/root/.pip/pip.conf", false, error) &&
@@ -178,9 +183,9 @@ bool
 door_managers_point_user(struct arena *a, const struct policy *policy, const char *pip_conf, const char *npmrc,
                          struct error *error)
 {
-    return (!policy->of[ECO_PIP].upstream.url ||
+    return (!policy_section(policy, &pypi_ecosystem)->upstream.url ||
             (point_pip(a, policy, pip_conf, true, error) && point_uv(a, policy, error))) &&
-           (!policy->of[ECO_NPM].upstream.url || point_npm(a, policy, npmrc, true, error));
+           (!policy_section(policy, &npm_ecosystem)->upstream.url || point_npm(a, policy, npmrc, true, error));
 }
 
 bool
@@ -228,7 +233,7 @@ door_environment(struct arena *a, const struct policy *policy, strv env)
         if (text_eq(lower, "npm_config_globalconfig") && !text_eq(value, env_get(out, name)))
             env_set(a, &out, "NPM_CONFIG_GLOBALCONFIG", NULL);
         if (text_eq(lower, "npm_config_registry") &&
-            policy_registry(policy, ECO_NPM, value) == &policy->of[ECO_NPM].upstream)
+            policy_registry(policy, &npm_ecosystem, value) == &policy_section(policy, &npm_ecosystem)->upstream)
             env_set(a, &out, name, door_fixed_url(a, policy, "npm/"));
     }
     strv unproxied = text_split(a, text_or(env_get(env, "no_proxy"), env_get(env, "NO_PROXY")), ",");

@@ -14,6 +14,8 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -36,15 +38,15 @@ make_accounts(struct arena *a, userv users, struct error *error)
 }
 
 static bool
-record_registry(struct arena *a, enum ecosystem e, const struct discovery *found, const struct policy *policy,
+record_registry(struct arena *a, const struct ecosystem *e, const struct discovery *found, const struct policy *policy,
                 struct error *error)
 {
     struct url url;
-    struct discovery kept = { .upstream = policy->of[e].upstream.url ? NULL : found->upstream,
+    struct discovery kept = { .upstream = policy_section(policy, e)->upstream.url ? NULL : found->upstream,
                               .folder = strv_has(policy->path, found->folder) ? NULL : found->folder };
     if (url_parse(a, kept.upstream, &url) && !url_is_secure(&url))
         return FAIL(error, "%s's registry, %s, is plain HTTP; set %s.upstream in the policy to an HTTPS address",
-                    ecosystems[e].name, kept.upstream, ecosystems[e].name);
+                    ecosystem_name(e), kept.upstream, ecosystem_name(e));
     EACH (source, found->sources)
         if (url_parse(a, source->url, &url) && url_is_secure(&url) &&
             (source->scope ? policy_registry_for(policy, e, text_format(a, "%s/", source->scope)) ==
@@ -53,24 +55,25 @@ record_registry(struct arena *a, enum ecosystem e, const struct discovery *found
             PUSH(a, kept.sources, *source);
     if (!kept.upstream && !kept.sources.n && !kept.folder)
         return true;
-    const char *path = text_format(a, "%s/10-%s.conf", layout()->policy, ecosystems[e].name);
+    const char *path = text_format(a, "%s/10-%s.conf", layout()->policy, ecosystem_name(e));
     for (int n = 2; file_exists(path); n++)
-        path = text_format(a, "%s/10-%s_%d.conf", layout()->policy, ecosystems[e].name, n);
+        path = text_format(a, "%s/10-%s_%d.conf", layout()->policy, ecosystem_name(e), n);
     return edits_create(
         path,
         text_format(a, "# From %s's own configuration, by `pkgwicket setup`. A later file overrides it.\n%s",
-                    ecosystems[e].name, discovery_render(a, e, &kept)),
+                    ecosystem_name(e), discovery_render(a, e, &kept)),
         0644, NULL, error);
 }
 
 static struct inquiry
-inquiry_for(struct invocation *call, const struct user *user, const struct policy *policy, enum ecosystem ecosystem)
+inquiry_for(struct invocation *call, const struct user *user, const struct policy *policy,
+            const struct ecosystem *ecosystem)
 {
     enum { NOBODY = 65534 };
     static const struct user nobody = { .uid = NOBODY, .gid = NOBODY, .name = "nobody", .home = "/" };
     struct inquiry inquiry = { .env = call->env, .user = user };
     /* Once a registry is known, what the agent has since put in its own files must not become policy. */
-    if (policy->of[ecosystem].upstream.url && file_exists(SUDOERS_RULE))
+    if (policy_section(policy, ecosystem)->upstream.url && file_exists(SUDOERS_RULE))
         inquiry.user = NULL;
     if (words_flag(&call->words, "ask-as-nobody") && geteuid() == 0)
         inquiry.stand_in = &nobody;
@@ -88,15 +91,16 @@ discover(struct invocation *call, const struct user *user, const struct policy *
         return false;
     const char *before = network_render(a, &network);
     discover_network(a, call->env, &network);
-    struct discovery pip =
-        discover_pip(a, inquiry_for(call, user, policy, ECO_PIP), !policy->of[ECO_PIP].upstream.url, &network);
-    struct discovery npm = discover_npm(a, inquiry_for(call, user, policy, ECO_NPM), &network);
+    struct discovery pip = discover_pip(a, inquiry_for(call, user, policy, &pypi_ecosystem),
+                                        !policy_section(policy, &pypi_ecosystem)->upstream.url, &network);
+    struct discovery npm = discover_npm(a, inquiry_for(call, user, policy, &npm_ecosystem), &network);
     *npmrc = npm.config_file;
     return network_make_readable(a, &network, text_dirname(a, layout()->network), service.gid, error) &&
            (text_eq(before, network_render(a, &network)) ||
             edits_create(layout()->network, network_render(a, &network), 0640,
                          &(struct file_owner){ layout()->owner, service.gid }, error)) &&
-           record_registry(a, ECO_PIP, &pip, policy, error) && record_registry(a, ECO_NPM, &npm, policy, error);
+           record_registry(a, &pypi_ecosystem, &pip, policy, error) &&
+           record_registry(a, &npm_ecosystem, &npm, policy, error);
 }
 
 static bool
@@ -113,7 +117,8 @@ open_doors(struct invocation *call, userv users, struct rules *rules, struct err
     const char *npmrc = NULL;
     bool all = !words_flag(&call->words, "managers-only") && !layout()->private_state;
     return (!all || make_accounts(a, users, error)) && daemon_make_folders(error) && edits_begin(error) &&
-           ((rules->policy.of[ECO_PIP].upstream.url && rules->policy.of[ECO_NPM].upstream.url) ||
+           ((policy_section(&rules->policy, &pypi_ecosystem)->upstream.url &&
+             policy_section(&rules->policy, &npm_ecosystem)->upstream.url) ||
             door_managers_unpoint(a, error)) &&
            discover(call, users.v, &rules->policy, &npmrc, error) && load_policy(a, rules, error) &&
            (layout()->private_state ? door_private_open(a, &rules->policy, error)
@@ -166,10 +171,10 @@ tell_doors(struct arena *a, const struct policy *policy, userv users)
         print_line(a, "sudo: on%s%s", users.n ? text_format(a, " for %s", users.v[0].name) : "",
                    door_sudo_no_new_privs() ? ", but no_new_privs keeps sudo from working here" : "");
     print_line(a, "apt:  %s", file_exists(APT_HOOK_FILE) ? "on" : "off, as apt is not installed");
-    for (enum ecosystem e = ECO_PIP; e < ECO_COUNT; e++)
-        print_line(a, "%s:  %s%s", ecosystems[e].name,
-                   policy->of[e].upstream.url ? "on, with " : "off until it is installed",
-                   text_or(policy->of[e].upstream.url, ""));
+    EACH_SERVED_ECOSYSTEM (e)
+        print_line(a, "%s:  %s%s", ecosystem_name(e),
+                   policy_section(policy, e)->upstream.url ? "on, with " : "off until it is installed",
+                   text_or(policy_section(policy, e)->upstream.url, ""));
     print_line(a, "In a Dockerfile, add what `pkgwicket env` prints as ENV. `pkgwicket doctor` tries each door.");
 }
 

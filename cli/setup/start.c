@@ -6,6 +6,7 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "registry/pypi/names.h"
 #include "runner/root/recover.h"
 
 #include <unistd.h>
@@ -27,7 +28,9 @@ write_launch_files(struct invocation *call, const char *run_id, bool from_env, s
             buf_printf(&text, "%s\n", *line);
     if (run_id)
         buf_printf(&text, "run_id = %s;\n", conf_quote(a, run_id));
-    for (enum ecosystem e = ECO_PIP; from_env && e < ECO_COUNT; e++) {
+    EACH_SERVED_ECOSYSTEM (e) {
+        if (!from_env)
+            break;
         struct discovery found = discover_from_env(a, e, call->env, &network);
         buf_puts(&text, discovery_render(a, e, &found));
     }

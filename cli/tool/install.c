@@ -5,6 +5,9 @@
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "runner/job.h"
 
 #include <errno.h>
@@ -19,18 +22,19 @@ enum { SHOWN_CHARACTERS = 3000, KEPT_BYTES = 65536, TICK_MS = 1000 };
 /* npm is not given --ignore-scripts: the runner stops every script but the listed ones, which that would stop too. */
 static const struct {
     const char *machine, *project;
-    struct verdict (*spec)(struct arena *, const char *, struct package *);
-} managers[ECO_COUNT] = {
-    [ECO_APT] = { "apt-get install -y -q --no-install-recommends", NULL, apt_spec },
-    [ECO_PIP] = { "pip install --quiet --no-input", "uv add --no-progress", pip_spec },
-    [ECO_NPM] = { "npm install --no-fund --no-audit --global", "npm install --no-fund --no-audit --save", npm_spec },
+} managers[] = {
+    { "apt-get install -y -q --no-install-recommends", NULL },
+    { "pip install --quiet --no-input", "uv add --no-progress" },
+    { "npm install --no-fund --no-audit --global", "npm install --no-fund --no-audit --save" },
 };
 
 static const char *
 verb_of(const struct api_install *install)
 {
-    enum ecosystem e = ecosystem_named(install->ecosystem);
-    return install->project ? managers[e].project : managers[e].machine;
+    const struct ecosystem *e = ecosystem_named(install->ecosystem);
+    if (!e)
+        return NULL;
+    return install->project ? managers[ecosystem_index(e)].project : managers[ecosystem_index(e)].machine;
 }
 
 static strv
@@ -47,24 +51,24 @@ command_of(struct arena *a, const struct api_install *install)
 static struct verdict
 screen(struct arena *a, const struct api_install *install)
 {
-    enum ecosystem e = ecosystem_named(install->ecosystem);
-    if (e == ECO_NONE)
+    const struct ecosystem *e = ecosystem_named(install->ecosystem);
+    if (e == NULL)
         return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Look for the package in apt, pip or npm.",
                             "\"%.100s\" is not an ecosystem that the gate can judge.", install->ecosystem);
     if (!verb_of(install))
         return verdict_stop(a, REASON_BAD_OPTION, "Use the scope \"machine\".", "%s has no projects.",
-                            ecosystems[e].name);
+                            ecosystem_name(e));
     if (install->names.n > API_INSTALL_MAX_NAMES)
         return verdict_stop(a, REASON_TOO_MANY, "Split the request in two.",
                             "the request names %zu packages; the tool takes %d at once.", install->names.n,
                             API_INSTALL_MAX_NAMES);
     EACH (name, install->names) {
         struct package package;
-        struct verdict v = managers[e].spec(a, *name, &package);
+        struct verdict v = e->read_spec(a, *name, &package);
         if (verdict_stops(v))
             return v;
         if (package.origin == ORIGIN_FILE || package.origin == ORIGIN_FOLDER)
-            return step_bad_name(a, e, *name, "a name from the registry; the tool installs no file or folder");
+            return ecosystem_bad_name(a, e, *name, "a name from the registry; the tool installs no file or folder");
     }
     return ALLOW;
 }
@@ -89,7 +93,8 @@ refuse(void *argument)
     struct rules rules;
     struct plan plan = { 0 };
     rules_load_policy(&scratch, &rules);
-    PUSH(&scratch, plan.steps, (struct plan_step){ .step.ecosystem = ecosystem_named(install->ecosystem) });
+    const struct step step = { .ecosystem = ecosystem_named(install->ecosystem) };
+    PUSH(&scratch, plan.steps, &step);
     const struct request request = { .door = "tool",
                                      .typed = command_of(&scratch, install),
                                      .caller = user_by_id(&scratch, geteuid()),
@@ -241,7 +246,7 @@ api_install_check(struct arena *a, const struct api_install *install, bool offli
     struct verdict v = screen(a, install);
     if (verdict_stops(v)) {
         struct json *result = result_of(a, v);
-        json_put_text(a, result, "ecosystem", ecosystems[ecosystem_named(install->ecosystem)].name);
+        json_put_text(a, result, "ecosystem", ecosystem_name(ecosystem_named(install->ecosystem)));
         json_put(a, result, "packages", json_array(a));
         json_put_bool(a, result, "elevated", false);
         json_put(a, result, "run", json_array(a));

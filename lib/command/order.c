@@ -1,14 +1,9 @@
 #include "lib/command/order.h"
 
 #include "lib/base/url.h"
+#include "lib/command/grammar.h"
 
 enum { MAX_VALUE = 1000, MAX_LOCATION = 4096 };
-
-static const struct order_grammar *const grammars[ECO_COUNT] = {
-    [ECO_APT] = &apt_order_grammar,
-    [ECO_PIP] = &pip_order_grammar,
-    [ECO_NPM] = &npm_order_grammar,
-};
 
 bool
 order_value_number(const char *value)
@@ -47,7 +42,7 @@ add_option(struct arena *a, struct order *order, strv allowed, const struct give
         id++;
     if (id == allowed.n)
         return given_refuse(a, given, "could change what root reads, writes or runs");
-    if (given->value && !value_fits(grammars[order->ecosystem], allowed.v[id], given->value))
+    if (given->value && !value_fits(order->grammar, allowed.v[id], given->value))
         return given_refuse(a, given, "has a value that cannot reach root");
     PUSH(a, order->options, (struct order_option){ id, given->negated, given->value });
     return ALLOW;
@@ -74,7 +69,7 @@ static struct verdict
 add_item(struct arena *a, struct order *order, const struct package *package, bool draft)
 {
     struct order_item item = { .role = role_of(package), .origin = package->origin, .name = package->name };
-    bool valid = !item.name || ecosystems[order->ecosystem].name_valid(item.name);
+    bool valid = !item.name || order->ecosystem->name_valid(item.name);
 
     if (package->origin == ORIGIN_REGISTRY) {
         valid &= item.name != NULL;
@@ -84,9 +79,9 @@ add_item(struct arena *a, struct order *order, const struct package *package, bo
         item.location = package->pinned;
         valid &= location_valid(item.location);
     }
-    if (!valid || !grammars[order->ecosystem]->take_item(a, package, &item))
-        return step_bad_name(a, order->ecosystem, package->typed,
-                             "its name, version and every other part in the form that the manager's manual gives");
+    if (!valid || !order->grammar->take_item(a, package, &item))
+        return ecosystem_bad_name(a, order->ecosystem, package->typed,
+                                  "its name, version and every other part in the form that the manager's manual gives");
     PUSH(a, order->items, item);
     return ALLOW;
 }
@@ -94,10 +89,10 @@ add_item(struct arena *a, struct order *order, const struct package *package, bo
 static struct verdict
 fill(struct arena *a, const struct step *step, bool draft, struct order *order)
 {
-    const struct order_grammar *grammar = grammars[step->ecosystem];
+    const struct order_grammar *grammar = step->grammar ? step->grammar->order : NULL;
     if (!grammar || !text_among(step->verb, grammar->verbs))
         return verdict_stop(a, REASON_BAD_OPTION, "Run it without sudo.", "the gate does not run this as root.");
-    *order = (struct order){ .ecosystem = step->ecosystem, .verb = step->verb };
+    *order = (struct order){ .grammar = grammar, .ecosystem = step->ecosystem, .verb = step->verb };
 
     strv allowed = option_names(a, grammar->options, OPTION_KEEP);
     EACH (given, step->kept) {
@@ -114,11 +109,11 @@ fill(struct arena *a, const struct step *step, bool draft, struct order *order)
         }
     }
     EACH (name, step->builds)
-        if (ecosystems[step->ecosystem].name_valid(*name))
+        if (step->ecosystem->name_valid(*name))
             PUSH(a, order->builds, *name);
-    EACH (name, step->wheels_only)
-        if (ecosystems[step->ecosystem].name_valid(*name) || text_eq(*name, ":all:"))
-            PUSH(a, order->wheels_only, *name);
+    EACH (name, step->binaries_only)
+        if (step->ecosystem->name_valid(*name) || text_eq(*name, STEP_EVERY_NAME))
+            PUSH(a, order->binaries_only, *name);
     return ALLOW;
 }
 
@@ -162,7 +157,7 @@ order_preview(struct arena *a, const struct step *step, strv *argv)
 const char *
 order_option_name(struct arena *a, const struct order *order, const struct order_option *option)
 {
-    return option_names(a, grammars[order->ecosystem]->options, OPTION_KEEP).v[option->id];
+    return option_names(a, order->grammar->options, OPTION_KEEP).v[option->id];
 }
 
 const struct order_option *
@@ -186,13 +181,13 @@ order_flag(const struct order *order, const char *name)
 const char *
 order_item_text(struct arena *a, const struct order *order, const struct order_item *item)
 {
-    return grammars[order->ecosystem]->item_text(a, item);
+    return order->grammar->item_text(a, item);
 }
 
 strv
 order_argv(struct arena *a, const struct order *order, strv own)
 {
-    strv allowed = option_names(a, grammars[order->ecosystem]->options, OPTION_KEEP);
+    strv allowed = option_names(a, order->grammar->options, OPTION_KEEP);
     strv options = { 0 };
     EACH (option, order->options) {
         const struct given given = { .option.name = allowed.v[option->id],
@@ -205,7 +200,7 @@ order_argv(struct arena *a, const struct order *order, strv own)
         if (item->role == ITEM_TYPED)
             PUSH(a, names, order_item_text(a, order, item));
 
-    strv argv = grammars[order->ecosystem]->head(a, order, options, own);
+    strv argv = order->grammar->head(a, order, options, own);
     if (names.n)
         PUSH(a, argv, "--");
     strv_extend(a, &argv, names);
@@ -231,9 +226,11 @@ static struct order *
 copy_of(struct arena *a, const struct order *order)
 {
     struct order *copy = NEW(a, struct order);
-    *copy = (struct order){
-        .ecosystem = order->ecosystem, .verb = order->verb, .builds = order->builds, .wheels_only = order->wheels_only
-    };
+    *copy = (struct order){ .grammar = order->grammar,
+                            .ecosystem = order->ecosystem,
+                            .verb = order->verb,
+                            .builds = order->builds,
+                            .binaries_only = order->binaries_only };
     EACH (option, order->options)
         PUSH(a, copy->options, *option);
     EACH (item, order->items)
@@ -279,7 +276,7 @@ order_with_version(struct arena *a, const struct order *order, size_t index, con
     struct order_item *item = &copy->items.v[index];
     item->origin = ORIGIN_REGISTRY;
     item->location = NULL;
-    item->range = text_format(a, "%s%s", ecosystems[order->ecosystem].pin, version);
+    item->range = text_format(a, "%s%s", order->ecosystem->pin, version);
     return copy;
 }
 
@@ -304,9 +301,10 @@ const struct order *
 order_for_build(struct arena *a, const struct order *order, const struct order_item *item)
 {
     struct order *build = NEW(a, struct order);
-    *build = (struct order){ .ecosystem = order->ecosystem, .verb = "wheel" };
+    *build =
+        (struct order){ .grammar = order->grammar, .ecosystem = order->ecosystem, .verb = order->grammar->build_verb };
     EACH (option, order->options)
-        if (text_among(order_option_name(a, order, option), "ignore-requires-python no-build-isolation pre verbose"))
+        if (text_among(order_option_name(a, order, option), order->grammar->build_options))
             PUSH(a, build->options, *option);
     PUSH(a, build->items,
          (struct order_item){ .role = ITEM_LISTED,
@@ -316,4 +314,17 @@ order_for_build(struct arena *a, const struct order *order, const struct order_i
                               .subdirectory = item->subdirectory,
                               .hashes = item->hashes });
     return build;
+}
+
+strv
+step_argv(struct arena *a, const struct step *step)
+{
+    strv argv = { 0 };
+    if (step->elevated) {
+        order_preview(a, step, &argv);
+        return argv;
+    }
+    strv_extend(a, &argv, step->program);
+    strv_extend(a, &argv, step->args);
+    return argv;
 }

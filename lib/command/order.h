@@ -36,12 +36,13 @@ struct order_item {
 typedef VEC(struct order_item) order_itemv;
 
 struct order {
-    enum ecosystem ecosystem;
+    const struct order_grammar *grammar;
+    const struct ecosystem *ecosystem;
     const char *verb;
     VEC(struct order_option) options;
     order_itemv items;
-    strv builds;      /* pip: names that are to be built from source although they may have a wheel */
-    strv wheels_only; /* pip: names that are not to be built, or ":all:" */
+    strv builds;        /* pip: names that are to be built from source although they may have a wheel */
+    strv binaries_only; /* pip: names that are not to be built, or ":all:" */
 };
 
 /* Every package that is not the registry's must have been pinned. *ORDER is NULL after a refusal. */
@@ -50,6 +51,8 @@ struct verdict order_make(struct arena *a, const struct step *step, const struct
 struct verdict order_draft(struct arena *a, const struct step *step, const struct order **order);
 /* The canonical argv that an elevated step will have, to show it before its files are read and its sources pinned. */
 struct verdict order_preview(struct arena *a, const struct step *step, strv *argv);
+/* For showing: that argv for an elevated step, and the typed one for any other. */
+strv step_argv(struct arena *a, const struct step *step);
 
 const char *order_option_name(struct arena *a, const struct order *order, const struct order_option *option);
 /* The last use of the option with this canonical name, or NULL. */
@@ -91,9 +94,9 @@ struct order_grammar {
     const char *(*item_text)(struct arena *a, const struct order_item *item);
     /* The argv up to the names. OPTIONS are the order's, as words, and OWN are the gate's. */
     strv (*head)(struct arena *a, const struct order *order, strv options, strv own);
+    /* The verb that builds one package, and the kept options that it takes. NULL if the manager builds none. */
+    const char *build_verb, *build_options;
 };
-
-extern const struct order_grammar apt_order_grammar, pip_order_grammar, npm_order_grammar;
 
 bool order_value_number(const char *value);
 bool order_value_word(const char *value);

@@ -1,29 +1,55 @@
-/* The variables that a caller may type before a manager that runs as root. */
-#include "lib/command/plan.h"
+/*
+ * The variables that a caller may type before a manager that installs for root. A script sets them once for all of its
+ * commands, so those of every manager are taken before any.
+ */
+#include "lib/command/grammar.h"
 
-static const char kept_names[] =
-    "TZ LANG LANGUAGE LC_* ACCEPT_EULA NEEDRESTART_SUSPEND NO_COLOR FORCE_COLOR CI RUNLEVEL NODE_ENV "
-    "UCF_FORCE_CONFFOLD UCF_FORCE_CONFFNEW UCF_FORCE_CONFOLD UCF_FORCE_CONFNEW "
-    "PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED";
+enum { MAX_VALUE = 99 };
 
-/* The gate sets these itself, or they are of no use to a run that never prompts. PATH only finds the program. */
-static const char dropped_names[] =
-    "DEBIAN_FRONTEND DEBIAN_PRIORITY DEBCONF_NONINTERACTIVE_SEEN DEBCONF_NOWARNINGS DEBCONF_FRONTEND "
-    "APT_LISTCHANGES_FRONTEND APT_LISTBUGS_FRONTEND APT_KEY_DONT_WARN_ON_DANGEROUS_USAGE NEEDRESTART_MODE "
-    "PATH HOME TERM USER PIP_BREAK_SYSTEM_PACKAGES PIP_ROOT_USER_ACTION PIP_NO_CACHE_DIR "
-    "PIP_DISABLE_PIP_VERSION_CHECK PIP_NO_INPUT PIP_DEFAULT_TIMEOUT PIP_PROGRESS_BAR";
+static const char kept_variables[] = "TZ LANG LANGUAGE LC_* NO_COLOR FORCE_COLOR CI";
+/* The gate sets these itself. PATH only finds the program. */
+static const char dropped_variables[] = "PATH HOME TERM USER";
+
+static bool
+is_kept(const char *name)
+{
+    for (size_t i = 0; grammar_table[i]; i++)
+        if (text_among(name, grammar_table[i]->kept_variables))
+            return true;
+    return text_among(name, kept_variables);
+}
+
+static bool
+is_dropped(const char *name)
+{
+    for (size_t i = 0; grammar_table[i]; i++)
+        if (text_among(name, grammar_table[i]->dropped_variables))
+            return true;
+    return text_among(name, dropped_variables);
+}
+
+/* libc opens the file that a time zone or a locale names. */
+static bool
+is_plain(const char *name, const char *value)
+{
+    if (!*value)
+        return true;
+    if (*value == '/' || strlen(value) > MAX_VALUE)
+        return false;
+    if (text_eq(name, "TZ"))
+        return text_only(value, TEXT_ALNUM "+-_/");
+    return text_only(value, TEXT_ALNUM "+-_.@:");
+}
 
 struct verdict
 step_env_screen(struct arena *a, const struct step *step, strv *kept)
 {
     EACH (assignment, step->env) {
-        const char *name = env_name(a, *assignment), *value = *assignment + strlen(name) + 1;
-        if (text_among(name, dropped_names))
+        const char *name = env_name(a, *assignment);
+        const char *value = *assignment + strlen(name) + 1;
+        if (is_dropped(name))
             continue;
-        /* libc opens the file that a time zone or a locale names. */
-        bool plain = !*value || (text_only(value, text_eq(name, "TZ") ? TEXT_ALNUM "+-_/" : TEXT_ALNUM "+-_.@:") &&
-                                 *value != '/' && strlen(value) < 100);
-        if (!plain || !text_among(name, kept_names))
+        if (!is_kept(name) || !is_plain(name, value))
             return verdict_stop(a, REASON_BAD_ENV, "Run the command again without it.",
                                 "the variable %.100s could change what root reads, writes or runs.", name);
         PUSH(a, *kept, *assignment);

@@ -94,7 +94,7 @@ decision_refusal(struct arena *a, const struct decision *d)
 {
     struct verdict v =
         verdict_stop(a, REASON_DENIED, "Do without it; asking again changes nothing.", "%s rejected %s %s on %s%s%s.",
-                     d->by, ecosystems[d->subject.ecosystem].name, subject_words(a, &d->subject), date_day(a, d->time),
+                     d->by, ecosystem_name(d->subject.ecosystem), subject_words(a, &d->subject), date_day(a, d->time),
                      d->why ? ": " : "", text_or(d->why, ""));
     v.subject = d->subject;
     return v;
@@ -121,7 +121,8 @@ static const struct {
 };
 
 static strv
-export_entries(struct arena *a, decisionv decisions, enum ecosystem ecosystem, enum subject_kind list, time_t now)
+export_entries(struct arena *a, decisionv decisions, const struct ecosystem *ecosystem, enum subject_kind list,
+               time_t now)
 {
     strv entries = { 0 };
     EACH (d, decisions) {
@@ -138,7 +139,7 @@ decisions_export(struct arena *a, decisionv decisions, time_t now)
     struct buf out = { .arena = a };
     buf_printf(&out, "# Approvals, from `pkgwicket approve --export`. As policy they do not expire.\nversion = %d;\n",
                POLICY_VERSION);
-    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++) {
+    EACH_ECOSYSTEM (e) {
         struct buf lists = { .arena = a };
         for (size_t i = 0; i < COUNT(exported_lists); i++) {
             strv entries = export_entries(a, decisions, e, exported_lists[i].kind, now);
@@ -147,7 +148,7 @@ decisions_export(struct arena *a, decisionv decisions, time_t now)
                            exported_lists[i].closing);
         }
         if (lists.len)
-            buf_printf(&out, "%s = {\n%s};\n", ecosystems[e].name, buf_text(&lists));
+            buf_printf(&out, "%s = {\n%s};\n", ecosystem_name(e), buf_text(&lists));
     }
     return buf_text(&out);
 }

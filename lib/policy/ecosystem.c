@@ -1,100 +1,65 @@
 #include "lib/policy/ecosystem.h"
 
-#include "registry/npm/semver.h"
-#include "registry/pypi/pep440.h"
+#include "lib/policy/verdict.h"
 
-enum { MAX_NAME = 214, MAX_VERSION = 256 };
+#include <stdlib.h>
 
-static bool
-apt_name_valid(const char *name)
+size_t
+ecosystem_index(const struct ecosystem *ecosystem)
 {
-    return text_only(name, TEXT_LOWER TEXT_DIGITS "+-.") && strchr(TEXT_LOWER TEXT_DIGITS, *name) &&
-           strlen(name) <= MAX_NAME;
+    for (size_t i = 0; ecosystem_table[i]; i++)
+        if (ecosystem_table[i] == ecosystem)
+            return i;
+    abort(); /* no pointer to an ecosystem comes from anywhere else */
 }
 
-static bool
-apt_version_valid(const char *version)
+const struct ecosystem *
+ecosystem_after(const struct ecosystem *previous, bool only_served)
 {
-    return text_only(version, TEXT_ALNUM ".+-:~") && strchr(TEXT_DIGITS, *version) && strlen(version) <= MAX_VERSION;
+    size_t i = previous ? ecosystem_index(previous) + 1 : 0;
+    while (only_served && ecosystem_table[i] && !ecosystem_table[i]->served)
+        i++;
+    return ecosystem_table[i];
 }
 
-static const char *
-apt_name_normal(struct arena *a, const char *name)
-{
-    return text_lower(a, name);
-}
-
-static bool
-pip_name_valid(const char *name)
-{
-    return text_only(name, TEXT_ALNUM "-_.") && strchr(TEXT_ALNUM, *name) &&
-           strchr(TEXT_ALNUM, name[strlen(name) - 1]) && strlen(name) <= MAX_NAME;
-}
-
-static const char *
-pip_name_normal(struct arena *a, const char *name)
-{
-    char *normal = text_lower(a, name), *to = normal;
-    for (const char *from = normal; *from; from++)
-        if (!strchr("-_.", *from))
-            *to++ = *from;
-        else if (to == normal || to[-1] != '-')
-            *to++ = '-';
-    *to = '\0';
-    return normal;
-}
-
-static bool
-pip_version_valid(const char *version)
-{
-    return text_only(version, TEXT_ALNUM ".+-_!") && strlen(version) <= MAX_VERSION && pep440_valid(version);
-}
-
-/* Capitals and a few marks are no longer accepted for new names, but old packages have them. */
-static bool
-npm_name_valid(const char *name)
-{
-    static const char set[] = TEXT_ALNUM "-_.~!*'()";
-    if (!name || strlen(name) > MAX_NAME)
-        return false;
-    if (*name != '@')
-        return text_only(name, set) && !strchr("._-", *name);
-    size_t scope = strspn(name + 1, set);
-    return scope && name[1] != '.' && name[1 + scope] == '/' && text_only(name + scope + 2, set) &&
-           name[scope + 2] != '.';
-}
-
-static const char *
-npm_name_normal(struct arena *a, const char *name)
-{
-    return text_copy(a, name);
-}
-
-static bool
-npm_version_valid(const char *version)
-{
-    return text_only(version, TEXT_ALNUM ".+-") && strlen(version) <= MAX_VERSION && semver_valid(version);
-}
-
-const struct ecosystem_info ecosystems[ECO_COUNT] = {
-    [ECO_APT] = { "apt", apt_name_valid, apt_name_normal, apt_version_valid, NULL, NULL, NULL, "=" },
-    [ECO_PIP] = { "pip", pip_name_valid, pip_name_normal, pip_version_valid, pep440_compare, pep440_is_prerelease,
-                  pep440_fits, "==" },
-    [ECO_NPM] = { "npm", npm_name_valid, npm_name_normal, npm_version_valid, semver_compare, semver_is_prerelease,
-                  semver_fits, "@" },
-};
-
-enum ecosystem
+const struct ecosystem *
 ecosystem_named(const char *name)
 {
-    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++)
-        if (text_eq(name, ecosystems[e].name))
+    EACH_ECOSYSTEM (e)
+        if (text_eq(name, e->name))
             return e;
-    return ECO_NONE;
+    return NULL;
+}
+
+const char *
+ecosystem_name(const struct ecosystem *ecosystem)
+{
+    return ecosystem ? ecosystem->name : NULL;
+}
+
+const char *
+ecosystem_choice(struct arena *a)
+{
+    strv names = { 0 };
+    EACH_ECOSYSTEM (e)
+        PUSH(a, names, e->name);
+    const strv all_but_last = { .v = names.v, .n = names.n - 1 };
+    return text_format(a, "%s or %s", strv_join(a, all_but_last, ", "), names.v[names.n - 1]);
 }
 
 bool
-ecosystem_same_version(enum ecosystem ecosystem, const char *x, const char *y)
+ecosystem_same_version(const struct ecosystem *ecosystem, const char *x, const char *y)
 {
-    return text_eq(x, y) || (x && y && ecosystems[ecosystem].compare && ecosystems[ecosystem].compare(x, y) == 0);
+    if (text_eq(x, y))
+        return true;
+    if (!x || !y || !ecosystem || !ecosystem->compare)
+        return false;
+    return ecosystem->compare(x, y) == 0;
+}
+
+struct verdict
+ecosystem_bad_name(struct arena *a, const struct ecosystem *ecosystem, const char *text, const char *form)
+{
+    return verdict_stop(a, REASON_BAD_NAME, text_format(a, "Write %s.", form),
+                        "\"%.200s\" does not name %s %s package.", text, ecosystem->article, ecosystem->name);
 }

@@ -1,28 +1,60 @@
-/* What differs between apt, pip and npm in names and versions. */
+/*
+ * An ecosystem is one kind of registry: its names, its versions and how a package is asked for. Each directory under
+ * registry/ defines one, and registry/table.c lists them. Two are the same if their pointers are.
+ */
 #ifndef PKGWICKET_LIB_POLICY_ECOSYSTEM_H
 #define PKGWICKET_LIB_POLICY_ECOSYSTEM_H
 
 #include "lib/base/text.h"
 
-enum ecosystem { ECO_NONE, ECO_APT, ECO_PIP, ECO_NPM, ECO_COUNT };
+enum { ECOSYSTEM_MAX_NAME = 214, ECOSYSTEM_MAX_VERSION = 256, ECOSYSTEM_MAX_COUNT = 16 };
 
-struct ecosystem_info {
-    const char *name;
+struct package;
+struct verdict;
+
+struct ecosystem {
+    const char *name;    /* in the policy, the log and messages */
+    const char *article; /* "a" or "an", before that name */
+    bool served;         /* the service has an index for it. If not, its manager chooses versions by itself */
+
     bool (*name_valid)(const char *name);
     /* The form in which the registry compares names. */
     const char *(*name_normal)(struct arena *a, const char *name);
     bool (*version_valid)(const char *version);
-    /* The rest is NULL for apt, which is left to choose versions itself. */
+    /* Reads one specifier, such as a name with a range. */
+    struct verdict (*read_spec)(struct arena *a, const char *text, struct package *package);
+    const char *pin; /* what joins a name to an exact version */
+
+    /* These are NULL unless it is served. */
     int (*compare)(const char *x, const char *y);
     bool (*is_prerelease)(const char *version);
     bool (*fits)(const char *version, const char *range);
-    const char *pin; /* what joins a name to an exact version */
+    const char *osv_name; /* in advisories, in lower case */
+    char advisory_mark;   /* stands for it in the malware index, so it must never change */
+    const char *const *prefixes, *const
+                                     *suffixes; /* what typosquatters add to a name; the longest first, up to a NULL */
 };
 
-extern const struct ecosystem_info ecosystems[ECO_COUNT];
+/* registry/table.c has this. It ends with NULL. */
+extern const struct ecosystem *const ecosystem_table[];
 
-enum ecosystem ecosystem_named(const char *name);
-bool ecosystem_same_version(enum ecosystem ecosystem, const char *x, const char *y);
+/* The one that follows PREVIOUS in the table, or the first for NULL; NULL after the last. */
+const struct ecosystem *ecosystem_after(const struct ecosystem *previous, bool only_served);
+#define EACH_ECOSYSTEM(e) for (const struct ecosystem *e = NULL; ((e) = ecosystem_after((e), false));)
+#define EACH_SERVED_ECOSYSTEM(e) for (const struct ecosystem *e = NULL; ((e) = ecosystem_after((e), true));)
+/* Its place in the table, below ECOSYSTEM_MAX_COUNT. */
+size_t ecosystem_index(const struct ecosystem *ecosystem);
+
+/* NULL if there is none of that name. */
+const struct ecosystem *ecosystem_named(const char *name);
+/* NULL for NULL. */
+const char *ecosystem_name(const struct ecosystem *ecosystem);
+/* All their names, as "a, b or c". */
+const char *ecosystem_choice(struct arena *a);
+bool ecosystem_same_version(const struct ecosystem *ecosystem, const char *x, const char *y);
+/* The refusal of TEXT, which should have had that FORM. */
+struct verdict ecosystem_bad_name(struct arena *a, const struct ecosystem *ecosystem, const char *text,
+                                  const char *form);
 
 enum origin { ORIGIN_REGISTRY, ORIGIN_FOLDER, ORIGIN_FILE, ORIGIN_URL, ORIGIN_GIT };
 

@@ -1,6 +1,8 @@
 #include "lib/policy/git.h"
 
 #include "lib/base/url.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 static const struct {
     const char *prefix, *url;
@@ -12,25 +14,26 @@ static const struct {
 
 /* Where pip's "@ref" starts: an '@' in the path, not the one after a user's name. */
 static size_t
-address_length(enum ecosystem ecosystem, const char *source)
+address_length(const struct ecosystem *ecosystem, const char *source)
 {
     size_t end = strcspn(source, "#");
     const char *host = strstr(source, "://"), *path = host ? strchr(host + 3, '/') : NULL;
-    const char *at =
-        ecosystem == ECO_PIP && path && path < source + end ? memrchr(path, '@', (size_t)(source + end - path)) : NULL;
+    const char *at = ecosystem == &pypi_ecosystem && path && path < source + end
+                         ? memrchr(path, '@', (size_t)(source + end - path))
+                         : NULL;
     return at ? (size_t)(at - source) : end;
 }
 
 bool
-git_parse(struct arena *a, enum ecosystem ecosystem, const char *source, struct git_source *git)
+git_parse(struct arena *a, const struct ecosystem *ecosystem, const char *source, struct git_source *git)
 {
     size_t len = address_length(ecosystem, source);
     const char *url = text_slice(a, source, len), *rest = source + len;
-    bool has_ref = *rest == (ecosystem == ECO_PIP ? '@' : '#') && rest[1];
+    bool has_ref = *rest == (ecosystem == &pypi_ecosystem ? '@' : '#') && rest[1];
     url = text_or(text_after(url, "git+"), url);
     /* npm takes "ssh://user@host:path", which git does not, for "user@host:path". */
     const char *host = text_after(url, "ssh://"), *colon = host ? memchr(host, ':', strcspn(host, "/")) : NULL;
-    if (ecosystem == ECO_NPM && colon && !strpbrk(text_slice(a, colon + 1, strcspn(colon + 1, "/")), "@]") &&
+    if (ecosystem == &npm_ecosystem && colon && !strpbrk(text_slice(a, colon + 1, strcspn(colon + 1, "/")), "@]") &&
         strspn(colon + 1, TEXT_DIGITS) != strcspn(colon + 1, "/"))
         url = host;
     if (!strchr(url, ':'))
@@ -55,9 +58,10 @@ git_is_commit(const char *ref)
 }
 
 const char *
-git_pinned(struct arena *a, enum ecosystem ecosystem, const char *source, const char *commit)
+git_pinned(struct arena *a, const struct ecosystem *ecosystem, const char *source, const char *commit)
 {
     int len = (int)address_length(ecosystem, source);
-    return ecosystem == ECO_PIP ? text_format(a, "%.*s@%s%s", len, source, commit, source + strcspn(source, "#"))
-                                : text_format(a, "%.*s#%s", len, source, commit);
+    return ecosystem == &pypi_ecosystem
+               ? text_format(a, "%.*s@%s%s", len, source, commit, source + strcspn(source, "#"))
+               : text_format(a, "%.*s#%s", len, source, commit);
 }

@@ -10,9 +10,9 @@ struct git_source {
     const char *ref;        /* NULL for the default branch */
 };
 
-MUST_USE bool git_parse(struct arena *a, enum ecosystem ecosystem, const char *source, struct git_source *git);
+MUST_USE bool git_parse(struct arena *a, const struct ecosystem *ecosystem, const char *source, struct git_source *git);
 bool git_is_commit(const char *ref);
 /* SOURCE with COMMIT in the place of its ref. */
-const char *git_pinned(struct arena *a, enum ecosystem ecosystem, const char *source, const char *commit);
+const char *git_pinned(struct arena *a, const struct ecosystem *ecosystem, const char *source, const char *commit);
 
 #endif

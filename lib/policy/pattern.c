@@ -1,4 +1,5 @@
 #include "lib/policy/pattern.h"
+#include "registry/npm/names.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -6,7 +7,7 @@
 const char PATTERN_ANY_VERSION[] = "*";
 
 struct pattern {
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *version;
     pcre2_code *code;
     struct pattern *same_name;
@@ -30,7 +31,7 @@ compile(struct arena *a, struct pattern *p, const char *expression, struct error
 {
     int code;
     PCRE2_SIZE offset;
-    uint32_t options = PCRE2_ANCHORED | PCRE2_ENDANCHORED | (p->ecosystem == ECO_NPM ? 0 : PCRE2_CASELESS);
+    uint32_t options = PCRE2_ANCHORED | PCRE2_ENDANCHORED | (p->ecosystem == &npm_ecosystem ? 0 : PCRE2_CASELESS);
     pcre2_compile_context *context =
         pcre2_compile_context_create(pcre2_general_context_create(pcre_alloc, pcre_keep, a));
     p->code = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED, options, &code, &offset, context);
@@ -42,9 +43,10 @@ compile(struct arena *a, struct pattern *p, const char *expression, struct error
 }
 
 bool
-patterns_add(struct arena *a, struct patterns *list, enum ecosystem ecosystem, const char *entry, struct error *error)
+patterns_add(struct arena *a, struct patterns *list, const struct ecosystem *ecosystem, const char *entry,
+             struct error *error)
 {
-    const struct ecosystem_info *info = &ecosystems[ecosystem];
+    const struct ecosystem *info = ecosystem;
     struct pattern *p = NEW(a, struct pattern);
     char *name = text_trim(a, entry), *at = strrchr(name, '@');
     p->ecosystem = ecosystem;

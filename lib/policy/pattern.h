@@ -12,7 +12,7 @@ struct patterns {
     size_t n;
 };
 
-MUST_USE bool patterns_add(struct arena *a, struct patterns *list, enum ecosystem ecosystem, const char *entry,
+MUST_USE bool patterns_add(struct arena *a, struct patterns *list, const struct ecosystem *ecosystem, const char *entry,
                            struct error *error);
 
 /* Stands for "whichever version": entries that have one match too. */

@@ -3,6 +3,8 @@
 #include "lib/base/date.h"
 #include "lib/base/digest.h"
 #include "lib/base/url.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
 
 #include <strings.h>
 
@@ -107,22 +109,23 @@ address(struct arena *a, const char *text, bool any_host, const char **base, str
 }
 
 static bool
-add_source(struct arena *a, struct ecosystem_policy *p, enum ecosystem e, const struct json *value, struct error *error)
+add_source(struct arena *a, struct policy_section *p, const struct ecosystem *e, const struct json *value,
+           struct error *error)
 {
     struct registry source = { .scope = json_get_text(value, "scope") };
     source.min_release_age = seconds_or(json_get_text(value, "min_release_age"), INHERITED);
     source.min_name_age = seconds_or(json_get_text(value, "min_name_age"), source.min_release_age ? INHERITED : 0);
     if (source.scope &&
-        (e != ECO_NPM || *source.scope != '@' || !ecosystems[e].name_valid(text_format(a, "%s/x", source.scope))))
+        (e != &npm_ecosystem || *source.scope != '@' || !e->name_valid(text_format(a, "%s/x", source.scope))))
         return FAIL(error, "has a scope that is not an npm scope such as \"@acme\"");
-    if (!address(a, json_get_text(value, "url"), e == ECO_APT, &source.url, error))
+    if (!address(a, json_get_text(value, "url"), e == &apt_ecosystem, &source.url, error))
         return false;
     PUSH(a, p->sources, source);
     return true;
 }
 
 static bool
-apply_ecosystem(struct arena *a, struct ecosystem_policy *p, enum ecosystem e, const char *key,
+apply_ecosystem(struct arena *a, struct policy_section *p, const struct ecosystem *e, const char *key,
                 const struct json *value, struct error *error)
 {
     const struct {
@@ -216,10 +219,10 @@ apply(struct arena *a, struct policy *p, const struct conf_setting *s, struct er
             *plain[i].flag = s->value->type == JSON_TRUE;
         return true;
     }
-    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++) {
-        const char *key = text_after(text_after(s->key, ecosystems[e].name), ".");
+    EACH_ECOSYSTEM (e) {
+        const char *key = text_after(text_after(s->key, ecosystem_name(e)), ".");
         if (key)
-            return apply_ecosystem(a, &p->of[e], e, key, s->value, error);
+            return apply_ecosystem(a, &p->sections[ecosystem_index(e)], e, key, s->value, error);
     }
     return apply_checked(a, p, s->key, s->value->text, error);
 }
@@ -227,7 +230,7 @@ apply(struct arena *a, struct policy *p, const struct conf_setting *s, struct er
 /* A source takes the ages that it does not set from the ecosystem. One with the upstream's address sets the upstream's.
  */
 static void
-settle_sources(struct ecosystem_policy *p)
+settle_sources(struct policy_section *p)
 {
     const struct registry general = p->upstream;
     EACH (source, p->sources) {
@@ -260,8 +263,8 @@ parse(struct arena *a, const struct policy_file *files, size_t n, struct policy 
         const char *line = text_format(a, "%s=%s\n", s->key, json_render(a, s->value));
         digest_add(&digest, line, strlen(line));
     }
-    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++)
-        settle_sources(&p->of[e]);
+    EACH_ECOSYSTEM (e)
+        settle_sources(&p->sections[ecosystem_index(e)]);
     p->hash = text_slice(a, digest_finish(a, &digest), 16);
     return true;
 }
@@ -276,11 +279,18 @@ policy_parse(struct arena *a, const struct policy_file *files, size_t n, struct 
     return false;
 }
 
+const struct policy_section *
+policy_section(const struct policy *policy, const struct ecosystem *ecosystem)
+{
+    static const struct policy_section turned_off = { .enabled = false };
+    return ecosystem ? &policy->sections[ecosystem_index(ecosystem)] : &turned_off;
+}
+
 const struct registry *
-policy_registry(const struct policy *policy, enum ecosystem ecosystem, const char *url)
+policy_registry(const struct policy *policy, const struct ecosystem *ecosystem, const char *url)
 {
     SCRATCH(scratch);
-    const struct ecosystem_policy *p = &policy->of[ecosystem];
+    const struct policy_section *p = policy_section(policy, ecosystem);
     const struct registry *found = NULL;
     const char *base = url_base(&scratch, url);
     if (text_eq(base, p->upstream.url) || (p->upstream.url && url_is_gate(url)))
@@ -292,9 +302,9 @@ policy_registry(const struct policy *policy, enum ecosystem ecosystem, const cha
 }
 
 const struct registry *
-policy_registry_for(const struct policy *policy, enum ecosystem ecosystem, const char *name)
+policy_registry_for(const struct policy *policy, const struct ecosystem *ecosystem, const char *name)
 {
-    const struct ecosystem_policy *p = &policy->of[ecosystem];
+    const struct policy_section *p = policy_section(policy, ecosystem);
     const struct registry *found = p->upstream.url ? &p->upstream : NULL;
     EACH (source, p->sources)
         if (text_starts(text_after(name, source->scope), "/"))
@@ -309,9 +319,9 @@ registry_id(struct arena *a, const struct registry *registry)
 }
 
 const char *
-policy_denies(const struct policy *policy, enum ecosystem ecosystem, const char *name, const char *version)
+policy_denies(const struct policy *policy, const struct ecosystem *ecosystem, const char *name, const char *version)
 {
-    const struct ecosystem_policy *p = &policy->of[ecosystem];
+    const struct policy_section *p = policy_section(policy, ecosystem);
     if (!p->enabled)
         return "enabled";
     if (patterns_match(&p->deny, name, version, true))

@@ -23,7 +23,7 @@ struct foreign {
 
 typedef VEC(struct foreign) foreignv;
 
-struct ecosystem_policy {
+struct policy_section {
     bool enabled, break_system_packages;
     bool sandbox_builds;      /* what `build` does not list is built in the sandbox, and not held */
     struct registry upstream; /* its url is NULL until setup has found one */
@@ -39,8 +39,8 @@ struct policy {
     long long max_names, port;
     time_t time_limit, as_of;
     const char *hold_hint, *log_url, *run_id;
-    struct ecosystem_policy of[ECO_COUNT];
-    conf_settings settings; /* everything that was read, the defaults first */
+    struct policy_section sections[ECOSYSTEM_MAX_COUNT]; /* through policy_section() */
+    conf_settings settings;                              /* everything that was read, the defaults first */
     const char *hash;
 };
 
@@ -52,14 +52,18 @@ struct policy_file {
 MUST_USE bool policy_parse(struct arena *a, const struct policy_file *files, size_t n, struct policy *policy,
                            struct error *error);
 
+/* What the policy says of one ecosystem. For NULL, a section that is turned off. */
+const struct policy_section *policy_section(const struct policy *policy, const struct ecosystem *ecosystem);
 /* The upstream or source with this address, or NULL. */
-const struct registry *policy_registry(const struct policy *policy, enum ecosystem ecosystem, const char *url);
+const struct registry *policy_registry(const struct policy *policy, const struct ecosystem *ecosystem, const char *url);
 /* Where NAME is looked up unless a command names a source. NULL if no upstream is known. */
-const struct registry *policy_registry_for(const struct policy *policy, enum ecosystem ecosystem, const char *name);
+const struct registry *policy_registry_for(const struct policy *policy, const struct ecosystem *ecosystem,
+                                           const char *name);
 /* A source's name in the gate's own addresses. */
 const char *registry_id(struct arena *a, const struct registry *registry);
 /* The setting that denies NAME, or NULL. With a NULL version: only if it is denied in every version. */
-const char *policy_denies(const struct policy *policy, enum ecosystem ecosystem, const char *name, const char *version);
+const char *policy_denies(const struct policy *policy, const struct ecosystem *ecosystem, const char *name,
+                          const char *version);
 /* Is the user, or one of their groups, in LIST? Groups are listed as "%name". */
 bool policy_names(strv list, const char *user, strv groups);
 

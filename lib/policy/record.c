@@ -58,7 +58,7 @@ record_to_json(struct arena *a, const struct record *r)
     json_put(a, object, "typed", json_strings(a, r->typed));
     json_put(a, object, "run", run);
     json_put_bool(a, object, "elevated", r->elevated);
-    json_put_text(a, object, "ecosystem", ecosystems[r->ecosystem].name);
+    json_put_text(a, object, "ecosystem", ecosystem_name(r->ecosystem));
     json_put(a, object, "names", json_strings(a, r->names));
     json_put(a, object, "installed", installed_to_json(a, r->installed));
     json_put_text(a, object, "verdict", verdict_word(r->verdict));

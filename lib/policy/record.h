@@ -17,7 +17,7 @@ struct record {
     const char *door;
     strv typed;
     VEC(strv) run;
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     strv names;
     bool more_names; /* than NAMES has room for */
     installedv installed;

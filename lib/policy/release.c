@@ -2,6 +2,8 @@
 
 #include "lib/base/date.h"
 #include "lib/base/url.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
 
 static struct subject
 subject_of(const struct facts *f)
@@ -59,7 +61,8 @@ release_judge(const struct policy *policy, decisionv decisions, const struct fac
         s.reason = REASON_DENIED;
     else if (age == VERDICT_ALLOW)
         return s;
-    else if (decision || f->companion || patterns_match(&policy->of[f->ecosystem].allow, f->name, f->version, false))
+    else if (decision || f->companion ||
+             patterns_match(&policy_section(policy, f->ecosystem)->allow, f->name, f->version, false))
         s.excepted = true;
     else if (policy->observe)
         s.observed = age;
@@ -71,7 +74,7 @@ release_judge(const struct policy *policy, decisionv decisions, const struct fac
 static struct verdict
 undated(struct arena *a, const struct facts *f, const char *what)
 {
-    const char *name = ecosystems[f->ecosystem].name;
+    const char *name = ecosystem_name(f->ecosystem);
     return verdict_stop(a, REASON_UNDATED,
                         text_format(a,
                                     "The operator can exempt that registry with: %s = { sources = ( { url = %s; "
@@ -83,7 +86,7 @@ undated(struct arena *a, const struct facts *f, const char *what)
 static struct verdict
 too_new(struct arena *a, const struct policy *policy, const struct facts *f, enum reason reason, const char *passing)
 {
-    const struct ecosystem_info *info = &ecosystems[f->ecosystem];
+    const struct ecosystem *info = f->ecosystem;
     const struct registry *r = f->registry;
     time_t now = judged_on(policy, f), name_clears = f->name_created + r->min_name_age,
            clears = f->published + r->min_release_age;
@@ -116,7 +119,7 @@ struct verdict
 release_verdict(struct arena *a, const struct policy *policy, decisionv decisions, const struct facts *f,
                 enum reason reason, const char *passing)
 {
-    const char *what = text_format(a, "%s package \"%s\" %s", ecosystems[f->ecosystem].name, f->name, f->version);
+    const char *what = text_format(a, "%s package \"%s\" %s", ecosystem_name(f->ecosystem), f->name, f->version);
     struct subject subject = subject_of(f);
     const struct decision *decision = decisions_find(decisions, &subject, f->now);
     struct verdict v = ALLOW;
@@ -137,7 +140,7 @@ release_verdict(struct arena *a, const struct policy *policy, decisionv decision
     else if (reason == REASON_LOOKALIKE)
         v = verdict_stop(a, reason, text_format(a, "Did you mean \"%s\"?", f->resembles),
                          "%s package \"%s\" is one slip away from a far more popular name.",
-                         ecosystems[f->ecosystem].name, f->name);
+                         ecosystem_name(f->ecosystem), f->name);
     else if (reason == REASON_UNDATED)
         v = undated(a, f, what);
     v.subject = subject;
@@ -145,17 +148,17 @@ release_verdict(struct arena *a, const struct policy *policy, decisionv decision
 }
 
 const char *
-release_pinned(enum ecosystem ecosystem, const char *range)
+release_pinned(const struct ecosystem *ecosystem, const char *range)
 {
     const char *version = range + strspn(range, "= ");
-    return (ecosystem == ECO_NPM || version != range) && ecosystems[ecosystem].version_valid(version) ? version : NULL;
+    return (ecosystem == &npm_ecosystem || version != range) && ecosystem->version_valid(version) ? version : NULL;
 }
 
 struct verdict
-release_denial(struct arena *a, const struct policy *policy, enum ecosystem ecosystem, const char *name,
+release_denial(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *name,
                const char *version)
 {
-    const char *setting = policy_denies(policy, ecosystem, name, version), *manager = ecosystems[ecosystem].name;
+    const char *setting = policy_denies(policy, ecosystem, name, version), *manager = ecosystem_name(ecosystem);
     if (!setting)
         return ALLOW;
     bool whole = policy_denies(policy, ecosystem, name, NULL) != NULL;
@@ -165,9 +168,10 @@ release_denial(struct arena *a, const struct policy *policy, enum ecosystem ecos
 }
 
 struct verdict
-release_removal(struct arena *a, const struct policy *policy, const char *name, bool essential)
+release_removal(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *name,
+                bool essential)
 {
-    if (!essential && !patterns_match(&policy->of[ECO_APT].protected, name, PATTERN_ANY_VERSION, true))
+    if (!essential && !patterns_match(&policy_section(policy, ecosystem)->protected, name, PATTERN_ANY_VERSION, true))
         return ALLOW;
     return verdict_stop(a, REASON_PROTECTED, "Leave it installed, and choose packages that do not conflict with it.",
                         "this would remove \"%s\", which %s.", name,
@@ -187,7 +191,7 @@ release_skipped_scripts(struct arena *a, strv names)
 }
 
 struct verdict
-release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package, const char *parent)
+release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct package *package, const char *parent)
 {
     static const struct {
         enum subject_kind kind;
@@ -200,7 +204,7 @@ release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package 
     struct verdict v = verdict_stop(a, REASON_FOREIGN_SOURCE, "Use a release from the registry if there is one.",
                                     "%s\"%.1000s\"%s is %s, not a release in %s's registry.",
                                     parent ? text_format(a, "%s depends on ", parent) : "", source,
-                                    parent ? ", which" : "", noun, ecosystems[ecosystem].name);
+                                    parent ? ", which" : "", noun, ecosystem_name(ecosystem));
     v.subject = (struct subject){
         .kind = kinds[package->origin].kind, .ecosystem = ecosystem, .name = package->name, .source = source
     };
@@ -217,7 +221,7 @@ release_changed(struct arena *a, struct verdict hold, const char *pin, const cha
 enum build_right
 release_build_right(const struct policy *policy, decisionv decisions, const struct facts *f, bool has_sandbox)
 {
-    const struct ecosystem_policy *p = &policy->of[f->ecosystem];
+    const struct policy_section *p = policy_section(policy, f->ecosystem);
     const struct decision *decision = decision_on(decisions, f, SUBJECT_BUILD, NULL);
     if (decision)
         return decision->approved ? BUILD_TRUSTED : BUILD_HELD;
@@ -229,7 +233,7 @@ release_build_right(const struct policy *policy, decisionv decisions, const stru
 bool
 release_may_be_unsafe(const struct policy *policy, decisionv decisions, const struct facts *f, const char *source)
 {
-    const struct patterns *listed = &policy->of[f->ecosystem].unsafe_files;
+    const struct patterns *listed = &policy_section(policy, f->ecosystem)->unsafe_files;
     const struct decision *decision = decision_on(decisions, f, SUBJECT_UNSAFE_FILES, source);
     if (decision)
         return decision->approved;
@@ -247,7 +251,7 @@ release_foreign_pin(const struct policy *policy, decisionv decisions, const stru
     const struct decision *decision = decisions_find(decisions, subject, now);
     if (decision)
         return decision->approved ? text_or(decision->pin, "") : NULL;
-    EACH (foreign, policy->of[subject->ecosystem].foreign)
+    EACH (foreign, policy_section(policy, subject->ecosystem)->foreign)
         if (text_eq(foreign->source, subject->source))
             return text_or(foreign->pin, "");
     return NULL;
@@ -265,8 +269,8 @@ kind_of(const struct foreign *foreign)
 }
 
 foreignv
-release_approved_sources(struct arena *a, const struct policy *policy, decisionv decisions, enum ecosystem ecosystem,
-                         enum subject_kind kind, time_t now)
+release_approved_sources(struct arena *a, const struct policy *policy, decisionv decisions,
+                         const struct ecosystem *ecosystem, enum subject_kind kind, time_t now)
 {
     foreignv all = { 0 };
     EACH (d, decisions) {
@@ -274,7 +278,7 @@ release_approved_sources(struct arena *a, const struct policy *policy, decisionv
         if (wanted && release_foreign_pin(policy, decisions, &d->subject, now))
             PUSH(a, all, (struct foreign){ d->subject.source, d->pin });
     }
-    EACH (foreign, policy->of[ecosystem].foreign)
+    EACH (foreign, policy_section(policy, ecosystem)->foreign)
         if (kind_of(foreign) == kind)
             PUSH(a, all, *foreign);
     return all;

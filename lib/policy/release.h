@@ -7,7 +7,7 @@
 
 /* What is known about one release; for pip, about one file of it. */
 struct facts {
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *name, *version;
     const struct registry *registry;
     time_t now;
@@ -32,15 +32,16 @@ struct verdict release_verdict(struct arena *a, const struct policy *policy, dec
                                const struct facts *facts, enum reason reason, const char *passing);
 
 /* The one version that RANGE asks for, or NULL. */
-const char *release_pinned(enum ecosystem ecosystem, const char *range);
+const char *release_pinned(const struct ecosystem *ecosystem, const char *range);
 /* VERSION may be NULL. */
-struct verdict release_denial(struct arena *a, const struct policy *policy, enum ecosystem ecosystem, const char *name,
-                              const char *version);
-struct verdict release_removal(struct arena *a, const struct policy *policy, const char *name, bool essential);
+struct verdict release_denial(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
+                              const char *name, const char *version);
+struct verdict release_removal(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
+                               const char *name, bool essential);
 /* The note on npm packages whose install scripts are not run. */
 const char *release_skipped_scripts(struct arena *a, strv names);
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
-struct verdict release_foreign(struct arena *a, enum ecosystem ecosystem, const struct package *package,
+struct verdict release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct package *package,
                                const char *parent);
 /* HOLD once more, for a source whose commit or digest was PIN when it was approved, and is NOW another. */
 struct verdict release_changed(struct arena *a, struct verdict hold, const char *pin, const char *now);
@@ -58,7 +59,7 @@ bool release_may_be_unsafe(const struct policy *policy, decisionv decisions, con
                            const char *source);
 /* Every URL (SUBJECT_URL) or repository (SUBJECT_GIT) that approvals and the policy let through. */
 foreignv release_approved_sources(struct arena *a, const struct policy *policy, decisionv decisions,
-                                  enum ecosystem ecosystem, enum subject_kind kind, time_t now);
+                                  const struct ecosystem *ecosystem, enum subject_kind kind, time_t now);
 /* The commit or digest under which SUBJECT was let through ("" for a file), or NULL if it was not. */
 const char *release_foreign_pin(const struct policy *policy, decisionv decisions, const struct subject *subject,
                                 time_t now);

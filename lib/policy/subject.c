@@ -19,7 +19,7 @@ const char *
 subject_digest(struct arena *a, const struct subject *s)
 {
     struct buf text = { .arena = a };
-    buf_printf(&text, "%s\n%s\n", text_or(kinds[s->kind], ""), text_or(ecosystems[s->ecosystem].name, ""));
+    buf_printf(&text, "%s\n%s\n", text_or(kinds[s->kind], ""), text_or(ecosystem_name(s->ecosystem), ""));
     if (subject_is_release(s))
         buf_printf(&text, "%s\n%s", text_or(s->name, ""), text_or(s->version, ""));
     else
@@ -50,7 +50,7 @@ subject_to_json(struct arena *a, const struct subject *s)
 {
     struct json *object = json_object(a);
     json_put_text(a, object, "kind", kinds[s->kind]);
-    json_put_text(a, object, "ecosystem", ecosystems[s->ecosystem].name);
+    json_put_text(a, object, "ecosystem", ecosystem_name(s->ecosystem));
     json_put_text(a, object, "name", text_copy(a, s->name));
     json_put_text(a, object, "version", text_copy(a, s->version));
     json_put_text(a, object, "source", text_copy(a, s->source));
@@ -79,10 +79,10 @@ subject_from_json(const struct json *object)
 bool
 subject_valid(const struct subject *s)
 {
-    if (s->kind == SUBJECT_NONE || s->ecosystem == ECO_NONE)
+    if (s->kind == SUBJECT_NONE || s->ecosystem == NULL)
         return false;
     if (subject_is_release(s))
-        return ecosystems[s->ecosystem].name_valid(s->name) && ecosystems[s->ecosystem].version_valid(s->version);
+        return s->ecosystem->name_valid(s->name) && s->ecosystem->version_valid(s->version);
     if (s->kind == SUBJECT_FILE)
         return text_only(text_after(s->source, "sha256:"), TEXT_HEX) && strlen(s->source) == strlen("sha256:") + 64;
     return s->source && *s->source && *s->source != '-' && strlen(s->source) <= 2048;

@@ -47,7 +47,7 @@ enum subject_kind {
 
 struct subject {
     enum subject_kind kind;
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     const char *name, *version;
     const char *source; /* a URL without secrets, or "sha256:" and a file's digest */
     time_t published, clears;

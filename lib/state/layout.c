@@ -33,6 +33,7 @@ place_programs(struct arena *a, struct layout *l, const char *bin, const char *l
 {
     l->cli = text_path(a, bin, "pkgwicket");
     l->plugin = text_path(a, libexec, "pkgwicket.so");
+    l->judge = text_path(a, libexec, "pkgwicket-judge.so");
     l->runner = text_path(a, libexec, "pkgwicket-run");
     l->service = text_path(a, libexec, "pkgwicketd");
     l->apt_helper = text_path(a, libexec, "pkgwicket-apt");

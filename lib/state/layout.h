@@ -21,7 +21,7 @@ struct layout {
     const char *private_state;    /* all that a bundle for one user keeps, or NULL */
     const char *apt_tools_helper; /* answers as apt_helper does, where that cannot load */
     uid_t owner;                  /* of the programs, the policy and the approvals */
-    const char *cli, *plugin, *runner, *service, *apt_helper, *toml_helper, *apt_hook, *script_shell, *wrappers;
+    const char *cli, *plugin, *judge, *runner, *service, *apt_helper, *toml_helper, *apt_hook, *script_shell, *wrappers;
     const char *policy, *network;
     const char *state, *setup, *decisions, *feed, *pending;
     const char *log, *cache;

@@ -125,9 +125,9 @@ apply(struct trial *t, char event, const char *bound, const char *version)
 
 /* The latest event that the version has passed decides, so the events need no sorting. */
 static bool
-range_covers(struct cursor *c, enum ecosystem e, bool semver, const char *version)
+range_covers(struct cursor *c, const struct ecosystem *e, bool semver, const char *version)
 {
-    struct trial t = { .compare = semver && semver_valid(version) ? semver_compare : ecosystems[e].compare };
+    struct trial t = { .compare = semver && semver_valid(version) ? semver_compare : e->compare };
     for (const char *term = next_string(c); *term && *term != TERM_RANGE_END; term = next_string(c))
         apply(&t, *term, term + 1, version);
     if ((t.limited && !t.below_a_limit) || order(&t, t.introduced.latest, t.last_affected.latest) <= 0)
@@ -138,7 +138,7 @@ range_covers(struct cursor *c, enum ecosystem e, bool semver, const char *versio
 }
 
 static bool
-term_covers(struct cursor *c, const char *term, enum ecosystem e, const char *version)
+term_covers(struct cursor *c, const char *term, const struct ecosystem *e, const char *version)
 {
     if (*term == TERM_EVERY || !version)
         return *term == TERM_EVERY;
@@ -148,7 +148,7 @@ term_covers(struct cursor *c, const char *term, enum ecosystem e, const char *ve
 }
 
 const char *
-advisories_find(const struct advisories *feed, enum ecosystem e, const char *normal_name, const char *version,
+advisories_find(const struct advisories *feed, const struct ecosystem *e, const char *normal_name, const char *version,
                 strv ignored_ids)
 {
     if (!feed->bucket_count || !index_mark(e) || !normal_name)

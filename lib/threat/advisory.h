@@ -43,7 +43,7 @@ MUST_USE bool advisories_verify(const void *bytes, size_t len, struct error *err
  * The id of an advisory that lists the release and is not among IGNORED_IDS, or NULL. With a NULL version, only one
  * that covers every version. It allocates nothing, and stays within the bytes even if they are corrupt.
  */
-const char *advisories_find(const struct advisories *feed, enum ecosystem e, const char *normal_name,
+const char *advisories_find(const struct advisories *feed, const struct ecosystem *e, const char *normal_name,
                             const char *version, strv ignored_ids);
 
 /*
@@ -82,10 +82,9 @@ enum index_term {
 
 /* 0 for an ecosystem that the index does not cover. */
 static inline char
-index_mark(enum ecosystem e)
+index_mark(const struct ecosystem *e)
 {
-    static const char marks[ECO_COUNT] = { [ECO_PIP] = 'p', [ECO_NPM] = 'n' };
-    return marks[e];
+    return e ? e->advisory_mark : 0;
 }
 
 #endif

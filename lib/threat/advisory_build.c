@@ -38,8 +38,6 @@ struct event {
 
 typedef VEC(struct event) eventv;
 
-static const char *const osv_ecosystems[ECO_COUNT] = { [ECO_PIP] = "pypi", [ECO_NPM] = "npm" };
-
 static const struct {
     const char *key;
     char term;
@@ -71,18 +69,18 @@ put_string(struct buf *out, char mark, const char *s)
 
 /* "" for OSV's two infinities, and NULL for what is no version. npm's "1.2" is read as "1.2.0". */
 static const char *
-bound_of(struct arena *a, enum ecosystem e, char term, const char *text)
+bound_of(struct arena *a, const struct ecosystem *e, char term, const char *text)
 {
     if (term == TERM_INTRODUCED ? text_eq(text, "0") : term == TERM_LIMIT && strchr(text, '*'))
         return "";
     for (int padded = 0; padded <= 2; padded++, text = text_format(a, "%s.0", text))
-        if (ecosystems[e].version_valid(text))
+        if (e->version_valid(text))
             return text;
     return NULL;
 }
 
 static eventv
-events_of(struct arena *a, enum ecosystem e, const struct json *range)
+events_of(struct arena *a, const struct ecosystem *e, const struct json *range)
 {
     eventv events = { 0 };
     JSON_EACH (event, json_get(range, "events"))
@@ -118,7 +116,7 @@ put_named_versions(struct buf *out, eventv events)
 }
 
 static void
-put_range(struct buf *out, enum ecosystem e, const struct json *range)
+put_range(struct buf *out, const struct ecosystem *e, const struct json *range)
 {
     bool semver = text_eq(json_get_text(range, "type"), "SEMVER"), ordered = true;
     if (!semver && !text_eq(json_get_text(range, "type"), "ECOSYSTEM"))
@@ -140,14 +138,14 @@ put_range(struct buf *out, enum ecosystem e, const struct json *range)
     }
 }
 
-static enum ecosystem
+static const struct ecosystem *
 ecosystem_of(struct arena *a, const struct json *package)
 {
     const char *name = text_lower(a, text_trim(a, text_or(json_get_text(package, "ecosystem"), "")));
-    for (enum ecosystem e = ECO_NONE; e < ECO_COUNT; e++)
-        if (text_eq(name, osv_ecosystems[e]))
+    EACH_ECOSYSTEM (e)
+        if (text_eq(name, e->osv_name))
             return e;
-    return ECO_NONE;
+    return NULL;
 }
 
 /* NULL if AFFECTED lists nothing that the gate could be asked for. */
@@ -155,13 +153,13 @@ static struct entry *
 entry_of(struct arena *a, const char *id, const struct json *affected)
 {
     SCRATCH(scratch);
-    enum ecosystem e = ecosystem_of(&scratch, json_get(affected, "package"));
+    const struct ecosystem *e = ecosystem_of(&scratch, json_get(affected, "package"));
     const char *name = json_get_text(json_get(affected, "package"), "name");
-    if (e == ECO_NONE || !ecosystems[e].name_valid(name))
+    if (e == NULL || !e->name_valid(name))
         return NULL;
 
     struct buf out = { .arena = &scratch };
-    put_string(&out, index_mark(e), ecosystems[e].name_normal(&scratch, name));
+    put_string(&out, index_mark(e), e->name_normal(&scratch, name));
     buf_add(&out, id, strlen(id) + 1);
     size_t without_terms = out.len;
     JSON_EACH (range, json_get(affected, "ranges"))

@@ -64,14 +64,6 @@ static const unsigned short reach[SLIP_COUNT][LENGTHS] = {
 };
 /* clang-format on */
 
-/* The longest come first. */
-static const struct {
-    const char *prefixes[5], *suffixes[6];
-} affixes[ECO_COUNT] = {
-    [ECO_PIP] = { { "python3-", "python-", "py-", "py" }, { "-python3", "-python", "-py", "py" } },
-    [ECO_NPM] = { { "node-" }, { "-node", "-js", ".js", "js" } },
-};
-
 static bool
 is_separator(char c)
 {
@@ -88,14 +80,14 @@ hash_of(const char *s, size_t len)
 }
 
 static void
-find_stem(struct popular_name *name, enum ecosystem e, size_t len)
+find_stem(struct popular_name *name, const struct ecosystem *e, size_t len)
 {
     const char *s = name->text, *slash = *s == '@' ? strchr(s, '/') : NULL;
     size_t before = slash ? (size_t)(slash + 1 - s) : 0, after = 0;
-    for (const char *const *prefix = affixes[e].prefixes; *prefix && !before; prefix++)
+    for (const char *const *prefix = e->prefixes; prefix && *prefix && !before; prefix++)
         if (*s == **prefix && text_starts(s, *prefix))
             before = strlen(*prefix);
-    for (const char *const *suffix = affixes[e].suffixes; *suffix && !before && !after; suffix++) {
+    for (const char *const *suffix = e->suffixes; suffix && *suffix && !before && !after; suffix++) {
         size_t n = strlen(*suffix);
         if (n < len && s[len - n] == **suffix && text_eq(s + len - n, *suffix))
             after = n;
@@ -106,7 +98,7 @@ find_stem(struct popular_name *name, enum ecosystem e, size_t len)
 
 /* TEXT is a valid name, so its length fits a byte. */
 static struct popular_name
-describe(enum ecosystem e, const char *text)
+describe(const struct ecosystem *e, const char *text)
 {
     struct popular_name name = { .text = text };
     size_t len = strlen(text);
@@ -135,23 +127,23 @@ is_plain(const char *name, size_t len)
 }
 
 static void
-take_line(struct arena *a, struct popular *list, enum ecosystem e, char *line)
+take_line(struct arena *a, struct popular *list, const struct ecosystem *e, char *line)
 {
     char *name = line + strspn(line, TEXT_SPACE), *rest = name + strcspn(name, TEXT_SPACE "#");
     long long downloads = *rest && *rest != '#' ? strtoll(rest, NULL, 10) : 0;
     *rest = '\0';
     bool plain = is_plain(name, (size_t)(rest - name));
-    if (!plain && !ecosystems[e].name_valid(name))
+    if (!plain && !e->name_valid(name))
         return;
-    list->names[list->count] = describe(e, plain ? name : ecosystems[e].name_normal(a, name));
+    list->names[list->count] = describe(e, plain ? name : e->name_normal(a, name));
     list->names[list->count++].downloads = downloads > 0 ? downloads : 0;
 }
 
 void
-popular_parse(struct arena *a, struct popular *list, enum ecosystem e, const char *text)
+popular_parse(struct arena *a, struct popular *list, const struct ecosystem *e, const char *text)
 {
     *list = (struct popular){ 0 };
-    if (!text || e == ECO_NONE)
+    if (!text || e == NULL)
         return;
     size_t lines = 1;
     for (const char *s = text; (s = strchr(s, '\n')); s++)
@@ -318,9 +310,9 @@ nearest(const struct popular *list, const struct popular_name *typed, unsigned p
 }
 
 const char *
-lookalike_within(const struct popular *list, enum ecosystem e, const char *normal_name, unsigned percent)
+lookalike_within(const struct popular *list, const struct ecosystem *e, const char *normal_name, unsigned percent)
 {
-    if (!list->count || !ecosystems[e].name_valid(normal_name))
+    if (!list->count || !e->name_valid(normal_name))
         return NULL;
     struct popular_name typed = describe(e, normal_name);
     const struct popular_name *own = vouching_entry(list, &typed);
@@ -332,7 +324,7 @@ lookalike_within(const struct popular *list, enum ecosystem e, const char *norma
 }
 
 const char *
-lookalike_of(struct arena *a, const struct popular *list, enum ecosystem e, const char *normal_name)
+lookalike_of(struct arena *a, const struct popular *list, const struct ecosystem *e, const char *normal_name)
 {
     const char *meant = lookalike_within(list, e, normal_name, 100);
     return meant ? text_copy(a, meant) : NULL;
@@ -346,10 +338,10 @@ lookalike_established(time_t name_age, size_t releases, time_t first_to_last_rel
 }
 
 const char *
-lookalike_suggest(struct arena *a, const struct popular *list, enum ecosystem e, const char *normal_name)
+lookalike_suggest(struct arena *a, const struct popular *list, const struct ecosystem *e, const char *normal_name)
 {
     const char *meant = lookalike_behind_import(e, normal_name);
-    if (!meant && list->count && ecosystems[e].name_valid(normal_name)) {
+    if (!meant && list->count && e->name_valid(normal_name)) {
         struct popular_name typed = describe(e, normal_name);
         meant = nearest(list, &typed, SUGGESTION_PERCENT, 0);
     }

@@ -19,22 +19,25 @@ struct popular {
  * Reads the stored format: one name a line, the most popular first, each with a download count or without. Blank
  * lines, '#' comments and invalid names are skipped. TEXT is copied.
  */
-void popular_parse(struct arena *a, struct popular *list, enum ecosystem e, const char *text);
+void popular_parse(struct arena *a, struct popular *list, const struct ecosystem *e, const char *text);
 /* A list as it is published (JSON, a JavaScript array, CSV or plain lines) in the stored format. NULL without names. */
-const char *popular_import(struct arena *a, enum ecosystem e, const char *text, struct error *error);
+const char *popular_import(struct arena *a, const struct ecosystem *e, const char *text, struct error *error);
 
 /*
  * The far more popular name that this one is one slip from, or NULL. A name that is on the list itself is a lookalike
  * only where the list has counts, and the other has a thousand times its downloads.
  */
-const char *lookalike_of(struct arena *a, const struct popular *list, enum ecosystem e, const char *normal_name);
+const char *lookalike_of(struct arena *a, const struct popular *list, const struct ecosystem *e,
+                         const char *normal_name);
 /* The same, looking PERCENT as far down the list as lookalike_of does. */
-const char *lookalike_within(const struct popular *list, enum ecosystem e, const char *normal_name, unsigned percent);
+const char *lookalike_within(const struct popular *list, const struct ecosystem *e, const char *normal_name,
+                             unsigned percent);
 /* Is a name so well established itself that it is not held? Times are in seconds. */
 bool lookalike_established(time_t name_age, size_t releases, time_t first_to_last_release);
 /* For a name that does not exist: the package behind an import name (needs no list), a near name, or NULL. */
-const char *lookalike_suggest(struct arena *a, const struct popular *list, enum ecosystem e, const char *normal_name);
+const char *lookalike_suggest(struct arena *a, const struct popular *list, const struct ecosystem *e,
+                              const char *normal_name);
 /* The package that is imported under this name, if that is a common mix-up, or NULL. */
-const char *lookalike_behind_import(enum ecosystem e, const char *normal_name);
+const char *lookalike_behind_import(const struct ecosystem *e, const char *normal_name);
 
 #endif

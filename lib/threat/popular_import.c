@@ -5,7 +5,7 @@
 #include "lib/base/table.h"
 
 struct import {
-    enum ecosystem ecosystem;
+    const struct ecosystem *ecosystem;
     struct buf out;
     struct table seen;
 };
@@ -18,7 +18,7 @@ static void
 take(struct import *import, const char *name, const char *count)
 {
     struct arena *a = import->out.arena;
-    const struct ecosystem_info *ecosystem = &ecosystems[import->ecosystem];
+    const struct ecosystem *ecosystem = import->ecosystem;
     long long downloads;
     if (!name || !ecosystem->name_valid(name))
         return;
@@ -134,12 +134,12 @@ take_any(struct import *import, const char *text)
 }
 
 const char *
-popular_import(struct arena *a, enum ecosystem e, const char *text, struct error *error)
+popular_import(struct arena *a, const struct ecosystem *e, const char *text, struct error *error)
 {
     SCRATCH(scratch);
     struct import import = { .ecosystem = e, .out = { .arena = &scratch } };
     text = text_or(text_after(text, "\xef\xbb\xbf"), text_or(text, ""));
-    if (e != ECO_NONE)
+    if (e)
         take_any(&import, text + strspn(text, TEXT_SPACE));
     if (!import.seen.n) {
         error_set(error, "it holds no package names, as JSON, a JavaScript array, CSV or one name a line");

@@ -1,6 +1,6 @@
 /* What npm takes for a package: a name with a version, range or tag, an alias, a URL, a repository or a path. */
 #include "lib/base/url.h"
-#include "lib/command/step.h"
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 
 enum { MAX_SPEC = 4096 };
@@ -8,8 +8,9 @@ enum { MAX_SPEC = 4096 };
 static struct verdict
 bad(struct arena *a, const char *text)
 {
-    return step_bad_name(a, ECO_NPM, text,
-                         "a name with an optional version, range or tag, such as typescript@5 or @angular/cli@latest");
+    return ecosystem_bad_name(
+        a, &npm_ecosystem, text,
+        "a name with an optional version, range or tag, such as typescript@5 or @angular/cli@latest");
 }
 
 static bool
@@ -50,7 +51,7 @@ take_range(struct arena *a, const char *name, const char *range, struct package 
 {
     range = text_trim(a, range);
     package->name = name;
-    if (!ecosystems[ECO_NPM].name_valid(name))
+    if (!npm_ecosystem.name_valid(name))
         return bad(a, package->typed);
     if (text_starts(text_lower(a, range), "npm:") && !package->alias) {
         const char *target = range + 4, *at = *target ? strchr(target + 1, '@') : NULL;

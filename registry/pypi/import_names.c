@@ -1,5 +1,6 @@
 /* The packages that are imported under another name than their own. */
 #include "lib/threat/lookalike.h"
+#include "registry/pypi/names.h"
 
 /* Both in normal form. */
 static const struct {
@@ -61,9 +62,9 @@ static const struct {
 };
 
 const char *
-lookalike_behind_import(enum ecosystem e, const char *normal_name)
+lookalike_behind_import(const struct ecosystem *e, const char *normal_name)
 {
-    for (size_t i = 0; e == ECO_PIP && i < COUNT(python_imports); i++)
+    for (size_t i = 0; e == &pypi_ecosystem && i < COUNT(python_imports); i++)
         if (text_eq(normal_name, python_imports[i].module))
             return python_imports[i].package;
     return NULL;

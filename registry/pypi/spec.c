@@ -1,6 +1,6 @@
 /* What pip takes for a requirement: a name with extras, versions and a marker (PEP 508), a URL, or a path. */
 #include "lib/base/url.h"
-#include "lib/command/step.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/pep440.h"
 
 enum { MAX_SPEC = 4096 };
@@ -8,8 +8,8 @@ enum { MAX_SPEC = 4096 };
 static struct verdict
 bad(struct arena *a, const char *text)
 {
-    return step_bad_name(a, ECO_PIP, text,
-                         "a name with optional extras and versions, such as rich or 'uvicorn[standard]>=0.30'");
+    return ecosystem_bad_name(a, &pypi_ecosystem, text,
+                              "a name with optional extras and versions, such as rich or 'uvicorn[standard]>=0.30'");
 }
 
 bool
@@ -95,7 +95,7 @@ pip_spec(struct arena *a, const char *text, struct package *package)
         rest = strchr(rest, ']') + 1;
     }
     rest += strspn(rest, " ");
-    bool named = ecosystems[ECO_PIP].name_valid(name);
+    bool named = pypi_ecosystem.name_valid(name);
     if (!named || *rest != '@') {
         take_path(a, spec, package);
         if (package->origin == ORIGIN_FILE || strchr(spec, '/') || *spec == '.')
@@ -103,7 +103,7 @@ pip_spec(struct arena *a, const char *text, struct package *package)
         package->origin = ORIGIN_REGISTRY;
         package->source = NULL;
     }
-    package->name = ecosystems[ECO_PIP].name_normal(a, name);
+    package->name = pypi_ecosystem.name_normal(a, name);
     package->spelling = name;
     if (named && *rest == '@') {
         const char *url = text_trim(a, rest + 1);

@@ -34,7 +34,7 @@ words_for(const struct job *job, const struct origin_facts *package)
 {
     if (!package)
         return "the install";
-    return text_format(job->arena, "%s package \"%s\" %s", ecosystems[job->step->ecosystem].name, package->name,
+    return text_format(job->arena, "%s package \"%s\" %s", ecosystem_name(job->step->ecosystem), package->name,
                        package->version);
 }
 
@@ -106,7 +106,7 @@ place_guard_gate(const struct job *job, const struct origin_facts *package, cons
 bool
 place_names_manager(const char *name)
 {
-    return tool_named(name) != TOOL_NONE || tool_is_python(name) || text_among(name, "node nodejs");
+    return frontend_named(name) || interpreter_named(name);
 }
 
 strv

@@ -9,6 +9,7 @@
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
 #include "manager/apt/root/driver.h"
+#include "registry/apt/names.h"
 #include "runner/root/commit.h"
 #include "runner/root/work.h"
 
@@ -58,7 +59,7 @@ outcome_of_apt(struct arena *a, const char *folder)
 static struct outcome
 outcome_of(struct arena *a, const char *folder, const struct json *record)
 {
-    if (text_eq(json_get_text(record, "ecosystem"), ecosystems[ECO_APT].name))
+    if (text_eq(json_get_text(record, "ecosystem"), apt_ecosystem.name))
         return outcome_of_apt(a, folder);
     if (commit_is_done(folder))
         return (struct outcome){ .began = true, .ok = true, .installed = json_get(record, "installed") };

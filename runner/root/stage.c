@@ -141,7 +141,7 @@ stage_screen(struct job *job, const char *path, struct json *request)
         error_from_errno(&error, "read %s", path);
         return job_fault(job, &error);
     }
-    json_put_text(job->arena, request, "ecosystem", ecosystems[job->step->ecosystem].name);
+    json_put_text(job->arena, request, "ecosystem", ecosystem_name(job->step->ecosystem));
     return job_ask_with(job, request, fd) && !job->stops.n;
 }
 

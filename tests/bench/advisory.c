@@ -2,6 +2,7 @@
 #include "lib/threat/advisory.h"
 
 #include "lib/base/json_read.h"
+#include "registry/npm/names.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -45,7 +46,7 @@ look_up(const struct advisories *feed, const char *prefix, size_t expected)
         PUSH(&a, names, text_format(&a, "%s-%zu", prefix, i * STRIDE % RECORDS));
     double start = microseconds();
     EACH (name, names)
-        found += advisories_find(feed, ECO_NPM, *name, "1.2.3", (strv){ 0 }) != NULL;
+        found += advisories_find(feed, &npm_ecosystem, *name, "1.2.3", (strv){ 0 }) != NULL;
     printf("look-up, %s name: %.2f us\n", prefix, (microseconds() - start) / RECORDS);
     if (found != expected)
         errx(1, "found %zu, not %zu", found, expected);

@@ -41,7 +41,7 @@ read_file(struct arena *a, const char *path)
 }
 
 static void
-count(struct tally *tally, const struct popular *list, enum ecosystem e, const char *name)
+count(struct tally *tally, const struct popular *list, const struct ecosystem *e, const char *name)
 {
     tally->total++;
     for (size_t i = 0; i < COUNT(percents) && lookalike_within(list, e, name, percents[i]); i++)
@@ -71,14 +71,14 @@ print(const char *label, const struct tally *tally)
 
 /* Listed names would flatter the share, so they are left out. */
 static void
-measure_legitimate(struct arena *a, const struct popular *list, enum ecosystem e, const struct table *listed,
+measure_legitimate(struct arena *a, const struct popular *list, const struct ecosystem *e, const struct table *listed,
                    strv lines)
 {
     struct tally tally = { 0 };
     double start = microseconds();
     EACH (line, lines) {
-        const char *name = ecosystems[e].name_normal(a, *line);
-        if (ecosystems[e].name_valid(name) && !table_get(listed, name))
+        const char *name = e->name_normal(a, *line);
+        if (e->name_valid(name) && !table_get(listed, name))
             count(&tally, list, e, name);
     }
     print("legitimate, held", &tally);
@@ -86,16 +86,17 @@ measure_legitimate(struct arena *a, const struct popular *list, enum ecosystem e
 }
 
 static void
-measure_squats(struct arena *a, const struct popular *list, enum ecosystem e, const struct table *listed, strv lines)
+measure_squats(struct arena *a, const struct popular *list, const struct ecosystem *e, const struct table *listed,
+               strv lines)
 {
     struct tally all = { 0 }, of_listed = { 0 };
     EACH (line, lines) {
         strv pair = text_split(a, *line, TEXT_SPACE ",");
         if (pair.n != 2)
             continue;
-        const char *name = ecosystems[e].name_normal(a, pair.v[0]);
+        const char *name = e->name_normal(a, pair.v[0]);
         count(&all, list, e, name);
-        if (table_get(listed, ecosystems[e].name_normal(a, pair.v[1])))
+        if (table_get(listed, e->name_normal(a, pair.v[1])))
             count(&of_listed, list, e, name);
     }
     print("squats, caught", &all);
@@ -108,8 +109,8 @@ main(int argc, char **argv)
     SCRATCH(a);
     struct error error;
     struct popular list;
-    enum ecosystem e = argc == 5 ? ecosystem_named(argv[1]) : ECO_NONE;
-    if (e == ECO_NONE)
+    const struct ecosystem *e = argc == 5 ? ecosystem_named(argv[1]) : NULL;
+    if (e == NULL)
         errx(64, "usage: lookalike pip|npm POPULAR LEGITIMATE SQUATS");
     const char *stored = popular_import(&a, e, read_file(&a, argv[2]), &error);
     if (!stored)

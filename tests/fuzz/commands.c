@@ -2,8 +2,12 @@
 #include "lib/base/shell.h"
 #include "lib/command/order.h"
 #include "lib/command/plan.h"
+#include "manager/apt/grammar/grammar.h"
+#include "manager/npm/grammar/grammar.h"
+#include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/requirements.h"
 #include "registry/pypi/marker.h"
+#include "registry/pypi/names.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct policy *
@@ -19,8 +23,9 @@ default_policy(void)
 static struct verdict
 judge(struct arena *a, bool sudo, strv words, struct plan *plan)
 {
-    const struct plan_world world = { .sudo = sudo };
-    return plan_find(a, &world, words, plan) ? plan_judge(a, &world, default_policy(), plan) : PASS;
+    const struct rules rules = { .policy = *default_policy(), .fault = ALLOW };
+    *plan = plan_make(a, &(struct plan_world){ .sudo = sudo, .rules = &rules }, words);
+    return plan->verdict;
 }
 
 static bool
@@ -33,27 +38,27 @@ same(strv x, strv y)
 }
 
 static bool
-may_reach_root(struct arena *a, enum ecosystem ecosystem, const char *word)
+may_reach_root(struct arena *a, const struct grammar *grammar, const char *word)
 {
     static const struct {
-        const struct option_row *table;
+        const struct grammar *grammar;
         const char *own;
     } managers[] = {
-        [ECO_APT] = { apt_options, "-y -q --with-new-pkgs" },
-        [ECO_PIP] = { pip_options, "--quiet --no-input --yes --only-binary=:all: --no-binary=* --requirement=* "
-                                   "--constraint=*" },
-        [ECO_NPM] = { npm_options, "--no-fund --no-audit --ignore-scripts" },
+        { &apt_grammar, "-y -q --with-new-pkgs" },
+        { &pip_grammar, "--quiet --no-input --yes --only-binary=:all: --no-binary=* --requirement=* --constraint=*" },
+        { &npm_grammar, "--no-fund --no-audit --ignore-scripts" },
     };
-    if (text_among(word, managers[ecosystem].own))
-        return true;
+    for (size_t i = 0; i < COUNT(managers); i++)
+        if (managers[i].grammar == grammar && text_among(word, managers[i].own))
+            return true;
     if (!text_starts(word, "--") ||
         text_among(text_lower(a, word), "--option=dir* --option=dpkg::pre* --option=dpkg::post* "
                                         "--option=apt::update::p* --option=binary*"))
         return false;
     const char *name = env_name(a, word + 2);
     struct option_def def;
-    return (option_find(a, managers[ecosystem].table, name, &def) ||
-            option_find(a, managers[ecosystem].table, text_or(text_after(name, "no-"), ""), &def)) &&
+    return (option_find(a, grammar->order->options, name, &def) ||
+            option_find(a, grammar->order->options, text_or(text_after(name, "no-"), ""), &def)) &&
            def.class == OPTION_KEEP;
 }
 
@@ -66,12 +71,12 @@ check_canonical(struct arena *a, const struct step *step)
         if (!names && text_eq(argv.v[i], "--"))
             names = true;
         else
-            REQUIRE(names ? *argv.v[i] != '-' : may_reach_root(a, step->ecosystem, argv.v[i]));
+            REQUIRE(names ? *argv.v[i] != '-' : may_reach_root(a, step->grammar, argv.v[i]));
     }
     struct plan again;
     REQUIRE(judge(a, true, argv, &again).reason == VERDICT_ALLOW);
-    REQUIRE(again.steps.n == 1 && again.steps.v[0].step.elevated);
-    REQUIRE(same(argv, step_argv(a, &again.steps.v[0].step)));
+    REQUIRE(again.steps.n == 1 && again.steps.v[0]->elevated);
+    REQUIRE(same(argv, step_argv(a, again.steps.v[0])));
 }
 
 void
@@ -86,7 +91,7 @@ fuzz_command(struct arena *a, const char *input, size_t len)
         struct verdict v = judge(a, sudo, words, &plan);
         REQUIRE(!strchr(verdict_render(a, v, NULL), '\033'));
         for (size_t i = 0; v.reason == VERDICT_ALLOW && i < plan.steps.n; i++) {
-            const struct step *step = &plan.steps.v[i].step;
+            const struct step *step = plan.steps.v[i];
             REQUIRE(sudo || !step->elevated);
             REQUIRE(step->words.options_end <= step->args.n);
             if (!step_offline_holds(a, step, default_policy()).n && step->elevated)
@@ -125,9 +130,12 @@ read_top_file(void *context, const char *path, struct buf *bytes, struct error *
 static bool
 read_for_root(struct arena *a, struct buf *bytes, struct requirements *r, struct step *step)
 {
-    *step = (struct step){
-        .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .may_elevate = true, .elevated = true
-    };
+    *step = (struct step){ .grammar = &pip_grammar,
+                           .frontend = &pip_frontend,
+                           .ecosystem = &pypi_ecosystem,
+                           .verb = "install",
+                           .may_elevate = true,
+                           .elevated = true };
     *r = (struct requirements){ read_top_file, bytes, STRV(a, "V=1.0", "O=-i x") };
     r->files = REQUIREMENTS_MAX_FILES - 5;
     return !verdict_stops(requirements_read(a, r, step, "top", false));

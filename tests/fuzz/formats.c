@@ -3,10 +3,14 @@
 #include "lib/base/ini.h"
 #include "lib/base/json_read.h"
 #include "lib/base/url.h"
-#include "lib/command/lockfile.h"
 #include "lib/policy/decision.h"
 #include "lib/policy/git.h"
+#include "manager/npm/grammar/lockfile.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "tests/fuzz/fuzz.h"
 
 static int
@@ -21,14 +25,16 @@ fuzz_version(struct arena *a, const char *input, size_t len)
 {
     (void)len;
     strv lines = text_lines(a, input);
-    for (enum ecosystem e = ECO_PIP; lines.n >= 4 && e <= ECO_NPM; e++) {
-        const struct ecosystem_info *info = &ecosystems[e];
+    if (lines.n < 4)
+        return;
+    EACH_SERVED_ECOSYSTEM (e) {
+        const struct ecosystem *info = e;
         const char *x = lines.v[0], *y = lines.v[1], *z = lines.v[2];
         int xy = sign(info->compare(x, y)), yz = sign(info->compare(y, z)), xz = sign(info->compare(x, z));
         REQUIRE(info->compare(x, x) == 0 && xy == -sign(info->compare(y, x)));
         REQUIRE(xy * yz < 0 || xz == sign(xy + yz));
         REQUIRE(xy || info->is_prerelease(x) == info->is_prerelease(y));
-        REQUIRE(!info->version_valid(x) || info->fits(x, text_format(a, "%s%s", e == ECO_PIP ? "==" : "", x)));
+        REQUIRE(!info->version_valid(x) || info->fits(x, text_format(a, "%s%s", e == &pypi_ecosystem ? "==" : "", x)));
         REQUIRE(xy || strstr(lines.v[3], "===") || info->fits(x, lines.v[3]) == info->fits(y, lines.v[3]));
     }
 }
@@ -72,10 +78,10 @@ fuzz_policy(struct arena *a, const char *input, size_t len)
     struct error error;
     if (!policy_parse(a, &(struct policy_file){ "file", input }, 1, &policy, &error))
         REQUIRE(text_starts(error.text, "file:") && !policy.observe && !policy.exempt.n);
-    REQUIRE(patterns_match(&policy.of[ECO_APT].protected, "sudo", NULL, false));
-    for (enum ecosystem e = ECO_APT; e < ECO_COUNT; e++) {
+    REQUIRE(patterns_match(&policy_section(&policy, &apt_ecosystem)->protected, "sudo", NULL, false));
+    EACH_ECOSYSTEM (e) {
         REQUIRE(!policy_denies(&policy, e, "acme", NULL) || policy_denies(&policy, e, "acme", "1.0.0"));
-        EACH (source, policy.of[e].sources)
+        EACH (source, policy_section(&policy, e)->sources)
             REQUIRE(source->min_name_age >= 0 && source->min_release_age >= 0 &&
                     policy_registry(&policy, e, source->url));
     }
@@ -86,7 +92,7 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
 {
     (void)len;
     const struct json *document = json_parse(a, input);
-    struct step npm = { .ecosystem = ECO_NPM }, pip = { .ecosystem = ECO_PIP };
+    struct step npm = { .ecosystem = &npm_ecosystem }, pip = { .ecosystem = &pypi_ecosystem };
     lockfile_npm(a, document, "x64", &npm);
     manifest_npm(a, document, &npm);
     lockfile_uv(a, document, &pip);
@@ -96,7 +102,7 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     for (const struct step *step = &npm; step; step = step == &npm ? &pip : NULL)
         EACH (package, step->packages) {
             REQUIRE(package->typed && package->range);
-            REQUIRE(package->origin == ORIGIN_REGISTRY ? ecosystems[step->ecosystem].name_valid(package->name)
+            REQUIRE(package->origin == ORIGIN_REGISTRY ? step->ecosystem->name_valid(package->name)
                                                        : package->source != NULL);
         }
 }
@@ -113,7 +119,7 @@ fuzz_address(struct arena *a, const char *input, size_t len)
             strstr(input, "\1\2\3"));
 
     struct git_source git;
-    for (enum ecosystem e = ECO_PIP; e <= ECO_NPM; e++)
+    EACH_SERVED_ECOSYSTEM (e)
         REQUIRE(!git_parse(a, e, input, &git) || (*git.url != '-' && !text_starts(git.url, "ext::")));
 
     time_t date = date_parse(input), again = date_parse(date_stamp(a, date));

@@ -2,8 +2,10 @@
 #include "lib/os/system.h"
 #include "lib/os/wire.h"
 #include "lib/policy/record.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/contents.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/http.h"
 #include "service/project.h"
@@ -17,8 +19,8 @@ check_project(struct arena *a, struct project *p)
 {
     EACH (release, p->releases) {
         const struct json *entry = release_entry(a, p, release);
-        const char *url = p->ecosystem == ECO_PIP ? json_get_text(entry, "url") : npm_manifest_tarball(entry);
-        REQUIRE(ecosystems[p->ecosystem].version_valid(release->version));
+        const char *url = p->ecosystem == &pypi_ecosystem ? json_get_text(entry, "url") : npm_manifest_tarball(entry);
+        REQUIRE(p->ecosystem->version_valid(release->version));
         REQUIRE(text_starts(text_lower(a, text_or(url, "")), "https://"));
     }
     blob_free(&p->entries);
@@ -29,7 +31,7 @@ void
 fuzz_pip_project(struct arena *a, const char *input, size_t len)
 {
     AUTO_BLOB(document);
-    struct project p = { .ecosystem = ECO_PIP, .registry = "https://example.org/simple/", .name = "a-b" };
+    struct project p = { .ecosystem = &pypi_ecosystem, .registry = "https://example.org/simple/", .name = "a-b" };
     REQUIRE(blob_add(&document, input, len));
     pip_project_read(&p, &document, "https://example.org/simple/a-b/");
     check_project(a, &p);
@@ -39,7 +41,9 @@ void
 fuzz_npm_project(struct arena *a, const char *input, size_t len)
 {
     AUTO_BLOB(document);
-    struct project p = { .ecosystem = ECO_NPM, .registry = "https://example.org/", .name = "a", .whole = len % 2 };
+    struct project p = {
+        .ecosystem = &npm_ecosystem, .registry = "https://example.org/", .name = "a", .whole = len % 2
+    };
     REQUIRE(blob_add(&document, input, len));
     npm_project_read(&p, &document);
     check_project(a, &p);
@@ -57,7 +61,7 @@ fuzz_wheel(struct arena *a, const char *input, size_t len)
     REQUIRE(wheel_read(a, &archive, &requirements, &error) || *error.text);
     wheel_read_end(a, &archive, &requirements);
     EACH (each, requirements)
-        REQUIRE(each->origin == ORIGIN_REGISTRY ? ecosystems[ECO_PIP].name_valid(each->name) : each->source != NULL);
+        REQUIRE(each->origin == ORIGIN_REGISTRY ? pypi_ecosystem.name_valid(each->name) : each->source != NULL);
 }
 
 void

@@ -1,4 +1,4 @@
-"""Commands get their verdicts, and core/ reads options, versions and JSON as the real programs do."""
+"""Commands get their verdicts, and the gate reads options, versions and JSON as the real programs do."""
 
 import json
 import random

@@ -1,12 +1,15 @@
 /*
- * Lets a test compare core/ with another implementation. Each line of input is a JSON array of strings, a question
- * and its arguments, and gets one line of JSON in answer.
+ * Lets a test compare the gate's parsers with another implementation. Each line of input is a JSON array of strings, a
+ * question and its arguments, and gets one line of JSON in answer.
  */
 #include "lib/base/json_read.h"
 #include "lib/command/order.h"
 #include "lib/command/plan.h"
+#include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/requirements.h"
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/pep440.h"
 
 #include <stdio.h>
@@ -17,7 +20,7 @@ static void
 answer_versions(struct arena *a, strv args, struct json *answer)
 {
     bool pip = text_eq(args.v[0], "pip");
-    const struct ecosystem_info *info = &ecosystems[pip ? ECO_PIP : ECO_NPM];
+    const struct ecosystem *info = pip ? &pypi_ecosystem : &npm_ecosystem;
     int order = info->compare(args.v[1], args.v[2]);
     json_put_bool(a, answer, "valid", (pip ? pep440_valid : semver_valid)(args.v[1]));
     json_put_bool(a, answer, "prerelease", info->is_prerelease(args.v[1]));
@@ -30,12 +33,11 @@ answer_versions(struct arena *a, strv args, struct json *answer)
 static void
 answer_words(struct arena *a, const struct policy *policy, strv args, struct json *answer)
 {
-    const struct plan_world world = { 0 };
-    struct plan plan;
-    if (!plan_find(a, &world, args, &plan))
+    const struct rules rules = { .policy = *policy, .fault = ALLOW };
+    const struct plan plan = plan_make(a, &(struct plan_world){ .rules = &rules }, args);
+    if (plan.steps.n == 0)
         return;
-    plan_judge(a, &world, policy, &plan);
-    const struct step *step = &plan.steps.v[0].step;
+    const struct step *step = plan.steps.v[0];
     bool known = true;
     EACH (given, step->words.options)
         known &= !given->option.unknown;
@@ -67,7 +69,11 @@ names_of(struct arena *a, packagev packages)
 static void
 answer_requirements(struct arena *a, const struct policy *policy, strv files, struct json *answer)
 {
-    struct step step = { .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .elevated = true };
+    struct step step = { .grammar = &pip_grammar,
+                         .frontend = &pip_frontend,
+                         .ecosystem = &pypi_ecosystem,
+                         .verb = "install",
+                         .elevated = true };
     struct requirements reader = { read_given, &files, STRV(a, "V=1.0", "OPTION=--find-links=/home") };
     const struct order *order;
     if (verdict_stops(requirements_read(a, &reader, &step, "top", false)) || step_offline_holds(a, &step, policy).n ||

@@ -53,5 +53,5 @@ packages_of(const struct step *step)
 int
 main(void)
 {
-    return _cmocka_run_group_tests("core", tests.v, tests.n, NULL, NULL) != 0;
+    return _cmocka_run_group_tests("unit", tests.v, tests.n, NULL, NULL) != 0;
 }

@@ -1,4 +1,4 @@
-/* What the tests of core/ share. They are one program, so that there is little to link. */
+/* What the unit tests share. They are one program, so that there is little to link. */
 #ifndef PKGWICKET_TESTS_UNIT_SUITE_H
 #define PKGWICKET_TESTS_UNIT_SUITE_H
 

@@ -1,5 +1,7 @@
 /* apt's part of lib/command/order.h. */
 #include "lib/command/order.h"
+#include "manager/apt/grammar/grammar.h"
+#include "registry/apt/names.h"
 
 /* A suite, or a selector such as n=bookworm. */
 static bool

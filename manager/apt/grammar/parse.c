@@ -1,7 +1,10 @@
 /* The command lines of apt and apt-get. */
-#include "lib/command/step.h"
+#include "lib/command/machine.h"
+#include "lib/os/trusted.h"
+#include "manager/apt/grammar/grammar.h"
 
-#include <strings.h>
+#define APT_GET "/usr/bin/apt-get"
+#define DPKG_NEEDLESS_OPTIONS "-- --install --unpack --force-depends --skip-same-version"
 
 const struct option_row apt_options[] = {
     { OPTION_KEEP,
@@ -190,50 +193,9 @@ review_options(struct arena *a, struct step *step)
     return words_screen(a, &step->words, step->elevated, &step->kept);
 }
 
-bool
-apt_range_valid(const char *range)
-{
-    /* A final '-' after a version would tell apt to remove the package. */
-    if (text_ends(range, "-"))
-        return false;
-    if (*range == '=')
-        return text_only(range + 1, TEXT_ALNUM ".+-:~*");
-    if (*range == '/')
-        return text_only(range + 1, TEXT_ALNUM ".-_");
-    return !*range;
-}
-
-struct verdict
-apt_spec(struct arena *a, const char *text, struct package *package)
-{
-    *package = (struct package){ .typed = text, .range = "" };
-    if (*text != '-' && (strchr("./", *text) || text_ends(text, ".deb") || strstr(text, "://")) && *text &&
-        text_eq(text, text_printable(a, text))) {
-        package->origin = strstr(text, "://") ? ORIGIN_URL : ORIGIN_FILE;
-        package->source = text;
-        if (text_ends(text, ".deb") && package->origin == ORIGIN_FILE)
-            return ALLOW;
-        return verdict_stop(a, REASON_FOREIGN_SOURCE,
-                            "Name a package, or download a .deb file, which a person can approve.",
-                            "\"%.200s\" is not a package of apt's archives.", text);
-    }
-    const char *rest = text + strcspn(text, ":=/");
-    package->name = text_slice(a, text, (size_t)(rest - text));
-    if (*rest == ':' && strspn(rest + 1, TEXT_LOWER TEXT_DIGITS)) {
-        package->architecture = text_slice(a, rest + 1, strspn(rest + 1, TEXT_LOWER TEXT_DIGITS));
-        rest += 1 + strlen(package->architecture);
-    }
-    package->range = rest;
-    if (ecosystems[ECO_APT].name_valid(package->name) && apt_range_valid(rest) && strlen(text) < 500)
-        return ALLOW;
-    return step_bad_name(a, ECO_APT, text,
-                         "a literal name in lower case, such as jq, jq=1.6-2 or jq/stable; patterns are not expanded");
-}
-
-struct verdict
+static struct verdict
 apt_parse(struct arena *a, struct step *step)
 {
-    step->ecosystem = ECO_APT;
     read_words(a, step->args, &step->words);
     const char *typed = step->words.operands.n ? step->words.operands.v[0] : "help";
     for (size_t i = 0; i < COUNT(verbs); i++)
@@ -269,40 +231,67 @@ apt_parse(struct arena *a, struct step *step)
         if (!step->elevated)
             v = ALLOW; /* patterns are root's own affair: the hook judges what they come to */
         else if (!verdict_stops(v) && !step->packages.v[step->packages.n - 1].name && !text_eq(step->verb, "install"))
-            v = step_bad_name(a, ECO_APT, step->words.operands.v[i], "a package's name, not a file's");
+            v = ecosystem_bad_name(a, &apt_ecosystem, step->words.operands.v[i], "a package's name, not a file's");
     }
     return v;
 }
 
-/* dpkg's installs are apt's installs of local files. Whatever else it does is not the gate's business. */
-struct verdict
+/* dpkg's install becomes apt's install of the same files. */
+static struct verdict
 dpkg_parse(struct arena *a, struct step *step)
 {
-    bool installs = false;
+    if (!step->may_elevate)
+        return ALLOW;
+
     strv args = STRV(a, "install", "--reinstall", "--allow-downgrades");
     const char *refused = NULL;
     EACH (word, step->args) {
-        bool letters = **word == '-' && text_only(*word + 1, "iEG");
-        installs |= text_among(*word, "--install --unpack") ||
-                    (**word == '-' && text_only(*word + 1, "iEGRBON") && strchr(*word, 'i'));
         if (**word != '-')
             PUSH(a, args, *word);
         else if (text_among(*word, "--force-confold --force-confdef --force-confnew"))
             PUSH(a, args, text_format(a, "--option=Dpkg::Options::=%s", *word));
-        else if (!letters && !text_among(*word, "-- --install --unpack --force-depends --skip-same-version"))
+        else if (!text_only(*word + 1, "iEG") && !text_among(*word, DPKG_NEEDLESS_OPTIONS))
             refused = *word;
     }
-    if (!installs)
-        return PASS;
-    step->ecosystem = ECO_APT;
-    if (!step->may_elevate)
-        return ALLOW;
     if (refused)
         return given_refuse(a, &(struct given){ .typed = refused }, "could change what root reads, writes or runs");
+
     step->args = args;
     struct verdict v = apt_parse(a, step);
     EACH (package, step->packages)
         if (package->name)
-            return step_bad_name(a, ECO_APT, package->typed, "the path of a .deb file");
+            return ecosystem_bad_name(a, &apt_ecosystem, package->typed, "the path of a .deb file");
     return v;
 }
+
+static struct verdict
+parse(struct arena *a, struct step *step)
+{
+    if (step->frontend == &dpkg_frontend)
+        return dpkg_parse(a, step);
+    return apt_parse(a, step);
+}
+
+static strv
+machine_apt(struct arena *a, const struct step *step, const struct policy *policy)
+{
+    struct error ignored;
+    if (!machine_file(a, step, step->program.v[0], policy) || !trusted_path(a, APT_GET, &ignored))
+        return (strv){ 0 };
+    return STRV(a, APT_GET);
+}
+
+const struct grammar apt_grammar = {
+    .manager = "apt",
+    .ecosystem = &apt_ecosystem,
+    .parse = parse,
+    .installs_for_machine = true,
+    .order = &apt_order_grammar,
+    .machine_program = machine_apt,
+    .kept_variables = "ACCEPT_EULA NEEDRESTART_SUSPEND RUNLEVEL UCF_FORCE_CONFFOLD UCF_FORCE_CONFFNEW "
+                      "UCF_FORCE_CONFOLD UCF_FORCE_CONFNEW",
+    /* They are of no use to a run that never prompts. */
+    .dropped_variables = "DEBIAN_FRONTEND DEBIAN_PRIORITY DEBCONF_NONINTERACTIVE_SEEN DEBCONF_NOWARNINGS "
+                         "DEBCONF_FRONTEND APT_LISTCHANGES_FRONTEND APT_LISTBUGS_FRONTEND "
+                         "APT_KEY_DONT_WARN_ON_DANGEROUS_USAGE NEEDRESTART_MODE",
+};

@@ -6,6 +6,7 @@
 #include "lib/state/layout.h"
 #include "manager/apt/root/driver.h"
 #include "manager/apt/root/guard.h"
+#include "registry/apt/names.h"
 
 #include <unistd.h>
 
@@ -84,11 +85,11 @@ apt_judge_changes(struct job *job, const struct json *changes)
         const char *name = text_or(json_get_text(change, "name"), ""),
                    *version = text_or(json_get_text(change, "version"), "");
         if (json_get_bool(change, "remove")) {
-            job_add(job, release_removal(a, job->policy, name, json_get_bool(change, "essential")));
+            job_add(job, release_removal(a, job->policy, &apt_ecosystem, name, json_get_bool(change, "essential")));
             continue;
         }
         PUSH(a, job->expected, (struct installed){ name, version });
-        job_add(job, release_denial(a, job->policy, ECO_APT, name, version));
+        job_add(job, release_denial(a, job->policy, &apt_ecosystem, name, version));
         if (json_get_bool(change, "distribution"))
             continue;
         struct json *item = json_object(a);

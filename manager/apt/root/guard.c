@@ -2,6 +2,7 @@
 
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
+#include "registry/apt/names.h"
 
 #define DPKG_STATUS "/var/lib/dpkg/status"
 
@@ -104,7 +105,8 @@ judge_new_version(const struct job *job, const struct dpkg_package *package, con
 {
     enum { IS_OLDER = 0, IS_NOT_OLDER = 1 };
     struct arena *a = job->arena;
-    bool listed = patterns_match(&job->policy->of[ECO_APT].protected, package->name, PATTERN_ANY_VERSION, true);
+    bool listed = patterns_match(&policy_section(job->policy, &apt_ecosystem)->protected, package->name,
+                                 PATTERN_ANY_VERSION, true);
     if (!listed && !package->essential)
         return ALLOW;
 

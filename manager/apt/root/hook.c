@@ -9,8 +9,10 @@
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "manager/apt/grammar/grammar.h"
 #include "manager/apt/root/driver.h"
 #include "manager/apt/root/guard.h"
+#include "registry/apt/names.h"
 #include "runner/caller.h"
 
 #include <fcntl.h>
@@ -78,13 +80,13 @@ identify(struct job *job, const struct item *item, bool downloaded, const struct
         return identify(job, item, false, NULL);
 
     struct verdict v =
-        release_foreign(a, ECO_APT, &(struct package){ .origin = ORIGIN_FILE, .source = item->file }, NULL);
+        release_foreign(a, &apt_ecosystem, &(struct package){ .origin = ORIGIN_FILE, .source = item->file }, NULL);
     if (digest)
         v.subject = (struct subject){ .kind = SUBJECT_FILE,
-                                      .ecosystem = ECO_APT,
+                                      .ecosystem = &apt_ecosystem,
                                       .name = text_basename(item->file),
                                       .source = text_format(a, "sha256:%s", digest) };
-    job_add(job, release_denial(a, job->policy, ECO_APT, item->name, item->version));
+    job_add(job, release_denial(a, job->policy, &apt_ecosystem, item->name, item->version));
     job_add(job, release_foreign_pin(&rules->policy, rules->decisions, &v.subject, time(NULL)) ? ALLOW : v);
     return NULL;
 }
@@ -196,7 +198,7 @@ apt_hook_main(struct arena *a, strv env)
                                .dry = folder != NULL };
     if (!folder && user_is_listed(&request.caller, rules.policy.exempt))
         return 0;
-    struct step step = { .tool = TOOL_APT, .ecosystem = ECO_APT };
+    struct step step = { .grammar = &apt_grammar, .frontend = &apt_frontend, .ecosystem = &apt_ecosystem };
     struct job job = job_start(a, &request, &step);
     if (folder)
         guard(&job, &t);

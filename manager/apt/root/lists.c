@@ -5,7 +5,9 @@
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "manager/apt/grammar/grammar.h"
 #include "manager/apt/root/driver.h"
+#include "registry/apt/names.h"
 #include "registry/apt/sources.h"
 #include "runner/manager.h"
 
@@ -110,7 +112,11 @@ apt_wait_for_locks(struct job *job)
 int
 apt_lists_main(struct arena *a, const struct request *request)
 {
-    struct step step = { .tool = TOOL_APT, .ecosystem = ECO_APT, .program = STRV(a, "apt-get"), .elevated = true };
+    struct step step = { .grammar = &apt_grammar,
+                         .frontend = &apt_frontend,
+                         .ecosystem = &apt_ecosystem,
+                         .program = STRV(a, "apt-get"),
+                         .elevated = true };
     struct job job = job_start(a, request, &step);
     struct error error = { "apt is busy" };
     strv options;

@@ -4,6 +4,7 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
+#include "registry/npm/names.h"
 #include "runner/manager.h"
 
 static const char *
@@ -128,7 +129,7 @@ npm_config_send_upstream(struct job *job)
     EACH (setting, settings) {
         const char *scope = text_slice(job->arena, setting->key, strcspn(setting->key, ":"));
         const struct registry *registry =
-            policy_registry_for(job->policy, ECO_NPM, text_format(job->arena, "%s/", scope));
+            policy_registry_for(job->policy, &npm_ecosystem, text_format(job->arena, "%s/", scope));
         if (!registry || !url_is_gate(setting->value))
             continue;
         env_set(job->arena, &job->env, "NPM_CONFIG_REGISTRY",

@@ -9,6 +9,7 @@
 #include "manager/npm/driver/config.h"
 #include "manager/npm/driver/project.h"
 #include "manager/npm/driver/scripts.h"
+#include "registry/npm/names.h"
 #include "runner/foreign.h"
 #include "runner/manager.h"
 #include "runner/registry.h"
@@ -76,7 +77,7 @@ choose_tarball_host(struct job *job, const struct state *s)
     const char *upstream = host_of(job->arena, job->npm_registry);
     EACH (package, s->project.locked) {
         const char *host = host_of(job->arena, package->source);
-        const struct registry *own = policy_registry_for(job->policy, ECO_NPM, package->name);
+        const struct registry *own = policy_registry_for(job->policy, &npm_ecosystem, package->name);
         if (host && !text_eq(host, upstream) && own && !own->scope)
             return host;
     }
@@ -102,8 +103,8 @@ judge(struct job *job)
     if (step->elevated && step->action == ACTION_REMOVE) {
         EACH (package, step->packages)
             if (package->origin != ORIGIN_REGISTRY)
-                job_add(job,
-                        step_bad_name(job->arena, ECO_NPM, package->typed, "the name of the package to uninstall"));
+                job_add(job, ecosystem_bad_name(job->arena, &npm_ecosystem, package->typed,
+                                                "the name of the package to uninstall"));
         return;
     }
     foreign_judge(job);
@@ -135,13 +136,13 @@ gate_settings(struct job *job, const struct state *s)
     env_set(a, &all, "replace-registry-host", s->tarball_host);
     EACH (setting, s->settings) {
         const char *scope = scope_of(a, setting->key);
-        if (scope && !policy_registry(job->policy, ECO_NPM, setting->value))
+        if (scope && !policy_registry(job->policy, &npm_ecosystem, setting->value))
             env_set(a, &all, setting->key,
                     job_url(job, text_format(a, "scope/%s/%s/", scope, url_encode(a, url_redact(a, setting->value)))));
         else if (scope)
             env_set(a, &all, setting->key, index);
     }
-    EACH (source, job->policy->of[ECO_NPM].sources)
+    EACH (source, policy_section(job->policy, &npm_ecosystem)->sources)
         if (source->scope && !env_get(all, text_format(a, "%s:registry", source->scope)))
             env_set(a, &all, text_format(a, "%s:registry", source->scope), index);
     return all;

@@ -1,8 +1,8 @@
 #include "manager/npm/driver/project.h"
 
-#include "lib/command/lockfile.h"
 #include "lib/os/file.h"
 #include "manager/npm/driver/config.h"
+#include "manager/npm/grammar/lockfile.h"
 #include "registry/npm/semver.h"
 
 #include <sys/utsname.h>

@@ -2,7 +2,6 @@
 
 #include "lib/base/json_read.h"
 #include "lib/base/url.h"
-#include "lib/command/lockfile.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
@@ -10,6 +9,8 @@
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "manager/npm/grammar/lockfile.h"
+#include "registry/npm/names.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -80,11 +81,13 @@ may_run(struct arena *a, strv env)
     struct user user = user_behind_sudo(a);
     if (user_is_listed(&user, rules.policy.exempt) && !env_get(env, SCRIPTS_SKIPPED))
         return true;
-    if (folder && patterns_match(&rules.policy.of[ECO_NPM].scripts, name, env_get(env, "npm_package_version"), false) &&
+    if (folder &&
+        patterns_match(&policy_section(&rules.policy, &npm_ecosystem)->scripts, name,
+                       env_get(env, "npm_package_version"), false) &&
         is_genuine(a, folder, name, env))
         return true;
     const char *own = env_get(env, "npm_package_name");
-    tell(a, own && !text_eq(own, name) && ecosystems[ECO_NPM].name_valid(own) ? own : name, env);
+    tell(a, own && !text_eq(own, name) && npm_ecosystem.name_valid(own) ? own : name, env);
     return false;
 }
 
@@ -114,7 +117,8 @@ run_deferred(struct arena *a, strv env)
     JSON_EACH (entry, json_get(lock, "packages")) {
         const char *name =
             json_get_bool(entry, "hasInstallScript") ? installed_as(text_format(a, "/%s", entry->key)) : NULL;
-        if (name && patterns_match(&rules.policy.of[ECO_NPM].scripts, name, json_get_text(entry, "version"), false))
+        if (name && patterns_match(&policy_section(&rules.policy, &npm_ecosystem)->scripts, name,
+                                   json_get_text(entry, "version"), false))
             PUSH(a, listed, name);
         else if (name && file_exists(text_path(a, folder, entry->key)))
             tell(a, name, env);

@@ -1,6 +1,7 @@
 /* npm's half of lib/command/lockfile.h. */
-#include "lib/command/lockfile.h"
+#include "manager/npm/grammar/lockfile.h"
 #include "lib/base/url.h"
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 
 static bool
@@ -58,9 +59,10 @@ add_entry(struct arena *a, const char *folder, const struct json *entry, struct 
         identify(a, resolved, &package);
     }
     if (package.origin == ORIGIN_REGISTRY &&
-        (!ecosystems[ECO_NPM].name_valid(package.name) || !semver_valid(package.range))) {
+        (!npm_ecosystem.name_valid(package.name) || !semver_valid(package.range))) {
         if (!resolved)
-            return step_bad_name(a, ECO_NPM, package.typed, "the lockfile anew with `npm install --package-lock-only`");
+            return ecosystem_bad_name(a, &npm_ecosystem, package.typed,
+                                      "the lockfile anew with `npm install --package-lock-only`");
         package.origin = ORIGIN_URL;
         package.name = name;
     }
@@ -106,8 +108,8 @@ add_dependencies(struct arena *a, const struct json *list, struct step *step)
         struct package package;
         add_dependencies(a, entry, step); /* overrides nest */
         if (!json_text(entry) ||
-            verdict_stops(npm_dependency(a, ecosystems[ECO_NPM].name_valid(entry->key) ? entry->key : "override",
-                                         entry->text, &package)))
+            verdict_stops(npm_dependency(a, npm_ecosystem.name_valid(entry->key) ? entry->key : "override", entry->text,
+                                         &package)))
             continue;
         package.conditional = true;
         if (package.origin != ORIGIN_REGISTRY || package.alias)

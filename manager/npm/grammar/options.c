@@ -1,5 +1,5 @@
 /* npm's options, read as its parser reads them: any number of dashes, shorthands, abbreviations and "no-". */
-#include "lib/command/step.h"
+#include "manager/npm/grammar/grammar.h"
 
 #include <strings.h>
 

@@ -1,11 +1,13 @@
 /* npm's part of lib/command/order.h. */
 #include "lib/command/order.h"
+#include "manager/npm/grammar/grammar.h"
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 
 static bool
 is_name(const char *value)
 {
-    return ecosystems[ECO_NPM].name_valid(value);
+    return npm_ecosystem.name_valid(value);
 }
 
 static const struct value_grammar values[] = {

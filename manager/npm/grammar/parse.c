@@ -1,5 +1,6 @@
 /* The command lines of npm and npx. */
-#include "lib/command/step.h"
+#include "manager/npm/grammar/grammar.h"
+#include "registry/npm/names.h"
 
 /* Every verb, as an abbreviation must be told from all of them. The first spelling is the canonical one. */
 static const struct {
@@ -95,12 +96,11 @@ review_options(struct arena *a, struct step *step)
     }
 }
 
-struct verdict
+static struct verdict
 npm_parse(struct arena *a, struct step *step)
 {
     struct words *words = &step->words;
-    bool npx = step->tool == TOOL_NPX;
-    step->ecosystem = ECO_NPM;
+    bool npx = step->frontend == &npx_frontend;
     npm_words(a, step->args, npx, words);
     read_verb(a, step, npx ? "exec" : words->operands.n ? words->operands.v[0] : "help");
     strv operands = strv_from(a, words->operands, !npx);
@@ -122,3 +122,12 @@ npm_parse(struct arena *a, struct step *step)
             v = step_add_package(a, step, *spec);
     return v;
 }
+
+const struct grammar npm_grammar = {
+    .manager = "npm",
+    .ecosystem = &npm_ecosystem,
+    .parse = npm_parse,
+    .order = &npm_order_grammar,
+    .machine_program = npm_machine_program,
+    .kept_variables = "NODE_ENV",
+};

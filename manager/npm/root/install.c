@@ -7,6 +7,7 @@
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 #include "manager/npm/root/staged.h"
+#include "registry/npm/names.h"
 #include "runner/foreign.h"
 #include "runner/registry.h"
 
@@ -68,7 +69,7 @@ add_settings(struct install *i)
     const char *index = job_url(job, "npm/");
     strv *env = &i->stage.env;
     set(a, env, "registry", index);
-    EACH (source, job->policy->of[ECO_NPM].sources)
+    EACH (source, policy_section(job->policy, &npm_ecosystem)->sources)
         if (source->scope)
             set(a, env, text_format(a, "%s:registry", source->scope), index);
     set(a, env, "replace-registry-host", "always"); /* so every tarball is asked of the gate, whatever its URL */
@@ -164,11 +165,11 @@ choose_updates(struct install *i)
     struct arena *a = i->job->arena;
     strv folders = installed_folders(i), names = { 0 };
     EACH (folder, folders) {
-        if (!ecosystems[ECO_NPM].name_valid(*folder) || (i->order->items.n && !is_named(i->order, *folder)))
+        if (!npm_ecosystem.name_valid(*folder) || (i->order->items.n && !is_named(i->order, *folder)))
             continue;
         const char *manifest = place_under(a, i->prefix, text_format(a, NPM_MODULES "/%s/package.json", *folder));
         const char *name = json_get_text(file_json(a, manifest), "name");
-        bool aliased = ecosystems[ECO_NPM].name_valid(name) && !text_eq(name, *folder);
+        bool aliased = npm_ecosystem.name_valid(name) && !text_eq(name, *folder);
         PUSH(a, names, aliased ? text_format(a, "%s@npm:%s", *folder, name) : *folder);
     }
     return job_add(i->job, order_with_names(a, i->order, names, &i->order));

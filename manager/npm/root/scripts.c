@@ -6,6 +6,7 @@
 #include "lib/os/system.h"
 #include "lib/policy/release.h"
 #include "manager/npm/root/staged.h"
+#include "registry/npm/names.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -43,7 +44,7 @@ static packages
 choose(struct npm_staged *s)
 {
     struct job *job = s->job;
-    const struct patterns *listed = &job->policy->of[ECO_NPM].scripts;
+    const struct patterns *listed = &policy_section(job->policy, &npm_ecosystem)->scripts;
     packages chosen = { 0 };
     strv skipped = { 0 };
     EACH (each, s->packages) {

@@ -1,6 +1,7 @@
 #include "manager/npm/root/staged.h"
 
 #include "lib/base/json_read.h"
+#include "registry/npm/names.h"
 
 struct npm_package *
 npm_staged_owner(const struct npm_staged *s, const char *path)
@@ -93,8 +94,8 @@ static void
 take_own_word(struct npm_package *package)
 {
     const char *name = json_get_text(package->manifest, "name"), *version = json_get_text(package->manifest, "version");
-    package->facts.name = ecosystems[ECO_NPM].name_valid(name) ? name : package->folder;
-    package->facts.version = ecosystems[ECO_NPM].version_valid(version) ? version : NULL;
+    package->facts.name = npm_ecosystem.name_valid(name) ? name : package->folder;
+    package->facts.version = npm_ecosystem.version_valid(version) ? version : NULL;
 }
 
 /* LATE says that scripts have run since the stage was first read. */
@@ -149,7 +150,7 @@ judge_unserved(struct npm_staged *s, size_t first)
         if (!text_eq(package->folder, package->facts.name))
             ask_about(a, list, package, package->folder);
     }
-    json_put_text(a, request, "ecosystem", ecosystems[ECO_NPM].name);
+    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
     json_put(a, request, "packages", list);
     if (json_first(list))
         job_ask(s->job, request);

@@ -3,6 +3,8 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
+#include "manager/pip/grammar/grammar.h"
+#include "registry/pypi/names.h"
 #include "runner/foreign.h"
 #include "runner/manager.h"
 #include "runner/registry.h"
@@ -66,7 +68,8 @@ keep_names_alone(struct job *job)
                                          .listed = package->listed,
                                          .constraint = package->constraint };
         else
-            job_add(job, step_bad_name(job->arena, ECO_PIP, package->typed, "the name of the package to uninstall"));
+            job_add(job, ecosystem_bad_name(job->arena, &pypi_ecosystem, package->typed,
+                                            "the name of the package to uninstall"));
     }
 }
 
@@ -79,7 +82,7 @@ judge(struct job *job)
         read_configuration(job);
     python_read_files(job);
     if (step->elevated && pip_is_personal(step) && step->action == ACTION_INSTALL)
-        step_reread_unelevated(job->arena, step);
+        step_parse(job->arena, step->typed, false, step);
     else if (!job->stops.n && step->action == ACTION_INSTALL)
         python_judge(job);
     else if (step->action == ACTION_REMOVE)
@@ -124,7 +127,7 @@ read_report(struct job *job, const char *path)
         const char *name = json_get_text(json_get(item, "metadata"), "name"),
                    *version = json_get_text(json_get(item, "metadata"), "version");
         if (name && version)
-            PUSH(a, job->record.installed, (struct installed){ ecosystems[ECO_PIP].name_normal(a, name), version });
+            PUSH(a, job->record.installed, (struct installed){ pypi_ecosystem.name_normal(a, name), version });
     }
 }
 

@@ -1,7 +1,8 @@
 #include "manager/pip/driver/python.h"
 
 #include "lib/base/url.h"
-#include "lib/command/lockfile.h"
+#include "manager/pip/grammar/grammar.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/grammar/requirements.h"
 #include "runner/caller.h"
 #include "runner/foreign.h"
@@ -29,7 +30,7 @@ static void
 read_manifest(struct job *job, const char *path)
 {
     struct error ignored; /* the manager will say what is wrong with it */
-    manifest_pyproject(job->arena, caller_toml(job, path, &ignored), job->step->tool != TOOL_PIP, job->step);
+    manifest_pyproject(job->arena, caller_toml(job, path, &ignored), job->step->frontend != &pip_frontend, job->step);
 }
 
 bool
@@ -47,9 +48,9 @@ python_read_files(struct job *job)
         const char *name = text_basename(files.v[i]);
         if (text_starts(name, "pylock.") && text_ends(name, ".toml"))
             job_add(job, read_pylock(job, files.v[i]));
-        else if (step->tool != TOOL_PIP && text_eq(name, "pyproject.toml"))
+        else if (step->frontend != &pip_frontend && text_eq(name, "pyproject.toml"))
             read_manifest(job, files.v[i]);
-        else if (step->tool == TOOL_PIP || !(text_ends(name, ".py") || text_ends(name, ".cfg")))
+        else if (step->frontend == &pip_frontend || !(text_ends(name, ".py") || text_ends(name, ".cfg")))
             job_add(job, requirements_read(a, &all, step, files.v[i], i >= requirement_files));
     }
     for (size_t i = 0, n = step->packages.n; i < n && !step->elevated && !words_flag(&step->words, "no-deps"); i++)

@@ -1,15 +1,16 @@
 /* Python's half of lib/command/lockfile.h. */
-#include "lib/command/lockfile.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "lib/base/url.h"
+#include "registry/pypi/names.h"
 
 static struct verdict
 start_entry(struct arena *a, const struct json *entry, struct package *package)
 {
     const char *name = json_get_text(entry, "name");
     *package = (struct package){ .typed = name, .range = "", .listed = true, .locked = true };
-    if (!ecosystems[ECO_PIP].name_valid(name))
-        return step_bad_name(a, ECO_PIP, text_or(name, ""), "the lockfile anew");
-    package->name = ecosystems[ECO_PIP].name_normal(a, name);
+    if (!pypi_ecosystem.name_valid(name))
+        return ecosystem_bad_name(a, &pypi_ecosystem, text_or(name, ""), "the lockfile anew");
+    package->name = pypi_ecosystem.name_normal(a, name);
     return ALLOW;
 }
 
@@ -29,8 +30,8 @@ static struct verdict
 add_release(struct arena *a, const struct json *entry, struct package package, struct step *step)
 {
     const char *version = json_get_text(entry, "version");
-    if (!ecosystems[ECO_PIP].version_valid(version))
-        return step_bad_name(a, ECO_PIP, package.name, "its exact version into the lockfile");
+    if (!pypi_ecosystem.version_valid(version))
+        return ecosystem_bad_name(a, &pypi_ecosystem, package.name, "its exact version into the lockfile");
     package.range = text_format(a, "==%s", version);
     package.typed = text_format(a, "%s%s", package.name, package.range);
     add_file(a, json_get(entry, "sdist"), &package);
@@ -124,7 +125,7 @@ add_requirements(struct arena *a, const struct json *list, struct step *step)
 static void
 add_uv_source(struct arena *a, const char *name, const struct json *source, struct step *step)
 {
-    struct package package = { .name = ecosystems[ECO_PIP].name_normal(a, name), .range = "", .listed = true };
+    struct package package = { .name = pypi_ecosystem.name_normal(a, name), .range = "", .listed = true };
     const char *git = json_get_text(source, "git"), *url = json_get_text(source, "url");
     const char *revision =
         text_or(json_get_text(source, "rev"), text_or(json_get_text(source, "tag"), json_get_text(source, "branch")));

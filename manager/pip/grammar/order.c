@@ -1,6 +1,8 @@
 /* pip's part of lib/command/order.h. */
 #include "lib/command/order.h"
+#include "manager/pip/grammar/grammar.h"
 #include "registry/pypi/marker.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/pep440.h"
 
 /* Names with commas between them, or ":all:" or ":none:". */
@@ -54,7 +56,7 @@ take_extras(struct arena *a, const char *text, struct order_item *item)
         const char *extra = text_trim(a, *each);
         if (!*extra)
             continue;
-        if (!ecosystems[ECO_PIP].name_valid(extra))
+        if (!pypi_ecosystem.name_valid(extra))
             return false;
         PUSH(a, item->extras, extra);
     }
@@ -120,7 +122,7 @@ take_range(struct arena *a, const char *range, struct order_item *item)
 static bool
 take_item(struct arena *a, const struct package *package, struct order_item *item)
 {
-    if (ecosystems[ECO_PIP].name_valid(package->spelling))
+    if (pypi_ecosystem.name_valid(package->spelling))
         item->spelling = package->spelling;
     if (package->marker && !(item->marker = marker_normal(a, package->marker)))
         return false;
@@ -154,4 +156,6 @@ const struct order_grammar pip_order_grammar = {
     .take_item = take_item,
     .item_text = item_text,
     .head = head,
+    .build_verb = "wheel",
+    .build_options = "ignore-requires-python no-build-isolation pre verbose",
 };

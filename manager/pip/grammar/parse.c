@@ -1,7 +1,9 @@
 /* pip's command line. */
-#include "lib/command/step.h"
+#include "manager/pip/grammar/grammar.h"
 
 #include "lib/base/url.h"
+#include "registry/pypi/holds.h"
+#include "registry/pypi/names.h"
 
 const struct option_row pip_options[] = {
     { OPTION_KEEP,
@@ -45,14 +47,14 @@ take_format(struct arena *a, struct step *step, const struct given *given)
     bool source = text_eq(given->option.name, "no-binary");
     strv names = text_split(a, given->value, ",");
     EACH (name, names) {
-        const char *normal = text_eq(*name, ":all:") ? *name : ecosystems[ECO_PIP].name_normal(a, *name);
+        const char *normal = text_eq(*name, ":all:") ? *name : pypi_ecosystem.name_normal(a, *name);
         if (text_eq(*name, source ? ":none:" : ":all:"))
             step->builds = (strv){ 0 };
         if (text_eq(*name, source ? ":all:" : ":none:")) {
-            step->wheels_only = (strv){ 0 };
+            step->binaries_only = (strv){ 0 };
             strv_add_once(a, &step->builds, ":all:");
         } else if (!text_eq(*name, ":none:")) {
-            strv_add_once(a, source ? &step->builds : &step->wheels_only, normal);
+            strv_add_once(a, source ? &step->builds : &step->binaries_only, normal);
         }
     }
 }
@@ -74,7 +76,7 @@ pip_take_option(struct arena *a, struct step *step, const struct given *given, c
         added->editable = class == OPTION_EDITABLE;
         added->listed = where != NULL;
         if (added->editable && added->origin == ORIGIN_REGISTRY)
-            return step_bad_name(a, ECO_PIP, value, "a folder or a repository after -e");
+            return ecosystem_bad_name(a, &pypi_ecosystem, value, "a folder or a repository after -e");
         return ALLOW;
     }
     bool file = class == OPTION_FILE || class == OPTION_CONSTRAINT;
@@ -86,7 +88,8 @@ pip_take_option(struct arena *a, struct step *step, const struct given *given, c
              text_or(text_after(value, "file://"), value));
     else if (class == OPTION_INDEX || class == OPTION_MORE_INDEX || class == OPTION_LINKS)
         PUSH(a, step->indexes, (struct index_use){ .url = value, .class = class, .where = where });
-    else if (step->may_elevate && text_among(given->option.name, "no-binary only-binary") && step->tool == TOOL_PIP)
+    else if (step->may_elevate && text_among(given->option.name, "no-binary only-binary") &&
+             step->grammar == &pip_grammar)
         take_format(a, step, given);
     return ALLOW;
 }
@@ -120,11 +123,10 @@ asks_version(struct arena *a, strv args)
     return words_flag(&before, "version");
 }
 
-struct verdict
+static struct verdict
 pip_parse(struct arena *a, struct step *step)
 {
     static const struct getopt_style style = { pip_options, .abbreviations = true };
-    step->ecosystem = ECO_PIP;
     struct verdict v = words_getopt(a, &style, lengthened(a, step->args), &step->words);
     step->verb = step->words.operands.n ? step->words.operands.v[0] : "";
     bool removes = text_eq(step->verb, "uninstall");
@@ -146,3 +148,29 @@ pip_parse(struct arena *a, struct step *step)
         step->builds = (strv){ 0 };
     return verdict_stops(v) ? v : words_screen(a, &step->words, step->elevated, &step->kept);
 }
+
+static verdictv
+typed_build_holds(struct arena *a, const struct step *step, const struct policy *policy)
+{
+    const struct patterns *listed = &policy_section(policy, &pypi_ecosystem)->build;
+    verdictv holds = { 0 };
+    EACH (package, step->packages) {
+        if (!package->name || !step_builds(step, package->name))
+            continue;
+        if (!patterns_match(listed, package->name, PATTERN_ANY_VERSION, false))
+            verdicts_add(a, &holds, pypi_build_hold(a, package->name, NULL, "is to be built from source"));
+    }
+    return holds;
+}
+
+const struct grammar pip_grammar = {
+    .manager = "pip",
+    .ecosystem = &pypi_ecosystem,
+    .parse = pip_parse,
+    .offline_holds = typed_build_holds,
+    .order = &pip_order_grammar,
+    .machine_program = pip_machine_program,
+    .kept_variables = "PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED",
+    .dropped_variables = "PIP_BREAK_SYSTEM_PACKAGES PIP_ROOT_USER_ACTION PIP_NO_CACHE_DIR "
+                         "PIP_DISABLE_PIP_VERSION_CHECK PIP_NO_INPUT PIP_DEFAULT_TIMEOUT PIP_PROGRESS_BAR",
+};

@@ -1,6 +1,8 @@
 #include "manager/pip/grammar/requirements.h"
 
 #include "lib/base/shell.h"
+#include "manager/pip/grammar/grammar.h"
+#include "registry/pypi/names.h"
 
 struct file {
     struct requirements *all;
@@ -17,7 +19,7 @@ extends_ascii(struct arena *a, strv lines)
         for (const char *p = lines.v[i]; *lines.v[i] == '#' && (p = strstr(p, "coding")); p++) {
             const char *rest = text_or(text_after(p, "coding:"), text_or(text_after(p, "coding="), ""));
             rest += strspn(rest, TEXT_SPACE);
-            const char *name = ecosystems[ECO_PIP].name_normal(a, text_slice(a, rest, strspn(rest, TEXT_ALNUM "-_.")));
+            const char *name = pypi_ecosystem.name_normal(a, text_slice(a, rest, strspn(rest, TEXT_ALNUM "-_.")));
             if (*name && !text_among(name, "utf-8* utf8 ascii us-ascii latin* iso-8859* iso8859* cp125* windows-125* "
                                            "koi8* euc* gb2312 gbk"))
                 return false;

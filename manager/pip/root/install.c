@@ -4,6 +4,7 @@
 #include "lib/os/system.h"
 #include "manager/pip/driver/python.h"
 #include "manager/pip/root/wheels.h"
+#include "registry/pypi/names.h"
 #include "runner/foreign.h"
 #include "runner/registry.h"
 
@@ -101,7 +102,7 @@ stage_options(struct install *i)
 {
     struct arena *a = i->job->arena;
     strv options = STRV(a, "--no-compile", "--only-binary=:none:");
-    EACH (name, i->wheels.order->wheels_only)
+    EACH (name, i->wheels.order->binaries_only)
         PUSH(a, options, text_format(a, "--only-binary=%s", *name));
     if (i->wheels.directory)
         PUSH(a, options, text_format(a, "--find-links=%s", i->wheels.directory));
@@ -329,7 +330,7 @@ carry_out(struct install *i)
     struct job *job = i->job;
     if (!pip_target_find(&i->stage, &i->target))
         return 1;
-    if (i->target.externally_managed && !job->policy->of[ECO_PIP].break_system_packages) {
+    if (i->target.externally_managed && !policy_section(job->policy, &pypi_ecosystem)->break_system_packages) {
         say("error: externally-managed-environment: %s is managed by the system, and the policy leaves it so "
             "(pip.break_system_packages). Install it with apt, or in a virtual environment.",
             i->target.python);

@@ -6,6 +6,7 @@
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 #include "manager/pip/root/record.h"
+#include "registry/pypi/names.h"
 #include "runner/root/places.h"
 
 bool
@@ -20,7 +21,7 @@ distribution_named(struct arena *a, const char *info, struct distribution *d)
     while (dash && !strspn(dash + 1, TEXT_DIGITS))
         dash = strchr(dash + 1, '-');
     const char *name = dash ? text_slice(a, stem, (size_t)(dash - stem)) : stem;
-    *d = (struct distribution){ .name = ecosystems[ECO_PIP].name_normal(a, name), .version = "", .info = info };
+    *d = (struct distribution){ .name = pypi_ecosystem.name_normal(a, name), .version = "", .info = info };
     if (dash)
         d->version = text_slice(a, dash + 1, strcspn(dash + 1, "-"));
     return true;

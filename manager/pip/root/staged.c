@@ -5,6 +5,7 @@
 #include "manager/pip/root/staged.h"
 
 #include "manager/pip/root/record.h"
+#include "registry/pypi/names.h"
 
 #include <strings.h>
 
@@ -88,11 +89,12 @@ find_origin(struct pip_staged *s, pip_originv origins, const struct distribution
 {
     struct arena *a = s->job->arena;
     const char *metadata = info_text(s, d->info, "METADATA");
-    const char *name = ecosystems[ECO_PIP].name_normal(a, header(a, metadata, "Name:"));
+    const char *name = pypi_ecosystem.name_normal(a, header(a, metadata, "Name:"));
     const char *version = header(a, metadata, "Version:");
     const struct pip_origin *found = NULL;
     EACH (origin, origins) {
-        if (!text_eq(origin->facts.name, name) || !ecosystem_same_version(ECO_PIP, origin->facts.version, version))
+        if (!text_eq(origin->facts.name, name) ||
+            !ecosystem_same_version(&pypi_ecosystem, origin->facts.version, version))
             continue;
         if (!found || !found->facts.source)
             found = origin;

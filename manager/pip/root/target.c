@@ -3,6 +3,7 @@
 #include "lib/command/plan.h"
 #include "lib/os/file.h"
 #include "lib/os/trusted.h"
+#include "manager/pip/grammar/grammar.h"
 #include "runner/root/places.h"
 
 extern const char stage_helper_source[];
@@ -75,7 +76,7 @@ check_site(struct arena *a, struct pip_target *target, struct error *error)
     const char *site = place_normal(a, "/", text_or(target->site, "/"));
     const char *version = text_dirname(a, site), *library = text_dirname(a, version);
     bool usual = text_among(text_basename(site), "site-packages dist-packages") &&
-                 tool_is_python(text_basename(version)) && text_among(text_basename(library), "lib lib64");
+                 python_interpreter.is_named(text_basename(version)) && text_among(text_basename(library), "lib lib64");
     if (!usual)
         return FAIL(error, "%s keeps its packages in %.200s, where root installs nothing", target->python, site);
 

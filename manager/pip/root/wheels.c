@@ -4,6 +4,8 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/policy/git.h"
+#include "manager/pip/grammar/grammar.h"
+#include "registry/pypi/names.h"
 #include "runner/foreign.h"
 
 #include <fcntl.h>
@@ -100,10 +102,11 @@ examine(struct job *job, const char *path, struct wheel *wheel)
 {
     struct arena *a = job->arena;
     strv parts = text_split(a, text_basename(path), "-");
-    if (parts.n < 5 || !ecosystems[ECO_PIP].name_valid(parts.v[0]) || !ecosystems[ECO_PIP].version_valid(parts.v[1]))
-        return job_add(job, step_bad_name(a, ECO_PIP, text_basename(path), "a wheel's name as it was built"));
+    if (parts.n < 5 || !pypi_ecosystem.name_valid(parts.v[0]) || !pypi_ecosystem.version_valid(parts.v[1]))
+        return job_add(job,
+                       ecosystem_bad_name(a, &pypi_ecosystem, text_basename(path), "a wheel's name as it was built"));
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    *wheel = (struct wheel){ path, ecosystems[ECO_PIP].name_normal(a, parts.v[0]), parts.v[1], file_digest(a, fd, -1) };
+    *wheel = (struct wheel){ path, pypi_ecosystem.name_normal(a, parts.v[0]), parts.v[1], file_digest(a, fd, -1) };
 
     struct json *request = client_request(a, "screen");
     json_put_text(a, request, "name", wheel->name);
@@ -118,7 +121,7 @@ direct_url(struct arena *a, const struct package *package, const struct order_it
     struct json *all = json_object(a), *info = json_object(a), *hashes = json_object(a);
     struct git_source git;
     const char *url = text_slice(a, package->source, strcspn(package->source, "#"));
-    if (package->origin == ORIGIN_GIT && git_parse(a, ECO_PIP, package->source, &git)) {
+    if (package->origin == ORIGIN_GIT && git_parse(a, &pypi_ecosystem, package->source, &git)) {
         url = git.url;
         json_put_text(a, info, "commit_id", package->pin);
         if (git.ref)
@@ -211,7 +214,7 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
     struct job *job = w->stage->job;
     struct arena *a = job->arena;
     const char *url = json_get_text(wanted, "source");
-    struct step own = { .ecosystem = ECO_PIP, .verb = "install" };
+    struct step own = { .grammar = &pip_grammar, .ecosystem = &pypi_ecosystem, .verb = "install" };
     if (!job_add(job, step_add_package(a, &own, text_format(a, "%s @ %s", json_get_text(wanted, "name"), url))))
         return false;
 
@@ -219,7 +222,7 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
     struct wheel wheel;
     struct package *package = own.packages.v;
     if (package->origin != ORIGIN_URL && package->origin != ORIGIN_GIT)
-        return job_add(job, step_bad_name(a, ECO_PIP, package->typed, "a URL"));
+        return job_add(job, ecosystem_bad_name(a, &pypi_ecosystem, package->typed, "a URL"));
     if (!job_add(job, foreign_pin(job, package)) || !job_add(job, order_make(a, &own, &order)) ||
         !make_approved(w, package, order->items.v, &wheel))
         return false;
@@ -253,7 +256,7 @@ provide_source(struct pip_wheels *w, const struct json *wanted)
     struct job *job = w->stage->job;
     struct arena *a = job->arena;
     struct origin_facts facts = origin_facts_from_json(wanted);
-    if (!ecosystems[ECO_PIP].name_valid(facts.name) || !ecosystems[ECO_PIP].version_valid(facts.version))
+    if (!pypi_ecosystem.name_valid(facts.name) || !pypi_ecosystem.version_valid(facts.version))
         return job_fault(job, &(struct error){ "the service has named a malformed release" });
     struct order_item item = { .origin = ORIGIN_FILE, .name = facts.name, .location = fetch_source(w, wanted) };
     if (!item.location)
@@ -266,7 +269,7 @@ provide_source(struct pip_wheels *w, const struct json *wanted)
     const char *path = build(w, &item, json_get_bool(wanted, "trusted"), "wheels");
     if (!path || !examine(job, path, &wheel))
         return false;
-    if (!text_eq(wheel.name, facts.name) || !ecosystem_same_version(ECO_PIP, wheel.version, facts.version))
+    if (!text_eq(wheel.name, facts.name) || !ecosystem_same_version(&pypi_ecosystem, wheel.version, facts.version))
         return job_add(job, verdict_stop(a, REASON_BAD_NAME, "Choose another release.",
                                          "pip package \"%s\" %s builds something else: %s.", facts.name, facts.version,
                                          text_basename(path)));

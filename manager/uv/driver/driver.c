@@ -1,9 +1,9 @@
 #include "manager/uv/driver/driver.h"
 
 #include "lib/base/url.h"
-#include "lib/command/lockfile.h"
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "runner/caller.h"
 #include "runner/foreign.h"
 #include "runner/registry.h"

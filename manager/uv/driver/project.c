@@ -4,11 +4,13 @@
  * and the rest runs with --frozen, which installs the lock and leaves it alone.
  */
 #include "lib/base/url.h"
-#include "lib/command/lockfile.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "manager/pip/driver/python.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "manager/uv/driver/driver.h"
+#include "manager/uv/grammar/grammar.h"
+#include "registry/pypi/names.h"
 #include "runner/caller.h"
 #include "runner/foreign.h"
 #include "runner/registry.h"
@@ -79,7 +81,8 @@ static void
 judge_lock(struct job *job)
 {
     struct arena *a = job->arena;
-    struct step *typed = job->step, locked = { .ecosystem = ECO_PIP, .tool = TOOL_UV };
+    struct step *typed = job->step,
+                locked = { .ecosystem = &pypi_ecosystem, .grammar = &uv_grammar, .frontend = &uv_frontend };
     struct error error = { "" };
     const struct json *lock = lock_path(job) ? caller_toml(job, lock_path(job), &error) : NULL;
     strv registries = job->registries;
@@ -91,7 +94,7 @@ judge_lock(struct job *job)
     job->registries = strv_from(a, registries, 0);
     JSON_EACH (entry, json_get(lock, "package")) {
         const struct registry *known =
-            policy_registry(job->policy, ECO_PIP, json_get_text(json_get(entry, "source"), "registry"));
+            policy_registry(job->policy, &pypi_ecosystem, json_get_text(json_get(entry, "source"), "registry"));
         if (known)
             strv_add_once(a, &job->registries, known->url);
     }

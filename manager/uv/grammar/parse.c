@@ -1,5 +1,7 @@
 /* The command lines of uv and uvx. */
-#include "lib/command/step.h"
+#include "manager/pip/grammar/grammar.h"
+#include "manager/uv/grammar/grammar.h"
+#include "registry/pypi/names.h"
 
 const struct option_row uv_options[] = {
     { OPTION_OWN,
@@ -126,20 +128,20 @@ as_pip(struct arena *a, struct step *step)
     }
     PUSH(a, args, "--");
     strv_extend(a, &args, strv_from(a, step->words.operands, 2));
-    step->tool = TOOL_PIP;
+    step->grammar = &pip_grammar;
+    step->frontend = &pip_frontend;
     step->program = STRV(a, "python3", "-m", "pip");
     step->args = args;
-    return pip_parse(a, step);
+    return pip_grammar.parse(a, step);
 }
 
-struct verdict
+static struct verdict
 uv_parse(struct arena *a, struct step *step)
 {
     struct words *words = &step->words;
-    strv args = step->tool == TOOL_UVX ? STRV(a, "tool", "run") : (strv){ 0 };
+    strv args = step->frontend == &uvx_frontend ? STRV(a, "tool", "run") : (strv){ 0 };
     size_t implied = args.n;
     strv_extend(a, &args, step->args);
-    step->ecosystem = ECO_PIP;
     struct verdict v = read_words(a, args, words);
     words->options_end -= implied;
     size_t n = verb_length(words), row = 0;
@@ -167,3 +169,5 @@ uv_parse(struct arena *a, struct step *step)
     }
     return v;
 }
+
+const struct grammar uv_grammar = { .manager = "uv", .ecosystem = &pypi_ecosystem, .parse = uv_parse };

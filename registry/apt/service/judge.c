@@ -1,6 +1,7 @@
 /* A third party's apt package is as old as its file. */
 #include "service/judge.h"
 #include "lib/base/url.h"
+#include "registry/apt/names.h"
 #include "registry/apt/sources.h"
 
 #include <sys/stat.h>
@@ -43,11 +44,12 @@ judge_apt(struct arena *a, const struct snapshot *s, const struct json *package,
     const struct rules *rules = &s->rules;
     const char *uri = text_or(json_get_text(package, "source"), ""), *archive = archive_of(a, uri);
     struct registry registry = { .url = text_or(archive, url_redact(a, uri)),
-                                 .min_release_age = rules->policy.of[ECO_APT].upstream.min_release_age };
-    EACH (source, rules->policy.of[ECO_APT].sources)
+                                 .min_release_age =
+                                     policy_section(&rules->policy, &apt_ecosystem)->upstream.min_release_age };
+    EACH (source, policy_section(&rules->policy, &apt_ecosystem)->sources)
         if (text_starts(url_normal(a, uri), source->url))
             registry.min_release_age = source->min_release_age;
-    struct facts facts = { .ecosystem = ECO_APT,
+    struct facts facts = { .ecosystem = &apt_ecosystem,
                            .name = json_get_text(package, "name"),
                            .version = text_or(json_get_text(package, "range"), ""),
                            .registry = &registry,

@@ -1,7 +1,7 @@
 #include "registry/npm/service/contents.h"
 
 #include "lib/base/digest.h"
-#include "lib/command/lockfile.h"
+#include "manager/npm/grammar/lockfile.h"
 #include "registry/npm/service/manifest.h"
 #include "registry/npm/service/tarball.h"
 

@@ -2,6 +2,7 @@
 #include "service/index.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
 #include "service/screen.h"
 
@@ -118,7 +119,7 @@ scripts_notice(struct exchange *x, const char *name, const char *version, const 
 {
     if (!x->run->options.anonymous || (x->view_flags & VIEW_EXEMPT) || !npm_manifest_has_scripts(entry) ||
         text_eq(http_header(&x->request, "npm-command"), "exec") ||
-        patterns_match(&x->snapshot->rules.policy.of[ECO_NPM].scripts, name, version, false))
+        patterns_match(&policy_section(&x->snapshot->rules.policy, &npm_ecosystem)->scripts, name, version, false))
         return "";
     return text_format(x->arena, "Cache-Control: no-store\r\nnpm-notice: pkgwicket: %s\r\n",
                        release_skipped_scripts(x->arena, STRV(x->arena, name)));
@@ -187,18 +188,18 @@ npm_index_serve(struct exchange *x, const char *target)
                    *scope = text_basename(text_dirname(a, folder));
         name = *scope == '@' ? text_format(a, "%s/%s", scope, text_basename(folder)) : text_basename(folder);
     }
-    const struct registry *registry = run_registry(x->run, &x->snapshot->rules.policy, ECO_NPM, name);
+    const struct registry *registry = run_registry(x->run, &x->snapshot->rules.policy, &npm_ecosystem, name);
     if (!registry) {
-        index_refuse(x, index_no_registry(a, ECO_NPM));
+        index_refuse(x, index_no_registry(a, &npm_ecosystem));
     } else if (*target == '/' && (mark == path || !text_among(x->request.method, "GET HEAD"))) {
         send_on(x, registry->url, target);
-    } else if (!ecosystems[ECO_NPM].name_valid(name)) {
+    } else if (!npm_ecosystem.name_valid(name)) {
         http_respond(x->connection, 404, "Not Found", "", "");
     } else {
         const char *command = http_header(&x->request, "npm-command");
         bool whole =
             !mark && x->run->options.anonymous && !text_among(command, "install ci update exec uninstall dedupe prune");
-        struct view view = run_view(a, x->run, x->snapshot, ECO_NPM, registry, name,
+        struct view view = run_view(a, x->run, x->snapshot, &npm_ecosystem, registry, name,
                                     x->view_flags | RUN_SERVED | (whole ? RUN_WHOLE : 0));
         struct verdict absence = view_absence(&view, NULL);
         if (verdict_stops(absence))

@@ -1,6 +1,7 @@
 #include "registry/npm/service/manifest.h"
 
 #include "lib/command/step.h"
+#include "registry/npm/names.h"
 
 static bool
 is_bundled(const struct json *entry, const char *name)
@@ -27,7 +28,7 @@ npm_manifest_dependencies(struct arena *a, const struct json *entry, const char 
                 is_bundled(entry, item->key))
                 continue;
             /* npm takes a source under any name, so one under a malformed name must be seen too. */
-            const char *name = ecosystems[ECO_NPM].name_valid(item->key) ? item->key : odd ? "unnamed" : NULL;
+            const char *name = npm_ecosystem.name_valid(item->key) ? item->key : odd ? "unnamed" : NULL;
             if (!name || verdict_stops(npm_dependency(a, name, range, &package)))
                 continue;
             package.conditional = !text_eq(list->key, "dependencies");

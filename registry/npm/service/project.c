@@ -2,6 +2,7 @@
 #include "service/project.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
 
 /* What npm reads of a release while it installs, and copies to a lockfile. */
@@ -83,7 +84,7 @@ read_versions(struct project *p, struct json_reader *r)
                           *deprecated = json_get(entry, "deprecated");
         /* What npm leaves in the place of a package that it took down is not a release. */
         bool placeholder = text_starts(version.data, "0.0.") && strstr(version.data, "-security");
-        if (r->failed || placeholder || !ecosystems[ECO_NPM].version_valid(version.data) ||
+        if (r->failed || placeholder || !npm_ecosystem.version_valid(version.data) ||
             !project_accepts_url(p, npm_manifest_tarball(entry)))
             continue;
         buf_clear(&text);

@@ -7,6 +7,7 @@
 #include "lib/base/digest.h"
 #include "lib/base/url.h"
 #include "lib/command/step.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/html.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/ahead.h"
@@ -26,7 +27,7 @@ struct page {
 static const struct registry *
 registry_named(struct exchange *x, const char *id)
 {
-    const struct ecosystem_policy *p = &x->snapshot->rules.policy.of[ECO_PIP];
+    const struct policy_section *p = policy_section(&x->snapshot->rules.policy, &pypi_ecosystem);
     const struct registry *found = text_eq(id, "simple") && p->upstream.url ? &p->upstream : NULL;
     EACH (source, p->sources)
         if (text_eq(id, registry_id(x->arena, source)))
@@ -118,7 +119,7 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
 {
     struct arena *a = x->arena;
     struct http_connection *c = x->connection;
-    struct page p = { x, run_view(a, x->run, x->snapshot, ECO_PIP, registry, name, x->view_flags | RUN_SERVED),
+    struct page p = { x, run_view(a, x->run, x->snapshot, &pypi_ecosystem, registry, name, x->view_flags | RUN_SERVED),
                       .yank = true };
     struct verdict absence = view_absence(&p.view, NULL);
     if (absence.reason == REASON_NOT_FOUND && !x->run->options.anonymous) {
@@ -129,7 +130,7 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
         index_refuse(x, absence);
         return;
     }
-    run_prefetch(x->run, (struct guess){ ECO_PIP, registry->url, name, "" });
+    run_prefetch(x->run, (struct guess){ &pypi_ecosystem, registry->url, name, "" });
     const struct release *newest = view_best(&p.view, "", VIEW_ANY);
     if (newest && !view_best(&p.view, "", VIEW_PASSING) && !view_passes(&p.view, newest)) {
         /* Nothing to fall back to. pip shows a reason only when it is refused a file, so it is left to ask for one. */
@@ -137,10 +138,11 @@ serve_page(struct exchange *x, const struct registry *registry, const char *name
         if (p.yank)
             run_stop(a, x->run, x->snapshot, view_verdict(&p.view, newest));
     }
-    p.address = text_format(
-        a, "http://%s" URL_GATE_SEGMENT "/pip/%s/%s/", index_authority(x),
-        registry->url == x->snapshot->rules.policy.of[ECO_PIP].upstream.url ? "simple" : registry_id(a, registry),
-        name);
+    p.address = text_format(a, "http://%s" URL_GATE_SEGMENT "/pip/%s/%s/", index_authority(x),
+                            registry->url == policy_section(&x->snapshot->rules.policy, &pypi_ecosystem)->upstream.url
+                                ? "simple"
+                                : registry_id(a, registry),
+                            name);
     p.through_gate = x->run->options.elevated ||
                      (!x->run->options.locking && network_credential(&x->snapshot->network, registry->url));
 
@@ -246,7 +248,7 @@ serve_named_file(struct exchange *x, const struct registry *registry, const char
     struct arena *a = x->arena;
     bool metadata = text_ends(filename, ".metadata");
     filename = text_slice(a, filename, strlen(filename) - (metadata ? strlen(".metadata") : 0));
-    struct view view = run_view(a, x->run, x->snapshot, ECO_PIP, registry, name, x->view_flags);
+    struct view view = run_view(a, x->run, x->snapshot, &pypi_ecosystem, registry, name, x->view_flags);
     if (view.project->state == PROJECT_UNAVAILABLE && !url) {
         index_refuse(x, view_absence(&view, NULL));
         return true;
@@ -268,12 +270,12 @@ pip_index_serve(struct exchange *x, const char *path)
 {
     strv parts = text_split(x->arena, path, "/");
     const struct registry *registry = parts.n ? registry_named(x, parts.v[0]) : NULL;
-    const char *name = parts.n > 1 ? ecosystems[ECO_PIP].name_normal(x->arena, url_decode(x->arena, parts.v[1])) : NULL;
+    const char *name = parts.n > 1 ? pypi_ecosystem.name_normal(x->arena, url_decode(x->arena, parts.v[1])) : NULL;
     if (!registry)
-        index_refuse(x, index_no_registry(x->arena, ECO_PIP));
-    else if (parts.n == 2 && ecosystems[ECO_PIP].name_valid(name))
+        index_refuse(x, index_no_registry(x->arena, &pypi_ecosystem));
+    else if (parts.n == 2 && pypi_ecosystem.name_valid(name))
         serve_page(x, registry, name);
-    else if (parts.n != 3 || !ecosystems[ECO_PIP].name_valid(name) ||
+    else if (parts.n != 3 || !pypi_ecosystem.name_valid(name) ||
              !serve_named_file(x, registry, name, url_decode(x->arena, parts.v[2]), NULL))
         http_respond(x->connection, 404, "Not Found", "", "");
 }
@@ -285,16 +287,16 @@ serve_url_of(struct exchange *x, const struct registry *registry, const char *ur
     const char *page = text_after(url_normal(a, url), registry->url),
                *filename = url_decode(a, text_basename(text_slice(a, url, strcspn(url, "?#"))));
     const char *name =
-        page && text_ends(page, "/") ? ecosystems[ECO_PIP].name_normal(a, text_slice(a, page, strlen(page) - 1)) : NULL;
-    if (ecosystems[ECO_PIP].name_valid(name)) {
+        page && text_ends(page, "/") ? pypi_ecosystem.name_normal(a, text_slice(a, page, strlen(page) - 1)) : NULL;
+    if (pypi_ecosystem.name_valid(name)) {
         serve_page(x, registry, name);
         return true;
     }
     /* The name ends at a dash that a digit follows, and may hold such dashes itself. */
     int tries = 0;
     for (const char *dash = filename; *dash && (dash = strchr(dash + 1, '-')) && tries < 4;) {
-        name = ecosystems[ECO_PIP].name_normal(a, text_slice(a, filename, (size_t)(dash - filename)));
-        if (strspn(dash + 1, TEXT_DIGITS) && ecosystems[ECO_PIP].name_valid(name) && ++tries &&
+        name = pypi_ecosystem.name_normal(a, text_slice(a, filename, (size_t)(dash - filename)));
+        if (strspn(dash + 1, TEXT_DIGITS) && pypi_ecosystem.name_valid(name) && ++tries &&
             serve_named_file(x, registry, name, filename, url))
             return true;
     }
@@ -305,7 +307,7 @@ serve_url_of(struct exchange *x, const struct registry *registry, const char *ur
 bool
 pip_index_serve_url(struct exchange *x, const char *url)
 {
-    const struct ecosystem_policy *p = &x->snapshot->rules.policy.of[ECO_PIP];
+    const struct policy_section *p = policy_section(&x->snapshot->rules.policy, &pypi_ecosystem);
     if (text_starts(p->upstream.url, "http:") && serve_url_of(x, &p->upstream, url))
         return true;
     EACH (source, p->sources)

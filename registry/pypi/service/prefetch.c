@@ -2,7 +2,9 @@
  * Managers ask for a tree one level at a time, and pip one package at a time. The service walks the same tree ahead of
  * them. What it finds is only a guess at what they will ask for, and decides nothing.
  */
+#include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/ahead.h"
 #include "service/run.h"
@@ -33,7 +35,8 @@ follow_npm(const struct task *t, const struct view *view)
     EACH (each, dependencies)
         if (each->origin == ORIGIN_REGISTRY &&
             !json_get_bool(json_get(json_get(entry, "peerDependenciesMeta"), each->name), "optional"))
-            run_prefetch(t->run, (struct guess){ .ecosystem = ECO_NPM, .name = each->name, .range = each->range });
+            run_prefetch(t->run,
+                         (struct guess){ .ecosystem = &npm_ecosystem, .name = each->name, .range = each->range });
 }
 
 /* Root's pip has no cache and gets every file from the gate, so a wheel that fits any machine is fetched whole. */
@@ -57,7 +60,7 @@ follow_pip(const struct task *t, const struct view *view)
         wheel_read_end(a, file, &requirements);
     EACH (each, requirements)
         if (each->origin == ORIGIN_REGISTRY && !strstr(text_or(strchr(each->typed, ';'), ""), "extra"))
-            run_prefetch(t->run, (struct guess){ ECO_PIP, t->guess.registry, each->name, each->range,
+            run_prefetch(t->run, (struct guess){ &pypi_ecosystem, t->guess.registry, each->name, each->range,
                                                  .shallow = each->conditional });
     if (whole)
         ahead_fetch(view->snapshot, view->project, url, AHEAD_WHOLE);
@@ -76,7 +79,7 @@ walk(const struct task *t)
         return;
     struct view view = run_view(&scratch, t->run, s, g->ecosystem, registry, g->name, 0);
     if (!g->shallow)
-        (g->ecosystem == ECO_NPM ? follow_npm : follow_pip)(t, &view);
+        (g->ecosystem == &npm_ecosystem ? follow_npm : follow_pip)(t, &view);
 }
 
 static void
@@ -93,7 +96,7 @@ static struct task *
 new_task(struct run *run, struct guess g)
 {
     SCRATCH(scratch);
-    const char *key = g.ecosystem == ECO_NPM
+    const char *key = g.ecosystem == &npm_ecosystem
                           ? text_format(&scratch, "%s@%s", g.name, g.range)
                           : text_format(&scratch, "%s %d %s", g.name, g.shallow, text_or(g.registry, ""));
     struct arena *a = &run->arena;

@@ -2,6 +2,7 @@
 #include "service/project.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/html.h"
 
 /* NULL for a file that pip would not take as this project's. */
@@ -16,10 +17,10 @@ version_of(struct arena *a, const char *name, const char *filename)
     if (!stem || strlen(stem) > 500 || !text_only(stem, TEXT_ALNUM "-_.+!"))
         return NULL;
     for (const char *dash = stem; (dash = strchr(dash + 1, '-'));) {
-        if (!text_eq(ecosystems[ECO_PIP].name_normal(a, text_slice(a, stem, (size_t)(dash - stem))), name))
+        if (!text_eq(pypi_ecosystem.name_normal(a, text_slice(a, stem, (size_t)(dash - stem))), name))
             continue;
         const char *version = text_ends(filename, ".whl") ? text_slice(a, dash + 1, strcspn(dash + 1, "-")) : dash + 1;
-        return ecosystems[ECO_PIP].version_valid(version) ? version : NULL;
+        return pypi_ecosystem.version_valid(version) ? version : NULL;
     }
     return NULL;
 }
@@ -149,7 +150,7 @@ read_html(struct project *p, struct blob_cursor *cursor, const char *url)
             text_eq(json_get_text(tag, "name"), "pypi:project-status") && quarantines(json_get(tag, "content"));
     }
     const char *start = blob_text(&page, cursor->blob, 0, cursor->blob->len < 4096 ? cursor->blob->len : 4096);
-    bool named = start && strstr(ecosystems[ECO_PIP].name_normal(&page, start), text_format(&page, "for %s", p->name));
+    bool named = start && strstr(pypi_ecosystem.name_normal(&page, start), text_format(&page, "for %s", p->name));
     if (ok && !cursor->reader.failed && (p->releases.n || named || quarantined))
         p->state = quarantined ? PROJECT_QUARANTINED : PROJECT_LISTED;
 }
@@ -230,11 +231,11 @@ pip_project_load(const struct snapshot *s, struct project *p)
         .header =
             "Accept: application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
     };
-    const struct registry *registry = policy_registry(&s->rules.policy, ECO_PIP, p->registry);
+    const struct registry *registry = policy_registry(&s->rules.policy, &pypi_ecosystem, p->registry);
     if (project_fetch(&scratch, s, p, &f))
         pip_project_read(p, &f.body, f.final_url);
     blob_free(&f.body);
-    if (f.status == 403 && registry != &s->rules.policy.of[ECO_PIP].upstream)
+    if (f.status == 403 && registry != &policy_section(&s->rules.policy, &pypi_ecosystem)->upstream)
         p->state = PROJECT_MISSING; /* how an index in an object store, such as PyTorch's, says so */
     if (p->state == PROJECT_LISTED &&
         (!registry || registry->min_name_age || registry->min_release_age || s->rules.policy.as_of))

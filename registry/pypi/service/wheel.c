@@ -1,6 +1,7 @@
 #include "registry/pypi/service/wheel.h"
 
 #include "lib/command/step.h"
+#include "registry/pypi/names.h"
 #include "service/zip.h"
 
 #include <strings.h>

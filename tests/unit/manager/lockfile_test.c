@@ -1,4 +1,5 @@
-#include "lib/command/lockfile.h"
+#include "manager/npm/grammar/lockfile.h"
+#include "manager/pip/grammar/lockfile.h"
 #include "tests/unit/suite.h"
 
 static const char *

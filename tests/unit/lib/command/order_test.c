@@ -1,10 +1,15 @@
 #include "lib/command/order.h"
+#include "manager/apt/grammar/grammar.h"
+#include "manager/npm/grammar/grammar.h"
+#include "manager/pip/grammar/grammar.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "tests/unit/suite.h"
 
 static struct step
-step_with(enum ecosystem ecosystem, const char *spec)
+step_with(const struct grammar *grammar, const char *spec)
 {
-    struct step step = { .ecosystem = ecosystem, .verb = "install", .elevated = true };
+    struct step step = { .grammar = grammar, .ecosystem = grammar->ecosystem, .verb = "install", .elevated = true };
     assert_verdict(step_add_package(a, &step, spec), "allow");
     return step;
 }
@@ -43,15 +48,15 @@ TEST(every_kept_option_with_a_value_has_a_grammar_for_it)
 
 TEST(an_item_is_written_from_its_fields)
 {
-    struct step step = step_with(ECO_PIP, "Rich [ a , b ] ( >= 13 , <14 ) ;os_name=='posix'");
+    struct step step = step_with(&pip_grammar, "Rich [ a , b ] ( >= 13 , <14 ) ;os_name=='posix'");
     assert_text(first_item(&step), "Rich[a,b]>=13,<14 ; os_name == \"posix\"");
-    step = step_with(ECO_NPM, "mine@npm:@scope/name@^1.2 || 3");
+    step = step_with(&npm_grammar, "mine@npm:@scope/name@^1.2 || 3");
     assert_text(first_item(&step), "mine@npm:@scope/name@^1.2 || 3");
 }
 
 TEST(a_field_that_breaks_its_grammar_makes_no_order)
 {
-    struct step step = step_with(ECO_PIP, "a");
+    struct step step = step_with(&pip_grammar, "a");
     struct package *package = step.packages.v, clean = *package;
     package->range = "==1 --pre";
     assert_text(first_item(&step), "bad-name");
@@ -71,7 +76,7 @@ TEST(a_field_that_breaks_its_grammar_makes_no_order)
 
 TEST(a_file_is_ordered_only_as_roots_own_copy)
 {
-    struct step step = step_with(ECO_PIP, "/home/agent/a-1-py3-none-any.whl");
+    struct step step = step_with(&pip_grammar, "/home/agent/a-1-py3-none-any.whl");
     assert_text(first_item(&step), "bad-name");
     step.packages.v->pinned = "/var/cache/a-1-py3-none-any.whl --pre";
     assert_text(first_item(&step), "bad-name");
@@ -81,7 +86,7 @@ TEST(a_file_is_ordered_only_as_roots_own_copy)
 
 TEST(an_option_is_ordered_only_from_the_allow_list_and_with_a_valid_value)
 {
-    struct step step = step_with(ECO_PIP, "a");
+    struct step step = step_with(&pip_grammar, "a");
     PUSH(a, step.kept, (struct given){ .option.name = "retries", .value = "3", .typed = "--retries" });
     assert_text(first_item(&step), "a");
     step.kept.v->value = "3 --pre";
@@ -92,7 +97,7 @@ TEST(an_option_is_ordered_only_from_the_allow_list_and_with_a_valid_value)
 
 TEST(a_derived_order_leaves_the_first_as_it_was)
 {
-    struct step step = step_with(ECO_PIP, "a>1");
+    struct step step = step_with(&pip_grammar, "a>1");
     const struct order *order;
     step.packages.v->listed = true;
     step.packages.v->hashes = STRV(a, "sha256:00");

@@ -1,4 +1,5 @@
 #include "lib/base/shell.h"
+#include "lib/command/order.h"
 #include "lib/command/plan.h"
 #include "tests/unit/suite.h"
 
@@ -11,13 +12,13 @@ static struct verdict
 judge_under(const char *policy, const char *command)
 {
     strv words;
-    const struct plan_world world = { .sudo = text_starts(command, "sudo ") };
+    const struct rules rules = { .policy = *policy_of(policy), .fault = ALLOW };
+    const struct plan_world world = { .sudo = text_starts(command, "sudo "), .rules = &rules };
     assert_true(shell_split(a, command, &words));
-    if (!plan_find(a, &world, strv_from(a, words, world.sudo), &plan))
-        return PASS;
-    struct verdict v = plan_judge(a, &world, policy_of(policy), &plan);
+    plan = plan_make(a, &world, strv_from(a, words, world.sudo));
+    struct verdict v = plan.verdict;
     for (size_t i = 0; v.reason == VERDICT_ALLOW && i < plan.steps.n; i++)
-        v = verdicts_gravest(step_offline_holds(a, &plan.steps.v[i].step, policy_of(policy)));
+        v = verdicts_gravest(step_offline_holds(a, plan.steps.v[i], policy_of(policy)));
     return v;
 }
 
@@ -32,14 +33,14 @@ static const char *
 runs(const char *command)
 {
     assert_verdict(judge(command), "allow");
-    return plan.steps.v[0].step.elevated ? strv_join(a, step_argv(a, &plan.steps.v[0].step), " ") : "own rights";
+    return plan.steps.v[0]->elevated ? strv_join(a, step_argv(a, plan.steps.v[0]), " ") : "own rights";
 }
 
 static const char *
 names(const char *command)
 {
     judge(command);
-    return packages_of(&plan.steps.v[0].step);
+    return packages_of(plan.steps.v[0]);
 }
 
 TEST(apt_keeps_the_options_that_change_the_outcome)
@@ -99,11 +100,11 @@ TEST(a_script_of_gated_commands_is_a_plan)
 {
     assert_verdict(judge("sudo timeout 2m sh -c 'apt-get update; TZ=UTC apt-get install a && pip install b'"), "allow");
     assert_int_equal(plan.steps.n, 3);
-    assert_false(plan.steps.v[1].after_success);
-    assert_true(plan.steps.v[2].after_success);
-    assert_text(env_get(plan.steps.v[1].step.env, "TZ"), "UTC");
-    assert_null(env_get(plan.steps.v[2].step.env, "TZ"));
-    assert_int_equal(plan.steps.v[2].step.timeout, 120);
+    assert_false(plan.steps.v[1]->typed->after_success);
+    assert_true(plan.steps.v[2]->typed->after_success);
+    assert_text(env_get(plan.steps.v[1]->env, "TZ"), "UTC");
+    assert_null(env_get(plan.steps.v[2]->env, "TZ"));
+    assert_int_equal(plan.steps.v[2]->timeout, 120);
     assert_verdict(judge("sudo sh -c 'apt-get update && id'"), "pass");
     assert_verdict(judge("sudo sh -c 'apt-get update && apt-get remove sudo'"), "protected");
 }

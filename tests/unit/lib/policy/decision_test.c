@@ -1,16 +1,18 @@
 #include "lib/policy/release.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "tests/unit/suite.h"
 
 static struct decision made[] = {
     { "1",
       true,
-      { SUBJECT_RELEASE, ECO_NPM, "a.js", "1.0.0" },
+      { SUBJECT_RELEASE, &npm_ecosystem, "a.js", "1.0.0" },
       .by = "ann",
       .why = "\"needed\"\n",
       .time = 1767225600 },
-    { "2", true, { SUBJECT_GIT, ECO_PIP, .source = "git+https://example.org/b" }, "00ff", .by = "ann" },
-    { "3", false, { SUBJECT_RELEASE, ECO_PIP, "c", "1" }, .by = "ann" },
-    { "4", true, { SUBJECT_RELEASE, ECO_PIP, "d", "1" }, .by = "ann", .until = 1767225600 },
+    { "2", true, { SUBJECT_GIT, &pypi_ecosystem, .source = "git+https://example.org/b" }, "00ff", .by = "ann" },
+    { "3", false, { SUBJECT_RELEASE, &pypi_ecosystem, "c", "1" }, .by = "ann" },
+    { "4", true, { SUBJECT_RELEASE, &pypi_ecosystem, "d", "1" }, .by = "ann", .until = 1767225600 },
 };
 static const decisionv decisions = { made, COUNT(made), 0 };
 
@@ -37,8 +39,8 @@ TEST(damaged_decisions_are_an_error)
 TEST(an_export_is_a_policy_with_the_approvals_in_force)
 {
     const struct policy *p = policy_of(decisions_export(a, decisions, 1767225600));
-    assert_true(patterns_match(&p->of[ECO_NPM].allow, "a.js", "1.0.0", false));
-    assert_int_equal(p->of[ECO_PIP].allow.n, 0);
+    assert_true(patterns_match(&policy_section(p, &npm_ecosystem)->allow, "a.js", "1.0.0", false));
+    assert_int_equal(policy_section(p, &pypi_ecosystem)->allow.n, 0);
     assert_text(release_foreign_pin(p, (decisionv){ 0 }, &made[1].subject, 0), "00ff");
 }
 

@@ -1,4 +1,6 @@
 #include "lib/base/date.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "tests/unit/suite.h"
 
 static const char *
@@ -15,9 +17,9 @@ TEST(the_defaults_enforce_both_ages)
 {
     const struct policy *p = policy_of("");
     assert_false(p->observe);
-    for (enum ecosystem e = ECO_PIP; e <= ECO_NPM; e++) {
-        assert_int_equal(p->of[e].upstream.min_name_age, 30 * DAY);
-        assert_int_equal(p->of[e].upstream.min_release_age, 7 * DAY);
+    EACH_SERVED_ECOSYSTEM (e) {
+        assert_int_equal(policy_section(p, e)->upstream.min_name_age, 30 * DAY);
+        assert_int_equal(policy_section(p, e)->upstream.min_release_age, 7 * DAY);
     }
 }
 
@@ -29,9 +31,9 @@ TEST(a_later_setting_wins_and_lists_add_up)
     struct error error;
     assert_true(policy_parse(a, files, COUNT(files), &p, &error));
     assert_int_equal(p.max_names, 6);
-    assert_text(policy_denies(&p, ECO_PIP, "a", NULL), "deny");
-    assert_text(policy_denies(&p, ECO_PIP, "b", NULL), "deny");
-    assert_null(policy_denies(&p, ECO_NPM, "a", NULL));
+    assert_text(policy_denies(&p, &pypi_ecosystem, "a", NULL), "deny");
+    assert_text(policy_denies(&p, &pypi_ecosystem, "b", NULL), "deny");
+    assert_null(policy_denies(&p, &npm_ecosystem, "a", NULL));
 }
 
 TEST(a_fault_in_the_policy_names_its_line)
@@ -48,8 +50,9 @@ TEST(an_upstream_is_secure_and_holds_no_secret)
 {
     assert_holds(fault_in("pip = { upstream = \"http://example.org\"; };"), "needs an HTTPS address");
     assert_holds(fault_in("pip = { upstream = \"https://u:p@example.org\"; };"), "holds credentials");
-    assert_text(policy_of("pip = { upstream = \"http://127.0.0.1:81/a\"; };")->of[ECO_PIP].upstream.url,
-                "http://127.0.0.1:81/a/");
+    assert_text(
+        policy_section(policy_of("pip = { upstream = \"http://127.0.0.1:81/a\"; };"), &pypi_ecosystem)->upstream.url,
+        "http://127.0.0.1:81/a/");
 }
 
 TEST(a_source_inherits_ages_and_serves_its_scope)
@@ -57,20 +60,20 @@ TEST(a_source_inherits_ages_and_serves_its_scope)
     const struct policy *p =
         policy_of("npm = { upstream = \"https://example.org\"; sources = ( { url = \"https://a.example.org\"; scope = "
                   "\"@a\"; }, { url = \"https://b.example.org\"; min_release_age = 0; } ); min_name_age = \"1w\"; };");
-    assert_int_equal(policy_registry_for(p, ECO_NPM, "@a/x")->min_name_age, 7 * DAY);
-    assert_text(policy_registry_for(p, ECO_NPM, "@a/x")->url, "https://a.example.org/");
-    assert_text(policy_registry_for(p, ECO_NPM, "@ab/x")->url, "https://example.org/");
-    assert_int_equal(policy_registry(p, ECO_NPM, "https://b.example.org")->min_name_age, 0);
-    assert_null(policy_registry(p, ECO_NPM, "https://b.example.org/other"));
+    assert_int_equal(policy_registry_for(p, &npm_ecosystem, "@a/x")->min_name_age, 7 * DAY);
+    assert_text(policy_registry_for(p, &npm_ecosystem, "@a/x")->url, "https://a.example.org/");
+    assert_text(policy_registry_for(p, &npm_ecosystem, "@ab/x")->url, "https://example.org/");
+    assert_int_equal(policy_registry(p, &npm_ecosystem, "https://b.example.org")->min_name_age, 0);
+    assert_null(policy_registry(p, &npm_ecosystem, "https://b.example.org/other"));
 }
 
 TEST(only_denies_every_other_name)
 {
     const struct policy *p = policy_of("pip = { only = [ \"a\", \"b@1.0\" ]; };");
-    assert_null(policy_denies(p, ECO_PIP, "a", "2"));
-    assert_null(policy_denies(p, ECO_PIP, "b", NULL));
-    assert_text(policy_denies(p, ECO_PIP, "b", "2"), "only");
-    assert_text(policy_denies(p, ECO_PIP, "c", NULL), "only");
+    assert_null(policy_denies(p, &pypi_ecosystem, "a", "2"));
+    assert_null(policy_denies(p, &pypi_ecosystem, "b", NULL));
+    assert_text(policy_denies(p, &pypi_ecosystem, "b", "2"), "only");
+    assert_text(policy_denies(p, &pypi_ecosystem, "c", NULL), "only");
 }
 
 TEST(the_hash_follows_the_settings_but_not_comments_or_the_run)

@@ -1,5 +1,7 @@
 #include "lib/base/date.h"
 #include "lib/policy/release.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 #include "tests/unit/suite.h"
 
 static const time_t now = 1767225600; /* 2026-01-01 */
@@ -8,7 +10,7 @@ static const struct registry registry = { "https://example.org/", NULL, 30L * DA
 static struct facts
 aged(time_t name_age, time_t release_age)
 {
-    return (struct facts){ ECO_PIP, "a", "1.0", &registry, now, now - name_age, now - release_age };
+    return (struct facts){ &pypi_ecosystem, "a", "1.0", &registry, now, now - name_age, now - release_age };
 }
 
 static struct verdict
@@ -71,7 +73,7 @@ TEST(as_of_stops_the_clock)
 
 TEST(a_decision_is_for_one_release_and_until_its_time)
 {
-    struct decision d = { "id",        true,        { SUBJECT_RELEASE, ECO_PIP, "a", "1.0.0" },
+    struct decision d = { "id",        true,        { SUBJECT_RELEASE, &pypi_ecosystem, "a", "1.0.0" },
                           .by = "ann", .time = now, .until = now + 1 };
     const decisionv decisions = { &d, 1, 1 };
     struct facts f = aged(DAY, DAY), other = f;
@@ -88,10 +90,10 @@ TEST(a_decision_is_for_one_release_and_until_its_time)
 
 TEST(only_an_exact_version_is_a_pin)
 {
-    assert_text(release_pinned(ECO_PIP, "== 1.0"), "1.0");
-    assert_text(release_pinned(ECO_NPM, "1.0.0"), "1.0.0");
-    assert_null(release_pinned(ECO_PIP, "==1.*"));
-    assert_null(release_pinned(ECO_NPM, "1.0"));
+    assert_text(release_pinned(&pypi_ecosystem, "== 1.0"), "1.0");
+    assert_text(release_pinned(&npm_ecosystem, "1.0.0"), "1.0.0");
+    assert_null(release_pinned(&pypi_ecosystem, "==1.*"));
+    assert_null(release_pinned(&npm_ecosystem, "1.0"));
 }
 
 TEST(an_unlisted_build_needs_the_sandbox_and_the_policys_leave)

@@ -1,6 +1,9 @@
 #include "lib/threat/advisory.h"
 
 #include "lib/base/json_read.h"
+#include "registry/apt/names.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 #include <setjmp.h>
 #include <stdint.h>
@@ -59,7 +62,7 @@ opened(struct buf index)
 }
 
 static const char *
-find(struct buf index, enum ecosystem e, const char *name, const char *version)
+find(struct buf index, const struct ecosystem *e, const char *name, const char *version)
 {
     struct advisories feed = opened(index);
     return text_or(advisories_find(&feed, e, name, version, (strv){ 0 }), "none");
@@ -67,9 +70,9 @@ find(struct buf index, enum ecosystem e, const char *name, const char *version)
 
 /* LISTED and CLEAN are versions, and "all" asks without one. */
 static void
-expect(enum ecosystem e, const char *what, const char *listed, const char *clean)
+expect(const struct ecosystem *e, const char *what, const char *listed, const char *clean)
 {
-    struct buf index = INDEX(record("MAL-1", e == ECO_PIP ? "PyPI" : "npm", "p", what));
+    struct buf index = INDEX(record("MAL-1", e == &pypi_ecosystem ? "PyPI" : "npm", "p", what));
     strv versions = text_split(&arena, text_format(&arena, "%s %s", listed, clean), " ");
     EACH (version, versions) {
         bool found = text_eq(find(index, e, "p", text_eq(*version, "all") ? NULL : *version), "MAL-1");
@@ -82,61 +85,63 @@ static void
 one_bad_release_leaves_the_others(void **state)
 {
     (void)state;
-    expect(ECO_NPM, "'versions':['5.6.1']", "5.6.1", "5.6.0 5.6.10 5.6.1-rc.1 all");
-    expect(ECO_PIP, "'versions':['1.0','odd']", "1.0 1.0.0 odd", "1.0.post1 other all");
+    expect(&npm_ecosystem, "'versions':['5.6.1']", "5.6.1", "5.6.0 5.6.10 5.6.1-rc.1 all");
+    expect(&pypi_ecosystem, "'versions':['1.0','odd']", "1.0 1.0.0 odd", "1.0.post1 other all");
 }
 
 static void
 an_open_range_from_zero_covers_every_version(void **state)
 {
     (void)state;
-    expect(ECO_NPM, EVERY, "all 0.0.0-0 99.0.0 odd", "");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'0'},{'limit':'*'}"), "all 0.dev0", "");
-    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.0.0 2.0.0", "1.0.0-rc.1 all");
+    expect(&npm_ecosystem, EVERY, "all 0.0.0-0 99.0.0 odd", "");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'0'},{'limit':'*'}"), "all 0.dev0", "");
+    expect(&npm_ecosystem, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.0.0 2.0.0", "1.0.0-rc.1 all");
 }
 
 static void
 fixed_is_outside_a_range_and_last_affected_inside(void **state)
 {
     (void)state;
-    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'0'},{'fixed':'1.10.0'}"), "0.0.0-a 1.9.0 1.10.0-a", "1.10.0 all");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1'},{'last_affected':'2'}"), "1.0 2.0", "1rc1 2.post1 all");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'last_affected':'2'},{'introduced':'2'}"), "2", "1 3");
+    expect(&npm_ecosystem, RANGE("SEMVER", "{'introduced':'0'},{'fixed':'1.10.0'}"), "0.0.0-a 1.9.0 1.10.0-a",
+           "1.10.0 all");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'1'},{'last_affected':'2'}"), "1.0 2.0",
+           "1rc1 2.post1 all");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'last_affected':'2'},{'introduced':'2'}"), "2", "1 3");
 }
 
 static void
 events_count_in_any_order(void **state)
 {
     (void)state;
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'fixed':'4'},{'introduced':'3'},{'fixed':'2'},{'introduced':'1'}"), "1 3.5",
-           "0.5 2 2.5 4");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'2'},{'fixed':'3'},{'introduced':'1'},{'fixed':'2'}"), "1 2 2.5",
-           "3");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'fixed':'2'},{'introduced':'2'}"), "", "1 2 3");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'fixed':'4'},{'introduced':'3'},{'fixed':'2'},{'introduced':'1'}"),
+           "1 3.5", "0.5 2 2.5 4");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'2'},{'fixed':'3'},{'introduced':'1'},{'fixed':'2'}"),
+           "1 2 2.5", "3");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'fixed':'2'},{'introduced':'2'}"), "", "1 2 3");
 }
 
 static void
 a_version_must_be_below_one_limit(void **state)
 {
     (void)state;
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'limit':'3'},{'introduced':'0'},{'limit':'2'}"), "1 2.5", "3 4 all");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1'},{'limit':'2'},{'limit':'*'}"), "1 9", "0.5");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'limit':'3'},{'introduced':'0'},{'limit':'2'}"), "1 2.5", "3 4 all");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'1'},{'limit':'2'},{'limit':'*'}"), "1 9", "0.5");
 }
 
 static void
 a_range_is_ordered_as_its_type_says(void **state)
 {
     (void)state;
-    expect(ECO_PIP, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.1", "1.0.0-1 0.9");
-    expect(ECO_PIP, RANGE("ECOSYSTEM", "{'introduced':'1.0.0'}"), "1.0.0-1", "0.9");
-    expect(ECO_NPM, RANGE("GIT", "{'introduced':'0'}") ",'versions':['1.0.0']", "1.0.0", "2.0.0 all");
+    expect(&pypi_ecosystem, RANGE("SEMVER", "{'introduced':'1.0.0'}"), "1.1", "1.0.0-1 0.9");
+    expect(&pypi_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'1.0.0'}"), "1.0.0-1", "0.9");
+    expect(&npm_ecosystem, RANGE("GIT", "{'introduced':'0'}") ",'versions':['1.0.0']", "1.0.0", "2.0.0 all");
 }
 
 static void
 versions_and_ranges_add_up(void **state)
 {
     (void)state;
-    expect(ECO_PIP,
+    expect(&pypi_ecosystem,
            "'versions':['7'],'ranges':[{'type':'ECOSYSTEM','events':[{'introduced':'1'},{'fixed':'2'}]},"
            "{'type':'ECOSYSTEM','events':[{'introduced':'4'},{'fixed':'5'}]}]",
            "1 4 7", "2 5 8");
@@ -146,9 +151,9 @@ static void
 an_unreadable_bound_does_not_condemn_a_package(void **state)
 {
     (void)state;
-    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'soon'}"), "", "1.0.0 all");
-    expect(ECO_NPM, RANGE("SEMVER", "{'introduced':'1.0.0'},{'fixed':'later'}"), "1.0.0", "2.0.0");
-    expect(ECO_NPM, RANGE("ECOSYSTEM", "{'introduced':'1.2'},{'fixed':'2'}"), "1.2.0 1.9.9", "1.1.0 2.0.0");
+    expect(&npm_ecosystem, RANGE("SEMVER", "{'introduced':'soon'}"), "", "1.0.0 all");
+    expect(&npm_ecosystem, RANGE("SEMVER", "{'introduced':'1.0.0'},{'fixed':'later'}"), "1.0.0", "2.0.0");
+    expect(&npm_ecosystem, RANGE("ECOSYSTEM", "{'introduced':'1.2'},{'fixed':'2'}"), "1.2.0 1.9.9", "1.1.0 2.0.0");
 }
 
 static void
@@ -156,11 +161,11 @@ names_match_in_normal_form_within_one_ecosystem(void **state)
 {
     (void)state;
     struct buf index = INDEX(record("MAL-1", "PyPI", "Bad_Name", EVERY), record("MAL-2", "NPM ", "@s/Bad", EVERY));
-    assert_string_equal(find(index, ECO_PIP, "bad-name", NULL), "MAL-1");
-    assert_string_equal(find(index, ECO_NPM, "@s/Bad", NULL), "MAL-2");
-    assert_string_equal(find(index, ECO_NPM, "@s/bad", NULL), "none");
-    assert_string_equal(find(index, ECO_NPM, "bad-name", NULL), "none");
-    assert_string_equal(find(index, ECO_APT, "bad-name", "1"), "none");
+    assert_string_equal(find(index, &pypi_ecosystem, "bad-name", NULL), "MAL-1");
+    assert_string_equal(find(index, &npm_ecosystem, "@s/Bad", NULL), "MAL-2");
+    assert_string_equal(find(index, &npm_ecosystem, "@s/bad", NULL), "none");
+    assert_string_equal(find(index, &npm_ecosystem, "bad-name", NULL), "none");
+    assert_string_equal(find(index, &apt_ecosystem, "bad-name", "1"), "none");
 }
 
 static void
@@ -172,7 +177,7 @@ only_malware_for_pip_and_npm_counts(void **state)
                                           record("MAL-3", "npm", "p", "'versions':[]")));
     assert_int_equal(feed.count, 0);
     assert_int_equal(feed.built, NOW);
-    assert_null(advisories_find(&feed, ECO_NPM, "p", "1.0.0", (strv){ 0 }));
+    assert_null(advisories_find(&feed, &npm_ecosystem, "p", "1.0.0", (strv){ 0 }));
 }
 
 static void
@@ -187,9 +192,9 @@ the_later_record_wins_and_a_withdrawal_wins_a_tie(void **state)
     assert_int_equal(opened(INDEX(withdrawn, first)).count, 0);
     assert_int_equal(opened(INDEX(narrowed, withdrawn)).count, 1);
     assert_int_equal(opened(INDEX(first, first, latest)).count, 1);
-    assert_string_equal(find(INDEX(first, narrowed), ECO_NPM, "p", "2.0.0"), "none");
-    assert_string_equal(find(INDEX(narrowed, first), ECO_NPM, "p", "2.0.0"), "none");
-    assert_string_equal(find(INDEX(latest, narrowed), ECO_NPM, "q", NULL), "MAL-1");
+    assert_string_equal(find(INDEX(first, narrowed), &npm_ecosystem, "p", "2.0.0"), "none");
+    assert_string_equal(find(INDEX(narrowed, first), &npm_ecosystem, "p", "2.0.0"), "none");
+    assert_string_equal(find(INDEX(latest, narrowed), &npm_ecosystem, "q", NULL), "MAL-1");
 }
 
 static void
@@ -197,8 +202,8 @@ ignoring_one_advisory_leaves_the_next(void **state)
 {
     (void)state;
     struct advisories feed = opened(INDEX(record("MAL-1", "npm", "p", EVERY), record("MAL-2", "npm", "p", EVERY)));
-    assert_string_equal(advisories_find(&feed, ECO_NPM, "p", NULL, STRV(&arena, "MAL-1")), "MAL-2");
-    assert_null(advisories_find(&feed, ECO_NPM, "p", NULL, STRV(&arena, "MAL-1", "MAL-2")));
+    assert_string_equal(advisories_find(&feed, &npm_ecosystem, "p", NULL, STRV(&arena, "MAL-1")), "MAL-2");
+    assert_null(advisories_find(&feed, &npm_ecosystem, "p", NULL, STRV(&arena, "MAL-1", "MAL-2")));
 }
 
 static void
@@ -210,7 +215,7 @@ every_record_of_many_is_found(void **state)
         PUSH(&arena, records, record(text_format(&arena, "MAL-%d", i), "npm", text_format(&arena, "p%d", i), EVERY));
     struct advisories feed = opened(index_of(records));
     for (int i = 0; i < 2000; i++)
-        assert_string_equal(advisories_find(&feed, ECO_NPM, text_format(&arena, "p%d", i), NULL, (strv){ 0 }),
+        assert_string_equal(advisories_find(&feed, &npm_ecosystem, text_format(&arena, "p%d", i), NULL, (strv){ 0 }),
                             text_format(&arena, "MAL-%d", i));
 }
 
@@ -234,7 +239,7 @@ an_index_cut_short_opens_as_no_feed(void **state)
     for (size_t len = 0; len < index.len; len++) {
         struct advisories feed = opened(index);
         assert_false(advisories_open(&feed, index.data, len, &error));
-        assert_null(advisories_find(&feed, ECO_NPM, "p", NULL, (strv){ 0 }));
+        assert_null(advisories_find(&feed, &npm_ecosystem, "p", NULL, (strv){ 0 }));
     }
 }
 
@@ -250,7 +255,7 @@ any_damaged_bit_fails_verification_and_is_safe_to_search(void **state)
         bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
         assert_false(advisories_verify(bytes, index.len, &error));
         if (advisories_open(&feed, bytes, index.len, &error)) {
-            const char *id = advisories_find(&feed, ECO_NPM, "p", "3.0.0", (strv){ 0 });
+            const char *id = advisories_find(&feed, &npm_ecosystem, "p", "3.0.0", (strv){ 0 });
             assert_true(!id || (id > index.data && id + strlen(id) < index.data + index.len));
         }
         bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);

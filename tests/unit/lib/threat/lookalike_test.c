@@ -1,6 +1,8 @@
 #include "lib/threat/lookalike.h"
 
 #include "lib/base/date.h"
+#include "registry/npm/names.h"
+#include "registry/pypi/names.h"
 
 #include <setjmp.h>
 #include <stdint.h>
@@ -15,7 +17,7 @@ static struct arena arena;
 static struct error error;
 
 static struct popular *
-parsed(enum ecosystem e, const char *text)
+parsed(const struct ecosystem *e, const char *text)
 {
     struct popular *list = NEW(&arena, struct popular);
     popular_parse(&arena, list, e, text);
@@ -24,7 +26,7 @@ parsed(enum ecosystem e, const char *text)
 
 /* MEANT is "none" for names that are let through. */
 static void
-expect(enum ecosystem e, const char *list, const char *typed, const char *meant)
+expect(const struct ecosystem *e, const char *list, const char *typed, const char *meant)
 {
     strv names = text_split(&arena, typed, " ");
     EACH (name, names) {
@@ -48,64 +50,65 @@ static void
 one_wrong_letter_or_swap_is_a_lookalike(void **state)
 {
     (void)state;
-    expect(ECO_PIP, PIP, "reqeusts requets requestss reqquests requesrs reqxests requestsx xequests", "requests");
-    expect(ECO_NPM, NPM, "1odash lodahs", "lodash");
-    expect(ECO_NPM, NPM, "@bable/parser", "@babel/parser");
+    expect(&pypi_ecosystem, PIP, "reqeusts requets requestss reqquests requesrs reqxests requestsx xequests",
+           "requests");
+    expect(&npm_ecosystem, NPM, "1odash lodahs", "lodash");
+    expect(&npm_ecosystem, NPM, "@bable/parser", "@babel/parser");
 }
 
 static void
 a_separator_or_word_order_is_a_lookalike(void **state)
 {
     (void)state;
-    expect(ECO_NPM, NPM, "crossenv cross_env cross.env env-cross Cross-Env", "cross-env");
-    expect(ECO_PIP, PIP, "scikitlearn sci-kit-learn", "scikit-learn");
+    expect(&npm_ecosystem, NPM, "crossenv cross_env cross.env env-cross Cross-Env", "cross-env");
+    expect(&pypi_ecosystem, PIP, "scikitlearn sci-kit-learn", "scikit-learn");
 }
 
 static void
 an_affix_or_scope_is_a_lookalike(void **state)
 {
     (void)state;
-    expect(ECO_PIP, PIP, "python-requests pyrequests py-requests requests-python", "requests");
-    expect(ECO_PIP, PIP, "dateutil python3-dateutil", "python-dateutil");
-    expect(ECO_PIP, PIP, "yaml", "pyyaml");
-    expect(ECO_NPM, NPM, "@someone/lodash lodash.js node-lodash", "lodash");
-    expect(ECO_NPM, NPM, "babel-parser parser", "@babel/parser");
+    expect(&pypi_ecosystem, PIP, "python-requests pyrequests py-requests requests-python", "requests");
+    expect(&pypi_ecosystem, PIP, "dateutil python3-dateutil", "python-dateutil");
+    expect(&pypi_ecosystem, PIP, "yaml", "pyyaml");
+    expect(&npm_ecosystem, NPM, "@someone/lodash lodash.js node-lodash", "lodash");
+    expect(&npm_ecosystem, NPM, "babel-parser parser", "@babel/parser");
 }
 
 static void
 other_names_are_let_through(void **state)
 {
     (void)state;
-    expect(ECO_PIP, PIP, "requests reqeusst requests-mock sip py a", "none");
-    expect(ECO_NPM, NPM, "express pylodash @someone/parser", "none");
-    expect(ECO_PIP, "", "reqeusts", "none");
-    assert_null(lookalike_of(&arena, &(struct popular){ 0 }, ECO_PIP, "reqeusts"));
+    expect(&pypi_ecosystem, PIP, "requests reqeusst requests-mock sip py a", "none");
+    expect(&npm_ecosystem, NPM, "express pylodash @someone/parser", "none");
+    expect(&pypi_ecosystem, "", "reqeusts", "none");
+    assert_null(lookalike_of(&arena, &(struct popular){ 0 }, &pypi_ecosystem, "reqeusts"));
 }
 
 static void
 a_popular_scope_vouches_for_its_names(void **state)
 {
     (void)state;
-    expect(ECO_NPM, NPM, "@types/lodash @babel/parsers", "none");
+    expect(&npm_ecosystem, NPM, "@types/lodash @babel/parsers", "none");
 }
 
 static void
 a_listed_name_is_held_only_when_counts_show_the_gap(void **state)
 {
     (void)state;
-    expect(ECO_PIP, "requests\nrequest\n", "request requests", "none");
-    expect(ECO_PIP, "requests 999999\nrequest 1000\n", "request requests", "none");
-    expect(ECO_PIP, "requests 1000000\nrequest 1000\n", "request", "requests");
-    expect(ECO_PIP, "requests 5\nrequest 99999999999999999999\n", "request", "none");
+    expect(&pypi_ecosystem, "requests\nrequest\n", "request requests", "none");
+    expect(&pypi_ecosystem, "requests 999999\nrequest 1000\n", "request requests", "none");
+    expect(&pypi_ecosystem, "requests 1000000\nrequest 1000\n", "request", "requests");
+    expect(&pypi_ecosystem, "requests 5\nrequest 99999999999999999999\n", "request", "none");
 }
 
 static void
 a_likelier_slip_counts_further_down_the_list(void **state)
 {
     (void)state;
-    expect(ECO_PIP, ranked(2000, "tensorflow"), "tensorflwo", "tensorflow");
-    expect(ECO_PIP, ranked(2000, "tensorflow"), "tensorflowx pytensorflow", "none");
-    expect(ECO_PIP, ranked(9000, "tensorflow"), "tensorflwo", "none");
+    expect(&pypi_ecosystem, ranked(2000, "tensorflow"), "tensorflwo", "tensorflow");
+    expect(&pypi_ecosystem, ranked(2000, "tensorflow"), "tensorflowx pytensorflow", "none");
+    expect(&pypi_ecosystem, ranked(9000, "tensorflow"), "tensorflwo", "none");
 }
 
 static void
@@ -123,21 +126,22 @@ an_import_name_is_explained_without_a_list(void **state)
 {
     (void)state;
     struct popular none = { 0 };
-    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "cv2"), "opencv-python");
-    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "pil"), "pillow");
-    assert_string_equal(lookalike_suggest(&arena, &none, ECO_PIP, "yaml"), "pyyaml");
-    assert_null(lookalike_suggest(&arena, &none, ECO_NPM, "cv2"));
+    assert_string_equal(lookalike_suggest(&arena, &none, &pypi_ecosystem, "cv2"), "opencv-python");
+    assert_string_equal(lookalike_suggest(&arena, &none, &pypi_ecosystem, "pil"), "pillow");
+    assert_string_equal(lookalike_suggest(&arena, &none, &pypi_ecosystem, "yaml"), "pyyaml");
+    assert_null(lookalike_suggest(&arena, &none, &npm_ecosystem, "cv2"));
 }
 
 static void
 a_suggestion_reaches_further_than_a_hold(void **state)
 {
     (void)state;
-    struct popular *list = parsed(ECO_PIP, ranked(9000, "tensorflow"));
-    assert_string_equal(lookalike_suggest(&arena, list, ECO_PIP, "tensorflwo"), "tensorflow");
-    assert_null(lookalike_suggest(&arena, list, ECO_PIP, "tensorflow"));
-    assert_null(lookalike_suggest(&arena, list, ECO_PIP, "unrelated"));
-    assert_string_equal(lookalike_suggest(&arena, parsed(ECO_NPM, NPM), ECO_NPM, "@babel/parsre"), "@babel/parser");
+    struct popular *list = parsed(&pypi_ecosystem, ranked(9000, "tensorflow"));
+    assert_string_equal(lookalike_suggest(&arena, list, &pypi_ecosystem, "tensorflwo"), "tensorflow");
+    assert_null(lookalike_suggest(&arena, list, &pypi_ecosystem, "tensorflow"));
+    assert_null(lookalike_suggest(&arena, list, &pypi_ecosystem, "unrelated"));
+    assert_string_equal(lookalike_suggest(&arena, parsed(&npm_ecosystem, NPM), &npm_ecosystem, "@babel/parsre"),
+                        "@babel/parser");
 }
 
 static void
@@ -146,8 +150,8 @@ a_stored_list_skips_comments_and_invalid_names(void **state)
     (void)state;
     const char *text =
         text_format(&arena, HEADER "\n  Typing_Extensions\t12\r\n-bad\nbad-\n%0300d\nnumpy# why\nsix", 0);
-    assert_int_equal(parsed(ECO_PIP, text)->count, 3);
-    expect(ECO_PIP, text, "typing-extension", "typing-extensions");
+    assert_int_equal(parsed(&pypi_ecosystem, text)->count, 3);
+    expect(&pypi_ecosystem, text, "typing-extension", "typing-extensions");
 }
 
 static void
@@ -167,7 +171,7 @@ published_lists_become_the_stored_format(void **state)
         { HEADER "six 9\n", "six 9\n" },
     };
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_string_equal(text_or(popular_import(&arena, ECO_PIP, cases[i][0], &error), "none"),
+        assert_string_equal(text_or(popular_import(&arena, &pypi_ecosystem, cases[i][0], &error), "none"),
                             text_format(&arena, HEADER "%s", cases[i][1]));
 }
 
@@ -179,7 +183,7 @@ a_text_without_names_is_an_error(void **state)
                       "404 Not Found", "a,b\n1,2\n", ",\n,\n", "top = ['six");
     EACH (text, texts) {
         error.text[0] = '\0';
-        assert_null(popular_import(&arena, ECO_PIP, *text, &error));
+        assert_null(popular_import(&arena, &pypi_ecosystem, *text, &error));
         assert_non_null(strstr(error.text, "no package names"));
     }
 }

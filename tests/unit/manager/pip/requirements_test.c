@@ -1,5 +1,7 @@
 #include "lib/command/order.h"
+#include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/requirements.h"
+#include "registry/pypi/names.h"
 #include "tests/unit/suite.h"
 
 static struct requirements all;
@@ -21,9 +23,12 @@ read_bytes(const char *bytes, size_t len)
 {
     struct buf top = { .arena = a };
     buf_add(&top, bytes, len);
-    step = (struct step){
-        .tool = TOOL_PIP, .ecosystem = ECO_PIP, .verb = "install", .may_elevate = true, .elevated = true
-    };
+    step = (struct step){ .grammar = &pip_grammar,
+                          .frontend = &pip_frontend,
+                          .ecosystem = &pypi_ecosystem,
+                          .verb = "install",
+                          .may_elevate = true,
+                          .elevated = true };
     all = (struct requirements){ read_file, &top, STRV(a, "V=2.0", "MORE=--target /etc") };
     return requirements_read(a, &all, &step, "dir/top.txt", false);
 }

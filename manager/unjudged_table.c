@@ -1,5 +1,5 @@
 /* The package managers that the gate cannot judge, and the words with which each installs. */
-#include "lib/command/plan.h"
+#include "lib/command/recognise.h"
 
 static const struct {
     const char *programs, *verbs; /* NULL: whatever it is told */
@@ -25,21 +25,34 @@ static const struct {
     { "easy_install easy_install3 easy_install-* cpan cpanm gdebi emerge xbps-install pnpx bunx tasksel", NULL },
 };
 
-bool
-foreign_manager_installs(const char *program, strv args)
+static const char installing_without_verb[] = "yarn yarnpkg bundle bundler";
+
+/* Nothing but options, and none that only asks for help. */
+static bool
+has_no_verb(strv args)
 {
-    bool bare = true; /* yarn and bundle install when they are given no verb */
     EACH (word, args)
-        bare &= **word == '-' && !text_among(*word, "-v -V -h --version --help");
-    if (bare && text_among(program, "yarn yarnpkg bundle bundler"))
+        if (**word != '-' || text_among(*word, "-v -V -h --version --help"))
+            return false;
+    return true;
+}
+
+static bool
+has_one_of(strv args, const char *verbs)
+{
+    EACH (word, args)
+        if (text_among(*word, verbs))
+            return true;
+    return false;
+}
+
+bool
+unjudged_manager_installs(const char *program, strv args)
+{
+    if (text_among(program, installing_without_verb) && has_no_verb(args))
         return true;
-    for (size_t i = 0; i < COUNT(managers); i++) {
-        if (!text_among(program, managers[i].programs))
-            continue;
-        EACH (word, args)
-            if (text_among(*word, managers[i].verbs))
-                return true;
-        return !managers[i].verbs;
-    }
+    for (size_t i = 0; i < COUNT(managers); i++)
+        if (text_among(program, managers[i].programs))
+            return !managers[i].verbs || has_one_of(args, managers[i].verbs);
     return false;
 }

@@ -10,8 +10,8 @@
  * With --tool, the managers write to standard error, and standard output gets the log's record of the request.
  * When that loses its reader, the install is stopped.
  */
-#ifndef PKGWICKET_RUNNER_PROTOCOL_H
-#define PKGWICKET_RUNNER_PROTOCOL_H
+#ifndef PKGWICKET_LIB_STATE_RUNNER_PROTOCOL_H
+#define PKGWICKET_LIB_STATE_RUNNER_PROTOCOL_H
 
 /* The plugin passes the caller's variables under this prefix. They are used only with the caller's own rights. */
 #define RUNNER_CALLER_PREFIX "PKGWICKET_CALLER_"

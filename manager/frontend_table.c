@@ -1,0 +1,11 @@
+/* Every program that is recognised as a manager. This is linked into the part of the plugin that every sudo loads. */
+#include "manager/apt/grammar/frontends.h"
+#include "manager/npm/grammar/frontends.h"
+#include "manager/pip/grammar/frontends.h"
+#include "manager/uv/grammar/frontends.h"
+
+const struct frontend *const frontend_table[] = {
+    &apt_frontend, &dpkg_frontend, &pip_frontend, &npm_frontend, &npx_frontend, &uv_frontend, &uvx_frontend, NULL,
+};
+
+const struct interpreter *const interpreter_table[] = { &python_interpreter, &node_interpreter, NULL };

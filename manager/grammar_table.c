@@ -1,0 +1,7 @@
+/* Every manager's grammar. A frontend whose manager has no row here is refused. */
+#include "manager/apt/grammar/grammar.h"
+#include "manager/npm/grammar/grammar.h"
+#include "manager/pip/grammar/grammar.h"
+#include "manager/uv/grammar/grammar.h"
+
+const struct grammar *const grammar_table[] = { &apt_grammar, &pip_grammar, &npm_grammar, &uv_grammar, NULL };

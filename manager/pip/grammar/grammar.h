@@ -1,0 +1,19 @@
+/* pip's command line. */
+#ifndef PKGWICKET_MANAGER_PIP_GRAMMAR_GRAMMAR_H
+#define PKGWICKET_MANAGER_PIP_GRAMMAR_GRAMMAR_H
+
+#include "lib/command/grammar.h"
+#include "manager/pip/grammar/frontends.h"
+#include "registry/pypi/names.h"
+
+extern const struct grammar pip_grammar;
+extern const struct option_row pip_options[];
+extern const struct order_grammar pip_order_grammar;
+
+/* Files one of pip's or uv's options under the step's indexes, files or packages, if it is of such a class. */
+struct verdict pip_take_option(struct arena *a, struct step *step, const struct given *given, const char *where);
+/* Does something in the step make root pointless, such as a project's directory? */
+bool pip_is_personal(const struct step *step);
+strv pip_machine_program(struct arena *a, const struct step *step, const struct policy *policy);
+
+#endif

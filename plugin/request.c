@@ -1,0 +1,195 @@
+#include "plugin/request.h"
+
+#include "lib/os/user.h"
+#include "lib/state/layout.h"
+#include "lib/state/runner_protocol.h"
+
+#include <grp.h>
+
+/* Without -E, only these of the caller's variables reach a command that runs with the caller's own rights. */
+#define CALLERS_VARIABLES "PATH TERM COLORTERM LANG LANGUAGE LC_* TZ DISPLAY"
+#define RUNNERS_VARIABLES "SUDO_* PATH TERM LANG LC_ALL"
+
+static strv
+list(struct sudo_request *r, char *const items[])
+{
+    return strv_of(&r->arena, (const char *const *)items);
+}
+
+static void
+read_caller(struct sudo_request *r)
+{
+    long long uid, gid;
+    r->caller.name = env_get(r->user_info, "user");
+    bool has_uid = text_number(env_get(r->user_info, "uid"), &uid);
+    bool has_gid = text_number(env_get(r->user_info, "gid"), &gid);
+    if (!r->caller.name || !has_uid || !has_gid)
+        arena_exhausted(); /* sudo always gives them */
+    r->caller.ids = (struct caller_ids){ (uid_t)uid, (gid_t)gid };
+}
+
+/* This may ask a directory service, so no other command waits for it. */
+static void
+look_up_groups(struct sudo_request *r)
+{
+    const struct user user = { .name = r->caller.name, .gid = r->caller.ids.gid };
+    r->caller.groups = user_groups(&r->arena, &user);
+}
+
+/* When in doubt it says no: the command is then put to sudoers as typed, and sudoers says whom it runs as. */
+static bool
+asks_for_root(struct sudo_request *r)
+{
+    const char *target = env_get(r->settings, "runas_user");
+    if (!target)
+        return env_get(r->settings, "runas_group") == NULL;
+
+    long long uid;
+    if (text_number(text_after(target, "#"), &uid))
+        return uid == 0;
+    struct user user;
+    return user_by_name(&r->arena, target, &user) && user.uid == 0;
+}
+
+/* With -s or -i sudo escapes everything for the shell but '$', so without one the words mean what they say. */
+static bool
+is_plain_command(const struct sudo_request *r)
+{
+    if (env_get(r->settings, "sudoedit") || env_get(r->settings, "cmnd_chroot"))
+        return false;
+    if (!r->through_shell)
+        return true;
+    EACH (word, r->words)
+        if (strchr(*word, '$'))
+            return false;
+    return true;
+}
+
+static bool
+calls_runner(const struct sudo_request *r)
+{
+    if (r->words.n == 0 || *r->words.v[0] != '/')
+        return false;
+    return text_eq(r->words.v[0], layout()->runner);
+}
+
+/* sudoers goes by the groups that the process has, and an agent that was at work before `setup` lacks the gate's. */
+static void
+tell_of_membership(struct sudo_request *r)
+{
+    const char *held = env_get(r->user_info, "groups");
+    if (!held || !*held || !strv_has(r->caller.groups, GATE_GROUP))
+        return;
+    const struct group *ours = getgrnam(GATE_GROUP);
+    if (ours)
+        env_set(&r->arena, &r->user_info, "groups", text_format(&r->arena, "%s,%u", held, ours->gr_gid));
+}
+
+/* Without the judge, nobody can be known to be exempt. */
+static bool
+load_judge_and_ask(struct sudo_request *r, const struct recognition *found, void (*out_of_memory)(void))
+{
+    r->judge = judge_load(&r->load_failure);
+    if (!r->judge)
+        return true;
+    r->judge->open(out_of_memory);
+    return r->judge->applies(&r->caller, found->unjudged_manager != NULL);
+}
+
+/* sudoers is asked about the runner alone, which needs neither a shell nor the caller's environment. */
+static void
+prepare_for_runner(struct sudo_request *r)
+{
+    tell_of_membership(r);
+    env_set(&r->arena, &r->settings, "preserve_environment", NULL);
+    env_set(&r->arena, &r->settings, "run_shell", NULL);
+    env_set(&r->arena, &r->settings, "login_shell", NULL);
+}
+
+void
+sudo_request_open(struct sudo_request *r, struct sudo_submission submitted, void (*out_of_memory)(void))
+{
+    r->settings = list(r, submitted.settings);
+    r->user_info = list(r, submitted.user_info);
+    r->words = list(r, submitted.command);
+    r->through_shell = env_get(r->settings, "run_shell") || env_get(r->settings, "login_shell");
+    read_caller(r);
+
+    if (calls_runner(r)) {
+        look_up_groups(r);
+        tell_of_membership(r);
+        return;
+    }
+    struct recognition found;
+    if (!is_plain_command(r) || !recognise(&r->arena, caller_link_reader(&r->caller.ids), r->words, &found))
+        return;
+
+    look_up_groups(r);
+    r->gated = load_judge_and_ask(r, &found, out_of_memory);
+    if (!r->gated)
+        return;
+    r->caller_env = list(r, submitted.env);
+    r->preserve_env = env_get(r->settings, "preserve_environment") != NULL;
+    r->member = strv_has(r->caller.groups, GATE_GROUP) && asks_for_root(r);
+    if (r->member)
+        prepare_for_runner(r);
+}
+
+strv
+sudo_request_words(struct sudo_request *r, char *const env_add[], const char *resolved)
+{
+    strv words = list(r, env_add);
+    size_t program = words.n;
+    strv_extend(&r->arena, &words, r->words);
+
+    /* sudoers has allowed the program that it found, and no other of that name. */
+    if (resolved && !r->through_shell)
+        words.v[program] = resolved;
+    return words;
+}
+
+struct judgement
+sudo_request_judge(struct sudo_request *r, strv words)
+{
+    if (r->judge)
+        return r->judge->judge(&r->caller, words);
+
+    const char *message =
+        text_format(&r->arena,
+                    "pkgwicket: refuse (unavailable): the part of the gate that judges cannot be loaded: %s.\n"
+                    "  Root can install pkgwicket again, or turn the gate off with `pkgwicket disable`.",
+                    text_printable(&r->arena, r->load_failure.text));
+    return (struct judgement){ .reason = "unavailable", .message = message };
+}
+
+strv
+sudo_request_runner_argv(struct sudo_request *r, strv words)
+{
+    strv argv = STRV(&r->arena, layout()->runner, "--");
+    strv_extend(&r->arena, &argv, words);
+    return argv;
+}
+
+strv
+sudo_request_runner_env(struct sudo_request *r, char *const env[])
+{
+    struct arena *a = &r->arena;
+    strv from_sudoers = list(r, env);
+    strv kept = strv_of(a, NULL);
+    EACH (entry, from_sudoers)
+        if (text_among(env_name(a, *entry), RUNNERS_VARIABLES))
+            PUSH(a, kept, *entry);
+    EACH (entry, r->caller_env)
+        if (r->preserve_env || text_among(env_name(a, *entry), CALLERS_VARIABLES))
+            PUSH(a, kept, text_format(a, RUNNER_CALLER_PREFIX "%s", *entry));
+    return kept;
+}
+
+strv
+sudo_request_runner_info(struct sudo_request *r, char *const info[])
+{
+    strv changed = list(r, info);
+    env_set(&r->arena, &changed, "command", layout()->runner);
+    env_set(&r->arena, &changed, "execfd", NULL);
+    return changed;
+}

@@ -1,0 +1,13 @@
+/* The names and versions of Debian's packages. */
+#ifndef PKGWICKET_REGISTRY_APT_NAMES_H
+#define PKGWICKET_REGISTRY_APT_NAMES_H
+
+#include "lib/policy/verdict.h"
+
+extern const struct ecosystem apt_ecosystem;
+
+struct verdict apt_spec(struct arena *a, const char *text, struct package *package);
+/* Nothing, "=VERSION" or "/RELEASE". */
+bool apt_range_valid(const char *range);
+
+#endif

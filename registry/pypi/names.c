@@ -1,0 +1,47 @@
+#include "registry/pypi/names.h"
+
+#include "registry/pypi/pep440.h"
+
+static bool
+pip_name_valid(const char *name)
+{
+    return text_only(name, TEXT_ALNUM "-_.") && strchr(TEXT_ALNUM, *name) &&
+           strchr(TEXT_ALNUM, name[strlen(name) - 1]) && strlen(name) <= ECOSYSTEM_MAX_NAME;
+}
+
+static const char *
+pip_name_normal(struct arena *a, const char *name)
+{
+    char *normal = text_lower(a, name), *to = normal;
+    for (const char *from = normal; *from; from++)
+        if (!strchr("-_.", *from))
+            *to++ = *from;
+        else if (to == normal || to[-1] != '-')
+            *to++ = '-';
+    *to = '\0';
+    return normal;
+}
+
+static bool
+pip_version_valid(const char *version)
+{
+    return text_only(version, TEXT_ALNUM ".+-_!") && strlen(version) <= ECOSYSTEM_MAX_VERSION && pep440_valid(version);
+}
+
+const struct ecosystem pypi_ecosystem = {
+    .name = "pip",
+    .article = "a",
+    .name_valid = pip_name_valid,
+    .name_normal = pip_name_normal,
+    .version_valid = pip_version_valid,
+    .read_spec = pip_spec,
+    .pin = "==",
+    .served = true,
+    .compare = pep440_compare,
+    .is_prerelease = pep440_is_prerelease,
+    .fits = pep440_fits,
+    .osv_name = "pypi",
+    .advisory_mark = 'p',
+    .prefixes = (const char *const[]){ "python3-", "python-", "py-", "py", NULL },
+    .suffixes = (const char *const[]){ "-python3", "-python", "-py", "py", NULL },
+};

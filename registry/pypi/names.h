@@ -1,0 +1,13 @@
+/* The names, versions and specifiers of Python's packages. */
+#ifndef PKGWICKET_REGISTRY_PYPI_NAMES_H
+#define PKGWICKET_REGISTRY_PYPI_NAMES_H
+
+#include "lib/policy/verdict.h"
+
+extern const struct ecosystem pypi_ecosystem;
+
+struct verdict pip_spec(struct arena *a, const char *text, struct package *package);
+/* pip takes a name with such an ending for a file, even where no such file exists. */
+bool pip_is_archive(struct arena *a, const char *path);
+
+#endif
