@@ -135,7 +135,7 @@ main(int argc, char **argv)
         bundle_insist();
     if (frontend_named(name) || text_eq(name, "pip-compile"))
         return wrapper_main(a, words, env);
-    if (text_eq(name, text_basename(layout()->apt_hook)))
+    if (text_eq(name, text_basename(layout_program(a, "apt-hook"))))
         return apt_hook_main(a, env);
     if (text_eq(name, text_basename(layout()->script_shell)))
         return scripts_main(a, args, env);

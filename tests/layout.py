@@ -62,7 +62,9 @@ def is_allowed(included, prefixes):
 
 def wrong_includes(path, lines):
     for number, line in enumerate(lines, 1):
-        included = re.match(r'\s*#\s*include\s*["<]((?:\.\.|lib|registry|manager|plugin|runner|service|cli|shim)/.*)[">]', line)
+        included = re.match(
+            r'\s*#\s*include\s*["<]((?:\.\.|lib|registry|manager|plugin|runner|service|cli|shim)/.*)[">]', line
+        )
         if included and (".." in included[1] or not is_allowed(included[1], may_use(path))):
             yield f"{path}:{number}: {path.parent}/ may not use {included[1]}"
 

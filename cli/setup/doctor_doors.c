@@ -70,9 +70,9 @@ doctor_apt(struct doctor *d)
     int status;
     if (!config)
         return;
-    bool hooked =
-        strstr(doctor_try(d, STRV(a, config, "dump", "DPkg::Pre-Install-Pkgs"), &status), layout()->apt_hook) &&
-        file_exists(layout()->apt_hook);
+    bool hooked = strstr(doctor_try(d, STRV(a, config, "dump", "DPkg::Pre-Install-Pkgs"), &status),
+                         layout_program(a, "apt-hook")) &&
+                  file_exists(layout_program(a, "apt-hook"));
     struct buf output = { .arena = a };
     struct error error = { "its helper does not run" };
     status = hooked ? apt_run_helper(a, STRV(a, "describe", "--"), &output, &error) : 0;

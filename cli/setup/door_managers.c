@@ -125,7 +125,7 @@ put_own_files(struct arena *a, struct error *error)
     const char *hook = text_format(a,
                                    "// Written by `pkgwicket setup`.\nDPkg::Pre-Install-Pkgs::pkgwicket "
                                    "\"%s\";\nDPkg::Tools::Options::%s::Version \"3\";\n",
-                                   l->apt_hook, l->apt_hook);
+                                   layout_program(a, "apt-hook"), layout_program(a, "apt-hook"));
     const char *profile = text_format(a,
                                       "# Written by `pkgwicket setup`.\nif [ -x %s ]; then\n  eval \"$(%s env "
                                       "--export)\"\n  %s start 2>/dev/null || :\nfi\n",

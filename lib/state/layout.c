@@ -32,14 +32,12 @@ static void
 place_programs(struct arena *a, struct layout *l, const char *bin, const char *libexec)
 {
     l->cli = text_path(a, bin, "pkgwicket");
+    l->libexec = libexec;
     l->plugin = text_path(a, libexec, "pkgwicket.so");
     l->judge = text_path(a, libexec, "pkgwicket-judge.so");
     l->runner = text_path(a, libexec, "pkgwicket-run");
     l->service = text_path(a, libexec, "pkgwicketd");
-    l->apt_helper = text_path(a, libexec, "pkgwicket-apt");
-    l->apt_tools_helper = text_path(a, libexec, "pkgwicket-apt-tools");
     l->toml_helper = text_path(a, libexec, "pkgwicket-toml");
-    l->apt_hook = text_path(a, libexec, "apt-hook");
     l->script_shell = text_path(a, libexec, "script-shell");
     l->wrappers = text_path(a, libexec, "wrappers");
 }
@@ -92,6 +90,12 @@ layout(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find);
     return &found;
+}
+
+const char *
+layout_program(struct arena *a, const char *name)
+{
+    return text_path(a, layout()->libexec, name);
 }
 
 const char *

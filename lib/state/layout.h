@@ -17,11 +17,10 @@
 #define BUNDLE_MARK "bundle.id"
 
 struct layout {
-    const char *bundle;           /* the folder that this program runs from, or NULL if it was installed */
-    const char *private_state;    /* all that a bundle for one user keeps, or NULL */
-    const char *apt_tools_helper; /* answers as apt_helper does, where that cannot load */
-    uid_t owner;                  /* of the programs, the policy and the approvals */
-    const char *cli, *plugin, *judge, *runner, *service, *apt_helper, *toml_helper, *apt_hook, *script_shell, *wrappers;
+    const char *bundle;        /* the folder that this program runs from, or NULL if it was installed */
+    const char *private_state; /* all that a bundle for one user keeps, or NULL */
+    uid_t owner;               /* of the programs, the policy and the approvals */
+    const char *cli, *libexec, *plugin, *judge, *runner, *service, *toml_helper, *script_shell, *wrappers;
     const char *policy, *network;
     const char *state, *setup, *decisions, *feed, *pending;
     const char *log, *cache;
@@ -30,6 +29,8 @@ struct layout {
 
 /* Where the running program lies decides it, and no variable does. */
 const struct layout *layout(void);
+/* One of the programs that belong to a particular manager. */
+const char *layout_program(struct arena *a, const char *name);
 /* The list of an ecosystem's popular names. */
 const char *layout_popular(struct arena *a, const char *ecosystem);
 

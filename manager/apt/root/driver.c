@@ -125,8 +125,8 @@ apt_prepare(struct job *job, strv *options)
                 : NULL);
 
     strv settings = text_eq(job->step->verb, "clean") ? (strv){ 0 } : apt_cache_settings(a);
-    PUSH(a, settings, text_format(a, "DPkg::Pre-Install-Pkgs::pkgwicket=%s", layout()->apt_hook));
-    PUSH(a, settings, text_format(a, "DPkg::Tools::Options::%s::Version=3", layout()->apt_hook));
+    PUSH(a, settings, text_format(a, "DPkg::Pre-Install-Pkgs::pkgwicket=%s", layout_program(a, "apt-hook")));
+    PUSH(a, settings, text_format(a, "DPkg::Tools::Options::%s::Version=3", layout_program(a, "apt-hook")));
     PUSH(a, settings, "Dpkg::Use-Pty=false");
     PUSH(a, settings, "Dir::Log::Planner="); /* a dump for debugging apt, which takes a tenth of a second to pack */
     if (!has_setting(job, "dpkg::lock::timeout"))

@@ -25,17 +25,19 @@ apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *err
 {
     enum { NOT_LOADED = 127 };
     const struct layout *l = layout();
-    struct spawn spawn = { .argv = STRV(a, l->apt_helper),
+    struct spawn spawn = { .argv = STRV(a, layout_program(a, "pkgwicket-apt")),
                            .env = STRV(a, "PATH=" SYSTEM_PATH),
                            .cwd = "/",
                            .clean = true,
                            .in = SPAWN_NULL,
                            .err = l->bundle ? SPAWN_NULL : 0 };
     strv_extend(a, &spawn.argv, args);
-    int status = file_exists(l->apt_helper) || !l->bundle ? spawn_capture(spawn, 300, output, error) : NOT_LOADED;
+    int status = file_exists(layout_program(a, "pkgwicket-apt")) || !l->bundle
+                     ? spawn_capture(spawn, 300, output, error)
+                     : NOT_LOADED;
     if (status != NOT_LOADED || !l->bundle)
         return status;
-    spawn.argv.v[0] = l->apt_tools_helper;
+    spawn.argv.v[0] = layout_program(a, "pkgwicket-apt-tools");
     return spawn_capture(spawn, 300, output, error);
 }
 
