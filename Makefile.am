@@ -20,16 +20,17 @@ include service/build.am
 include cli/build.am
 
 # Archives, so that each program takes only the files that it uses.
-noinst_LIBRARIES = libgate.a librunner.a libservice.a
+noinst_LIBRARIES = libcli.a libgate.a librunner.a libservice.a
 GATE_LIBS = libgate.a $(CORE_LIBS) $(SECCOMP_LIBS)
 libgate_a_SOURCES = $(base_sources) $(os_sources) $(state_sources) $(policy_sources) $(command_sources) \
 	$(threat_sources) $(registry_sources) $(frontend_sources) $(grammar_sources)
 librunner_a_SOURCES = $(runner_sources) $(driver_sources)
+libcli_a_SOURCES = $(cli_sources) $(setup_sources)
 libservice_a_SOURCES = $(service_sources) $(protocol_sources)
 
 bin_PROGRAMS = pkgwicket
-pkgwicket_SOURCES = $(cli_sources) $(setup_sources)
-pkgwicket_LDADD = librunner.a $(GATE_LIBS)
+pkgwicket_SOURCES = cli/main.c
+pkgwicket_LDADD = libcli.a librunner.a $(GATE_LIBS)
 
 pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
 

@@ -11,54 +11,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-const struct command *const commands[] = {
-    &check_command,   &setup_command,
-    &disable_command, &inject_command,
-    &start_command,   &run_command,
-    &env_command,     &doctor_command,
-    &policy_command,  &hosts_command,
-    &pending_command, &approve_command,
-    &reject_command,  &revoke_command,
-    &log_command,     &bake_command,
-    &exec_command,    &mcp_command,
-    &feed_command,    &popular_command,
-    &version_command, NULL,
-};
-
-int
-command_usage_error(const struct invocation *call, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    say("%s", text_vformat(call->arena, format, args));
-    va_end(args);
-    say_text(text_format(call->arena, "  See: pkgwicket %s%s--help", call->command ? call->command->name : "",
-                         call->command ? " " : ""));
-    return EXIT_USAGE;
-}
-
-int
-command_fail(const struct error *error, int status)
-{
-    say("%s%s", error->text, text_ends(error->text, ".") || text_ends(error->text, ";") ? "" : ".");
-    return status;
-}
-
-void
-print_json(struct arena *a, const struct json *value)
-{
-    (void)puts(json_render(a, value));
-}
-
-void
-print_line(struct arena *a, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    (void)puts(text_printable(a, text_vformat(a, format, args)));
-    va_end(args);
-}
-
 static const struct command *
 command_named(const char *name)
 {
