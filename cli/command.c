@@ -1,8 +1,16 @@
-/* How a subcommand prints its answer and reports a failure. */
+/* What the subcommands share: their options, and how they print an answer or a failure. */
 #include "cli/command.h"
 #include "lib/os/system.h"
 
 #include <stdio.h>
+
+const struct command_option *
+command_options(struct arena *a, const struct command *command)
+{
+    if (command->make_options)
+        return command->make_options(a);
+    return command->options;
+}
 
 int
 command_usage_error(const struct invocation *call, const char *format, ...)

@@ -25,6 +25,8 @@ struct command {
     bool takes_command; /* its first operand ends its options */
     bool needs_root;
     int (*run)(struct invocation *call);
+    /* Instead of OPTIONS, where they come from a table. */
+    const struct command_option *(*make_options)(struct arena *a);
 };
 
 #define JSON_OPTION                                                                                                    \
@@ -39,6 +41,9 @@ extern const struct command approve_command, bake_command, check_command, disabl
     version_command;
 /* Up to a NULL. */
 extern const struct command *const commands[];
+
+/* Up to one without a spelling. */
+const struct command_option *command_options(struct arena *a, const struct command *command);
 
 /* Says what is wrong with the command line, and returns the exit status for that. */
 PRINTF_LIKE(2, 3) int command_usage_error(const struct invocation *call, const char *format, ...);

@@ -26,7 +26,7 @@ invoke(struct invocation *call, strv args)
     struct arena *a = call->arena;
     const struct command *command = call->command;
     strv spellings = STRV(a, "help|h");
-    for (const struct command_option *option = command->options; option->spelling; option++)
+    for (const struct command_option *option = command_options(a, command); option->spelling; option++)
         PUSH(a, spellings, text_format(a, "%s%s", option->spelling, option->value ? "=" : ""));
     const struct option_row table[] = { { OPTION_KEEP, strv_join(a, spellings, " ") }, { 0 } };
     struct verdict v =
