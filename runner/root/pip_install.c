@@ -235,7 +235,7 @@ compile(struct install *i)
 {
     struct arena *a = i->job->arena;
     const char *site = text_path(a, i->root, i->target.staged_site);
-    strv words = STRV(a, "compile", i->root, site, i->target.site);
+    strv words = STRV(a, "compile", i->root, site, i->target.site, i->target.prefix, i->target.python);
     if (order_flag(i->job->order, "no-compile"))
         words = STRV(a, "remove-bytecode", i->root);
     if (!file_glob(a, text_path(a, i->root, "lib*/*/site-packages/*.dist-info")).n)

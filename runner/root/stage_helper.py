@@ -9,6 +9,8 @@ import os
 import site
 import sys
 
+SOURCE_SIZE_OFFSET = 12  # in a .pyc file: see PEP 552
+
 
 def find_installed_packages() -> None:
     """Puts the site directories on the path, without running any .pth file or sitecustomize."""
@@ -42,7 +44,18 @@ def remove_bytecode(stage: str) -> list[str]:
     return sources
 
 
-def compile_all(stage: str, staged_site: str, real_site: str) -> None:
+def allow_for_first_line(script: str, bytecode: str, staged_python: str, real_python: str) -> None:
+    """Root will correct the interpreter in a script, and bytecode counts as stale unless it has its source's size."""
+    with open(script, "rb") as file:
+        if not file.readline().startswith(b"#!" + os.fsencode(staged_python)):
+            return
+    size = os.path.getsize(script) - len(os.fsencode(staged_python)) + len(os.fsencode(real_python))
+    with open(bytecode, "r+b") as file:
+        file.seek(SOURCE_SIZE_OFFSET)
+        file.write(size.to_bytes(4, "little"))
+
+
+def compile_all(stage: str, staged_site: str, real_site: str, prefix: str, python: str) -> None:
     """As pip would, but on every processor, and with the paths that the files will have."""
     import contextlib
     import py_compile
@@ -56,8 +69,11 @@ def compile_all(stage: str, staged_site: str, real_site: str) -> None:
             continue
         try:
             for path in sources[worker::workers]:
+                place = path.replace(staged_site, real_site, 1).replace(stage, prefix, 1)
                 with contextlib.suppress(py_compile.PyCompileError):
-                    py_compile.compile(path, dfile=path.replace(staged_site, real_site, 1), doraise=True)
+                    bytecode = py_compile.compile(path, dfile=place, doraise=True)
+                    if bytecode and os.path.dirname(path) == os.path.join(stage, "bin"):
+                        allow_for_first_line(path, bytecode, os.path.join(stage, "bin/python"), python)
         finally:
             os._exit(0)
     for _ in range(workers):
