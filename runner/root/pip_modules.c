@@ -199,6 +199,48 @@ inspect_path_file(struct search *s, struct pip_file *file)
     }
 }
 
+/* The top-level namespace that a line of setuptools' NAME-nspkg.pth declares, or NULL if it is no such line. */
+static const char *
+declared_namespace(struct arena *a, const char *line)
+{
+    static const char before_name[] = "os.path.join(sys._getframe(1).f_locals['sitedir'], *('";
+    const char *name = text_after(strstr(line, before_name), before_name);
+    if (!name || !text_starts(line, "import sys, types, os;"))
+        return NULL;
+    return text_slice(a, name, strspn(name, TEXT_ALNUM "_"));
+}
+
+/* Python takes a module, or a package with an __init__, before any namespace package of that name. */
+static bool
+is_regular_module(struct search *s, const char *name)
+{
+    EACH (root, s->roots) {
+        strv forms = forms_of(s, *root, name);
+        EACH (form, forms)
+            if (!file_is_folder(*form) || forms_of(s, *form, "__init__").n)
+                return true;
+    }
+    return false;
+}
+
+/*
+ * An older setuptools gives a namespace package a .pth file of code, for Python 2. Python 3 finds the package without
+ * it (PEP 420), so root need not install the file, nor trust it.
+ */
+static bool
+is_needless_declaration(struct search *s, struct pip_file *file)
+{
+    if (!text_ends(file->place, "-nspkg.pth"))
+        return false;
+    strv lines = path_lines(s->arena, pip_file_text(s->staged, file));
+    EACH (line, lines) {
+        const char *name = declared_namespace(s->arena, *line);
+        if (!name || is_regular_module(s, name))
+            return false;
+    }
+    return true;
+}
+
 static void
 add_present_roots(struct search *s)
 {
@@ -224,7 +266,9 @@ pip_inspect_modules(struct pip_staged *staged, struct pip_installed *installed)
         const char *name = place_within((*each)->place, site);
         if (!name || strchr(name, '/'))
             continue;
-        if (text_ends(name, ".pth"))
+        if (is_needless_declaration(&s, *each))
+            (*each)->left_out = true;
+        else if (text_ends(name, ".pth"))
             inspect_path_file(&s, *each);
         else if (text_ends(name, ".start"))
             pip_file_report(*each, AT_START);

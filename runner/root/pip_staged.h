@@ -29,7 +29,7 @@ struct pip_file {
     const char *place;
     VEC(struct pip_claim) claims; /* at least one */
     struct pip_file *source;      /* of bytecode */
-    bool left_out;                /* the same file is there already, and is not this install's */
+    bool left_out;                /* the same file is there already as another's, or Python has no need of it */
 };
 
 struct pip_staged {
