@@ -104,6 +104,88 @@ lend(struct npm_staged *s, const struct npm_package *package, const struct user 
 }
 
 static bool
+depends_on(const struct npm_package *package, const char *folder)
+{
+    JSON_EACH (field, package->manifest)
+        if (text_among(field->key, "dependencies optionalDependencies peerDependencies") && json_get(field, folder))
+            return true;
+    return false;
+}
+
+/* An optional dependency that holds PACKAGE's binary for this platform, and that nothing else uses. */
+static bool
+is_platform_package(const struct npm_staged *s, const struct npm_package *package, const struct npm_package *other)
+{
+    if (!other->genuine || !other->parent || other->top != package->top)
+        return false;
+    const char *pinned = json_get_text(json_get(package->manifest, "optionalDependencies"), other->folder);
+    if (!text_eq(pinned, package->facts.version) || !json_get(other->manifest, "os"))
+        return false;
+    EACH (each, s->packages)
+        if (*each != package && depends_on(*each, other->folder))
+            return false;
+    return true;
+}
+
+/* The platform packages that a script has been lent, and what was in them. */
+struct loan {
+    strv paths;
+    struct table contents; /* by each entry's path */
+};
+
+/* NULL for a file that cannot be read. */
+static const char *
+content_of(const struct staged_tree *tree, const struct staged *entry)
+{
+    if (S_ISDIR(entry->st.st_mode))
+        return "a directory";
+    if (entry->target)
+        return text_format(tree->arena, "a link to %s", entry->target);
+    return staged_digest(tree, entry);
+}
+
+/*
+ * bun's script moves its binary out of such a package, and esbuild's makes a hard link to it. Only an owner can do
+ * either. So they are lent too, and check_only_taken() then refuses every change but a removal.
+ */
+static bool
+lend_platform_packages(struct npm_staged *s, const struct npm_package *package, const struct user *user,
+                       struct loan *loan, struct error *error)
+{
+    struct arena *a = s->job->arena;
+    EACH (other, s->packages) {
+        if (!is_platform_package(s, package, *other))
+            continue;
+        PUSH(a, loan->paths, (*other)->path);
+        EACH (entry, s->tree.entries)
+            if (place_within((*entry)->path, (*other)->path))
+                table_put(a, &loan->contents, (*entry)->path, (void *)content_of(&s->tree, *entry));
+        if (!lend(s, *other, user, error))
+            return false;
+    }
+    return true;
+}
+
+static bool
+check_only_taken(struct npm_staged *s, const struct npm_package *package, const struct loan *loan)
+{
+    EACH (lent, loan->paths) {
+        EACH (each, s->tree.entries) {
+            const struct staged *entry = *each;
+            if (!place_within(entry->path, *lent))
+                continue;
+            const char *before = table_get(&loan->contents, entry->path);
+            if (before && text_eq(before, content_of(&s->tree, entry)))
+                continue;
+            const char *place = text_path(s->job->arena, s->prefix, entry->path);
+            return job_add(s->job, place_never(s->job, &package->facts, place,
+                                               "its install script has written into another package"));
+        }
+    }
+    return true;
+}
+
+static bool
 take_back(struct npm_staged *s, const struct user *user, struct error *error)
 {
     EACH (entry, s->tree.entries)
@@ -124,7 +206,7 @@ node_directory(struct job *job)
 
 static int
 run_scripts_of(struct stage *stage, struct npm_staged *s, const struct npm_package *package, const struct user *user,
-               const char *home)
+               const char *home, strv also_lent)
 {
     struct job *job = s->job;
     struct arena *a = job->arena;
@@ -138,6 +220,8 @@ run_scripts_of(struct stage *stage, struct npm_staged *s, const struct npm_packa
         .home = home,
     };
     strv *env = &process.launch.env;
+    EACH (path, also_lent)
+        PUSH(a, process.sandbox.writable, text_path(a, s->tree.root, *path));
     process.launch.argv = manager_command(job, process.launch.shown);
     env_set(a, env, "npm_config_script_shell", "/bin/sh");
     env_set(a, env, "npm_config_dangerously_allow_all_scripts", "true"); /* it is given this one package */
@@ -195,16 +279,17 @@ run_one(struct stage *stage, struct npm_staged *s, struct npm_package *package, 
     struct arena *a = job->arena;
     const char *name = text_format(a, "home-%zu", homes->n);
     struct error error;
-    if (!lend(s, package, user, &error)) {
+    struct loan loan = { 0 };
+    if (!lend(s, package, user, &error) || !lend_platform_packages(s, package, user, &loan, &error)) {
         job_fault(job, &error);
         return EXIT_UNAVAILABLE;
     }
-    int status = run_scripts_of(stage, s, package, user, name);
+    int status = run_scripts_of(stage, s, package, user, name, loan.paths);
     if (job->interrupted || job->stops.n || (status != 0 && !is_optional(s, package)))
         return status ? status : EXIT_UNAVAILABLE;
     if (status != 0)
         drop(s, package);
-    if (!npm_staged_read(s))
+    if (!npm_staged_read(s) || !check_only_taken(s, package, &loan))
         return 1;
 
     struct staged_tree home = { a, text_path(a, job->folder, name), { user->uid } };
