@@ -10,6 +10,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#define STAGED_PYTHON "bin/python"
+
 struct install {
     struct job *job;
     struct stage stage;
@@ -60,14 +62,14 @@ seed(struct install *i, struct error *error)
     const char *paths = text_format(a, "%s\nimport sys; sys.path[:] = [p for p in sys.path if p != \"%s\"]\n",
                                     strv_join(a, pip_target_sites(a, t), "\n"), site);
     const char *settings = text_format(a, "home = %s\ninclude-system-site-packages = false\n", text_dirname(a, real));
-    i->seeds = STRV(a, "bin/python", "pyvenv.cfg", text_path(a, t->staged_site, "pkgwicket-stage.pth"));
+    i->seeds = STRV(a, STAGED_PYTHON, "pyvenv.cfg", text_path(a, t->staged_site, "pkgwicket-stage.pth"));
 
     strv directories =
         STRV(a, text_path(a, i->root, "bin"), text_dirname(a, text_dirname(a, site)), text_dirname(a, site), site);
     EACH (directory, directories)
         if (!file_make_folder(*directory, 0755, &(struct file_owner){ user->uid, user->gid }, error))
             return false;
-    if (symlink(real, text_path(a, i->root, i->seeds.v[0])) < 0)
+    if (symlink(real, text_path(a, i->root, STAGED_PYTHON)) < 0)
         return FAIL_ERRNO(error, "link to %s", real);
     return write_seed(i, i->seeds.v[1], settings, error) && write_seed(i, i->seeds.v[2], paths, error);
 }
@@ -151,8 +153,9 @@ run_pip(struct install *i, struct stage_process *process)
         .launch = { .shown = order_argv(a, order, own), .env = strv_from(a, i->stage.env, 0), .withheld = true },
         .sandbox = { .writable = STRV(a, i->root), .network = SANDBOX_GATE_ONLY },
     };
-    process->launch.argv = manager_command(job, argv_with_options(a, process->launch.shown, stage_options(i)));
-    process->launch.argv.v[0] = text_path(a, i->root, i->seeds.v[0]);
+    strv command = manager_command(job, argv_with_options(a, process->launch.shown, stage_options(i)));
+    process->launch.argv = STRV(a, text_path(a, i->root, STAGED_PYTHON));
+    strv_extend(a, &process->launch.argv, strv_from(a, command, 1));
     foreign_guard_git(job, &process->launch.env, false);
     if (i->wheels.cached.n && !fill_cache(i, process))
         return EXIT_UNAVAILABLE;
