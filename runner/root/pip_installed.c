@@ -68,6 +68,57 @@ listing_of(struct arena *a, const struct distribution *d)
     return listing;
 }
 
+static void
+add_files_under(struct arena *a, const char *path, strv *paths)
+{
+    struct stat st;
+    if (lstat(path, &st) < 0)
+        return;
+    if (!S_ISDIR(st.st_mode)) {
+        PUSH(a, *paths, path);
+        return;
+    }
+    strv names = { 0 };
+    struct error ignored; /* what cannot be listed stays */
+    (void)!file_list(a, path, &names, &ignored);
+    EACH (name, names)
+        add_files_under(a, text_path(a, path, *name), paths);
+}
+
+static void
+add_entry_points(struct arena *a, const char *text, const char *bin, strv *paths)
+{
+    strv lines = text_split(a, text, "\r\n");
+    bool programs = false;
+    EACH (line, lines) {
+        const char *name = text_trim(a, text_slice(a, *line, strcspn(*line, "=")));
+        if (*name == '[')
+            programs = text_eq(name, "[console_scripts]") || text_eq(name, "[gui_scripts]");
+        else if (programs && text_only(name, TEXT_ALNUM "-_.") && *name != '.')
+            PUSH(a, *paths, text_path(a, bin, name));
+    }
+}
+
+/* An .egg-info may have no list of files, as conda's setuptools has none. pip then goes by its modules and programs. */
+static struct listing
+listing_by_modules(struct arena *a, const struct pip_target *target, const struct distribution *d)
+{
+    struct listing listing = { 0 };
+    if (!text_ends(d->info, ".egg-info"))
+        return listing;
+    listing.text = file_text(a, text_path(a, d->info, "top_level.txt"));
+    strv modules = text_split(a, listing.text, "\r\n");
+    strv namespaces = text_split(a, file_text(a, text_path(a, d->info, "namespace_packages.txt")), "\r\n");
+    EACH (module, modules) {
+        if (!text_only(*module, TEXT_ALNUM "_") || strv_has(namespaces, *module))
+            continue;
+        add_files_under(a, text_path(a, target->site, *module), &listing.paths);
+        add_files_under(a, text_format(a, "%s/%s.py", target->site, *module), &listing.paths);
+    }
+    add_entry_points(a, file_text(a, text_path(a, d->info, "entry_points.txt")), target->bin, &listing.paths);
+    return listing;
+}
+
 const char *
 pip_installed_owner(struct pip_installed *installed, const char *path)
 {
@@ -194,6 +245,8 @@ remove_distribution(struct removal *r, const struct distribution *d)
     struct job *job = r->installed->job;
     struct arena *a = job->arena;
     struct listing listing = listing_of(a, d);
+    if (!listing.text)
+        listing = listing_by_modules(a, r->installed->target, d);
     if (!listing.text && !order_flag(job->order, "ignore-installed"))
         return job_add(job, verdict_stop(a, REASON_PROTECTED,
                                          "Remove it with what installed it, or install with --ignore-installed.",
