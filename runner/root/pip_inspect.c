@@ -60,6 +60,16 @@ report_unless_same_project(struct pip_installed *installed, struct pip_file *fil
             findings_add(&claim->package->findings, file->place, why);
 }
 
+/* A file that no distribution lists goes to a package that is free to replace it anyway. */
+static bool
+may_adopt(struct pip_staged *s, struct pip_installed *installed, const struct pip_file *file)
+{
+    EACH (claim, file->claims)
+        if (!place_may_be_unsafe(s->job, &claim->package->origin.facts))
+            return false;
+    return !pip_installed_owner(installed, file->place);
+}
+
 static void
 inspect_what_is_there(struct pip_staged *s, struct pip_installed *installed, struct pip_file *file)
 {
@@ -75,7 +85,7 @@ inspect_what_is_there(struct pip_staged *s, struct pip_installed *installed, str
     if (pip_file_is_namespace(s, file) && pip_declares_namespace(file_text(a, file->place)))
         return;
     /* It stays its owner's, or a later version of this package could replace it as its own. */
-    if (is_identical(s, file, &present)) {
+    if (is_identical(s, file, &present) && !may_adopt(s, installed, file)) {
         file->left_out = true;
         return;
     }

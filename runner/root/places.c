@@ -38,10 +38,9 @@ words_for(const struct job *job, const struct origin_facts *package)
                        package->version);
 }
 
-struct verdict
-findings_verdict(const struct job *job, const struct origin_facts *package, const struct findings *findings)
+bool
+place_may_be_unsafe(const struct job *job, const struct origin_facts *package)
 {
-    struct arena *a = job->arena;
     const struct rules *rules = job->request->rules;
     const struct facts facts = { .ecosystem = job->step->ecosystem,
                                  .name = package->name,
@@ -49,7 +48,14 @@ findings_verdict(const struct job *job, const struct origin_facts *package, cons
                                  .file = package->file,
                                  .published = package->published,
                                  .now = time(NULL) };
-    if (!findings->count || release_may_be_unsafe(&rules->policy, rules->decisions, &facts, package->source))
+    return release_may_be_unsafe(&rules->policy, rules->decisions, &facts, package->source);
+}
+
+struct verdict
+findings_verdict(const struct job *job, const struct origin_facts *package, const struct findings *findings)
+{
+    struct arena *a = job->arena;
+    if (!findings->count || place_may_be_unsafe(job, package))
         return ALLOW;
 
     const char *more = "";
@@ -59,7 +65,7 @@ findings_verdict(const struct job *job, const struct origin_facts *package, cons
                                     "%s would install %.500s, which %s.%s", words_for(job, package), findings->path,
                                     findings->why, more);
     v.subject = (struct subject){ .kind = SUBJECT_UNSAFE_FILES,
-                                  .ecosystem = facts.ecosystem,
+                                  .ecosystem = job->step->ecosystem,
                                   .name = package->name,
                                   .version = package->version,
                                   .source = package->source };
