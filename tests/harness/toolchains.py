@@ -1,0 +1,49 @@
+"""Layers with other Pythons, other Nodes and a compiler. The first two come from conda-forge, through micromamba."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness.image import CACHE, base_image
+from harness.layers import layer
+
+
+def from_conda_forge(name, prefix, *packages):
+    def create(guest):
+        if not shutil.which("micromamba"):
+            pytest.skip("micromamba is not installed")
+        made = guest.folder / "environment"
+        options = ["--yes", "--quiet", "--always-copy", f"--root-prefix={CACHE / 'conda'}", f"--prefix={made}"]
+        options += [f"--relocate-prefix={prefix}", "--override-channels", "--channel=conda-forge"]
+        subprocess.run(["micromamba", "create", *options, *packages], check=True, timeout=900)
+        # Debian's /usr/local/man is a link, which must stay one.
+        guest.root(f"mkdir -p {prefix}")
+        unpack = 'tar -cC "$0" . | tar -xC "$1" --keep-directory-symlink --no-overwrite-dir'
+        subprocess.run(["sh", "-ec", unpack, made, guest.path(prefix)], check=True)
+        guest.root(f"chmod -R go-w {prefix}")
+
+    return layer(name, [base_image()], create, with_package=False)[:1]
+
+
+def debian():
+    """The image's own: Debian's Python, pip and npm in /usr, and a later npm in /usr/local."""
+    return []
+
+
+def local_python():
+    """As in Docker's python images. It is old enough for pip 20.3."""
+    return from_conda_forge("python39", "/usr/local", "python=3.9", "pip", "setuptools", "wheel")
+
+
+def conda():
+    """Its Node is new enough for the newest npm."""
+    return from_conda_forge("conda", "/opt/conda", "python=3.13", "pip", "nodejs=26")
+
+
+def compiler():
+    def install(guest):
+        guest.root("apt-get update -qq", timeout=600)
+        guest.root("apt-get install -y -qq --no-install-recommends g++ make python3-dev libnode-dev", timeout=900)
+
+    return layer("compiler", [base_image()], install, with_package=False, machine_network=True)[:1]
