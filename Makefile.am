@@ -54,7 +54,8 @@ libservice_a_SOURCES = \
 	service/prefetch.c service/probe.c service/probe.h service/project.c service/project.h service/proxy.c \
 	service/report.c service/run.c service/run.h service/screen.c service/screen.h service/ship.c service/ship.h \
 	service/snapshot.c service/snapshot.h service/staging.c service/staging.h service/tarball.c service/tarball.h \
-	service/thread.c service/thread.h service/view.c service/view.h service/wheel.c service/wheel.h service/zip.c \
+	service/thread.c service/thread.h service/view.c service/view.h service/wheel.c service/wheel.h \
+	service/wheel_shape.c service/wheel_shape.h service/zip.c \
 	service/zip.h
 
 # The assembler reads it in.

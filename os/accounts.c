@@ -81,9 +81,9 @@ change_group(struct arena *a, const char *name, const char *member, struct error
 static bool
 apply(struct arena *a, strv tool, edit *by_hand, const char *name, const char *member, struct error *error)
 {
-    tool.v[0] = program_find(a, tool.v[0], SYSTEM_PATH);
+    tool.v[0] = program_find(a, tool.v[0], DISTRIBUTION_PATH);
     if (tool.v[0])
-        return spawn_quietly((struct spawn){ .argv = tool, .env = STRV(a, "PATH=" SYSTEM_PATH) }, 60, error);
+        return spawn_quietly((struct spawn){ .argv = tool, .env = STRV(a, "PATH=" DISTRIBUTION_PATH) }, 60, error);
     if (lckpwdf() < 0)
         return FAIL_ERRNO(error, "lock " USERS);
     bool ok = by_hand(a, name, member, error);

@@ -2,13 +2,16 @@
 
 #include "os/accounts.h"
 #include "os/layout.h"
+#include "os/sandbox.h"
 #include "os/spawn.h"
 #include "os/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* One for the manager, and one for its packages' scripts. */
@@ -93,6 +96,20 @@ builder_return(struct builder *builder)
     builder->lease = 0;
 }
 
+static void
+remove_shared_memory(uid_t owner)
+{
+    DIR *directory = opendir(SANDBOX_SHARED_MEMORY);
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        struct stat st;
+        if (fstatat(dirfd(directory), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_uid == owner)
+            unlinkat(dirfd(directory), entry->d_name, 0);
+    }
+    closedir(directory);
+}
+
 /* As that user, one call reaches all of its processes, and none can fork its way out of it. */
 static int
 kill_all(void *argument)
@@ -100,7 +117,10 @@ kill_all(void *argument)
     const struct user *user = argument;
     if (user->uid == 0 || setresuid(user->uid, user->uid, user->uid) < 0)
         return 1;
-    return kill(-1, SIGKILL) < 0 && errno != ESRCH;
+    if (kill(-1, SIGKILL) < 0 && errno != ESRCH)
+        return 1;
+    remove_shared_memory(user->uid);
+    return 0;
 }
 
 void

@@ -8,8 +8,10 @@
 
 #define GATE_GROUP "pkgwicket"
 #define SERVICE_USER "_pkgwicket"
-/* The folders in which root looks for programs, unless the policy's `path` adds more. */
+/* The folders in which root looks for managers, unless the policy's `path` adds more. */
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+/* The PATH of whatever runs as root. It leaves out /usr/local, where a caller's packages may add programs. */
+#define DISTRIBUTION_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* Root's bundle has one place: the plugin finds its libraries there, by a path that sudo's caller cannot bend. */
 #define BUNDLE_FOLDER "/opt/pkgwicket"

@@ -10,6 +10,8 @@
 /* The first in which a file can be moved from one directory to another, which every manager does. */
 enum { SANDBOX_OLDEST_ABI = 2 };
 
+#define SANDBOX_SHARED_MEMORY "/dev/shm"
+
 enum sandbox_network {
     SANDBOX_NO_NETWORK,
     SANDBOX_GATE_ONLY, /* TCP to one port on loopback. os/warden.h makes the sockets */
@@ -22,7 +24,8 @@ struct sandbox {
     strv readable, writable; /* files or directories; one that does not exist is passed over */
     enum sandbox_network network;
     int gate_port;
-    bool no_children; /* it can start threads, but no process */
+    bool shared_memory; /* it can make files in /dev/shm, where a process pool keeps its semaphores */
+    bool no_children;   /* it can start threads, but no process */
     bool no_exec;
 };
 

@@ -30,6 +30,9 @@ struct port_rule {
 #define ACCESS_READ (LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
 #define ACCESS_TO_A_FILE                                                                                               \
     (LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE)
+#define ACCESS_TO_SHARED_MEMORY                                                                                        \
+    (LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_READ_FILE |                     \
+     LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE)
 
 /* The last is often a link into /run. Landlock itself keeps what /proc has on other processes from being read. */
 static const char *const system_paths[] = { "/usr",       "/lib", "/lib32", "/lib64", "/bin", "/sbin",
@@ -88,6 +91,10 @@ sandbox_restrict_files(const struct sandbox *sandbox, int abi, struct error *err
         !allow_paths(ruleset, sandbox->readable.v, sandbox->readable.n, ACCESS_READ, error) ||
         !allow_paths(ruleset, devices, COUNT(devices), handled.files, error) ||
         !allow_paths(ruleset, sandbox->writable.v, sandbox->writable.n, handled.files, error))
+        return false;
+
+    uint64_t shared = ACCESS_TO_SHARED_MEMORY & handled.files;
+    if (sandbox->shared_memory && !allow_path(ruleset, SANDBOX_SHARED_MEMORY, shared, error))
         return false;
 
     struct port_rule gate = { ACCESS_CONNECT_TCP, (uint64_t)sandbox->gate_port };

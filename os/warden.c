@@ -18,11 +18,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHANNEL_FD = 3, CANNOT_RUN = 126, HANDOVER_MS = 30000 };
+enum { CHANNEL_FD = 3, OUT_OF_TIME = 124, CANNOT_RUN = 126, TICK_MS = 1000, HANDOVER_MS = 30000 };
 
 struct ward {
     const struct spawn *spawn;
     const struct sandbox *sandbox;
+    long long deadline;
     pid_t parent;
 };
 
@@ -113,15 +114,17 @@ collect(pid_t program)
 }
 
 static int
-watch(pid_t program, int signals, int listener, int port)
+watch(pid_t program, int signals, int listener, const struct ward *ward)
 {
     struct pollfd ready[] = { { .fd = signals, .events = POLLIN }, { .fd = listener, .events = POLLIN } };
     int status = -1;
     while (status < 0) {
-        if (poll(ready, COUNT(ready), -1) < 0)
+        if (ward->deadline && clock_ms() > ward->deadline)
+            return OUT_OF_TIME;
+        if (poll(ready, COUNT(ready), TICK_MS) <= 0)
             continue;
         if (ready[1].revents & POLLIN)
-            answer_socket_call(listener, port);
+            answer_socket_call(listener, ward->sandbox->gate_port);
         else if (ready[1].revents)
             ready[1].fd = -1;
 
@@ -188,15 +191,15 @@ warden_main(void *argument)
 
     int listener = -1, status = CANNOT_RUN;
     if (wire_receive(&scratch, channel[0], clock_ms() + HANDOVER_MS, &listener))
-        status = watch(program, signals, listener, ward->sandbox->gate_port);
+        status = watch(program, signals, listener, ward);
     end_everything(ward->spawn->user);
     return status;
 }
 
 pid_t
-warden_start(const struct spawn *spawn, const struct sandbox *sandbox, struct error *error)
+warden_start(const struct spawn *spawn, const struct sandbox *sandbox, long long deadline, struct error *error)
 {
-    struct ward ward = { spawn, sandbox, getpid() };
+    struct ward ward = { spawn, sandbox, deadline, getpid() };
     const struct spawn warden = { .function = warden_main,
                                   .argument = &ward,
                                   .in = SPAWN_NULL,

@@ -9,7 +9,10 @@
 #include "os/sandbox.h"
 #include "os/spawn.h"
 
-/* The warden's id, or -1. Its exit status is the program's. SPAWN's user must be a build user: see os/builder.h. */
-pid_t warden_start(const struct spawn *spawn, const struct sandbox *sandbox, struct error *error);
+/*
+ * The warden's id, or -1. Its exit status is the program's. SPAWN's user must be a build user: see os/builder.h.
+ * DEADLINE is on clock_ms(); 0 for none.
+ */
+pid_t warden_start(const struct spawn *spawn, const struct sandbox *sandbox, long long deadline, struct error *error);
 
 #endif

@@ -25,7 +25,7 @@ apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *err
     enum { NOT_LOADED = 127 };
     const struct layout *l = layout();
     struct spawn spawn = { .argv = STRV(a, l->apt_helper),
-                           .env = STRV(a, "PATH=" SYSTEM_PATH),
+                           .env = STRV(a, "PATH=" DISTRIBUTION_PATH),
                            .cwd = "/",
                            .clean = true,
                            .in = SPAWN_NULL,

@@ -265,7 +265,13 @@ start(struct watch *w, struct spawn spawn, struct error *error)
             return FAIL_ERRNO(error, "watch the manager");
         spawn.out = out;
     }
-    w->pid = launch->sandbox ? warden_start(&spawn, launch->sandbox, error) : spawn_start(&spawn, error);
+    if (!launch->sandbox) {
+        w->pid = spawn_start(&spawn, error);
+        return w->pid > 0;
+    }
+    /* A caller who reads no output keeps the runner from looking at its clock, so the warden has one too. */
+    long long last_moment = w->deadline ? w->deadline + GRACE_MS : 0;
+    w->pid = warden_start(&spawn, launch->sandbox, last_moment, error);
     return w->pid > 0;
 }
 

@@ -12,6 +12,7 @@
 #include "service/screen.h"
 #include "service/staging.h"
 #include "service/wheel.h"
+#include "service/wheel_shape.h"
 
 struct page {
     struct exchange *x;
@@ -187,6 +188,9 @@ screen_requirements(struct exchange *x, const struct release *r, const char *nam
     else if ((metadata || !wheel_read(a, file, &requirements, &error)) && x->run->options.elevated)
         return verdict_stop(a, REASON_UNAVAILABLE, "Choose another release.", "%s cannot be judged: %s.", r->filename,
                             error.text);
+    if (!metadata && x->run->options.elevated && !wheel_shape_check(file, name, &error))
+        return verdict_stop(a, REASON_BAD_NAME, "Choose another release, or install it without sudo.",
+                            "root does not install %s: %s.", r->filename, error.text);
     return screen_wheel(a, x->run, x->snapshot, requirements,
                         text_format(a, "pip package \"%s\" %s", name, r->version));
 }

@@ -8,6 +8,7 @@
 #include "os/system.h"
 #include "service/index.h"
 #include "service/screen.h"
+#include "service/staging.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -47,7 +48,7 @@ is_open_source(struct exchange *x, const char *url)
 static bool
 stage_may_tunnel(struct exchange *x, const char *authority)
 {
-    if (!text_starts(http_header(&x->request, "user-agent"), "git/"))
+    if (!staging_is_installing(x->run) || !text_starts(http_header(&x->request, "user-agent"), "git/"))
         return false;
     foreignv repositories = approved(x, ECO_NPM, SUBJECT_GIT);
     EACH (each, repositories) {

@@ -3,6 +3,7 @@
 #include "service/npm_contents.h"
 #include "service/staging.h"
 #include "service/wheel.h"
+#include "service/wheel_shape.h"
 
 /* VERSION may be NULL. CARRIER, if given, is what has the package inside it. */
 static struct verdict
@@ -131,7 +132,7 @@ screen_attached_wheel(struct question *q, const struct blob *file)
     const char *what = text_format(a, "pip package \"%s\" %s", name, text_or(version, ""));
     packagev requirements = { 0 };
     struct error error;
-    if (!wheel_read(a, file, &requirements, &error))
+    if (!wheel_read(a, file, &requirements, &error) || !wheel_shape_check(file, name, &error))
         return verdict_stop(a, REASON_BAD_NAME, "Check the file.", "%s cannot be judged: %s.", what, error.text);
     struct verdict v = judge_name(a, q->snapshot, ECO_PIP, name, version, NULL);
     return verdict_stops(v) ? v : screen_wheel(a, q->run, q->snapshot, requirements, what);

@@ -23,8 +23,8 @@ staging_of(struct run *run)
     return run->staging;
 }
 
-static bool
-is_installing(struct run *run)
+bool
+staging_is_installing(struct run *run)
 {
     LOCKED(&run->mutex);
     return run->options.elevated && !staging_of(run)->building;
@@ -104,7 +104,7 @@ bool
 staging_takes_source(struct run *run, const struct view *view, const struct release *release)
 {
     SCRATCH(scratch);
-    if (!is_installing(run))
+    if (!staging_is_installing(run))
         return false;
     const struct json *entry = release_entry(&scratch, view->project, release);
     struct json *item = describe(&scratch, view, release);
@@ -120,7 +120,7 @@ void
 staging_want_requirement(struct run *run, const struct package *requirement)
 {
     SCRATCH(scratch);
-    if (!is_installing(run))
+    if (!staging_is_installing(run))
         return;
     struct json *item = json_object(&scratch);
     json_put_text(&scratch, item, "name", requirement->name);
@@ -132,7 +132,7 @@ void
 staging_note_served(struct run *run, const struct view *view, const struct release *release)
 {
     SCRATCH(scratch);
-    if (is_installing(run))
+    if (staging_is_installing(run))
         run_fetched(run, describe(&scratch, view, release));
 }
 

@@ -10,7 +10,9 @@
 
 /* The `needs-build` hold on a source distribution, or ALLOW. */
 struct verdict staging_judge_build(const struct view *view, const struct release *release, bool has_sandbox);
-/* The same for a source that pip asks for, which a typed --no-binary may have chosen. */
+/* Does the run fill a stage just now, rather than build something for one? */
+bool staging_is_installing(struct run *run);
+/* staging_judge_build() for a source that pip asks for, which a typed --no-binary may have chosen. */
 struct verdict staging_judge_source(struct run *run, const struct view *view, const struct release *release);
 /* Is the file left out of the run's pages? */
 bool staging_hides(struct run *run, const struct view *view, const struct release *release);

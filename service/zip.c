@@ -66,9 +66,8 @@ read_member(unzFile zip, size_t limit, struct buf *bytes)
     return unzCloseCurrentFile(zip) == UNZ_OK && n == 0;
 }
 
-static bool
-each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
-            struct error *error)
+static unzFile
+open_archive(struct stream *stream)
 {
     zlib_filefunc64_def io = { .zopen64_file = stream_open,
                                .zread_file = stream_read,
@@ -77,7 +76,14 @@ each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limi
                                .zclose_file = stream_nothing,
                                .zerror_file = stream_nothing,
                                .opaque = stream };
-    unzFile zip = unzOpen2_64("", &io);
+    return unzOpen2_64("", &io);
+}
+
+static bool
+each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
+            struct error *error)
+{
+    unzFile zip = open_archive(stream);
     int state = zip ? unzGoToFirstFile(zip) : UNZ_BADZIPFILE;
     bool ok = true;
     for (; ok && state == UNZ_OK; state = unzGoToNextFile(zip)) {
@@ -100,6 +106,33 @@ zip_each(const struct blob *archive, bool (*wanted)(const char *name), size_t li
          struct error *error)
 {
     return each_member(&(struct stream){ .window.blob = archive }, wanted, limit, visit, context, error);
+}
+
+bool
+zip_each_name(const struct blob *archive, bool (*visit)(void *context, const char *name, struct error *error),
+              void *context, struct error *error)
+{
+    struct stream stream = { .window.blob = archive };
+    unzFile zip = open_archive(&stream);
+    if (!zip)
+        return FAIL(error, "it is not a whole ZIP archive");
+
+    bool ok = true;
+    int state = unzGoToFirstFile(zip);
+    for (; ok && state == UNZ_OK; state = unzGoToNextFile(zip)) {
+        char name[4096] = "";
+        unz_file_info64 info;
+        if (unzGetCurrentFileInfo64(zip, &info, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
+            break;
+        if (strlen(name) != info.size_filename)
+            ok = FAIL(error, "the name %.200s is malformed or too long", name);
+        else
+            ok = visit(context, name, error);
+    }
+    unzClose(zip);
+    if (ok && state != UNZ_END_OF_LIST_OF_FILE)
+        return FAIL(error, "it is not a whole ZIP archive");
+    return ok;
 }
 
 /* minizip allows for other bytes before an archive, so any gap will do that is no smaller than what is missing. */

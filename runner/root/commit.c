@@ -1,5 +1,6 @@
 #include "runner/root/commit.h"
 
+#include "os/file.h"
 #include "os/layout.h"
 #include "os/system.h"
 #include "os/trusted.h"
@@ -112,6 +113,24 @@ find_directory(struct plan *p, const char *path)
     return home;
 }
 
+/* Will nothing but directories be left in it, once the old files have gone? */
+static bool
+ends_up_empty(struct plan *p, const char *directory)
+{
+    strv names = { 0 };
+    if (!file_list(p->arena, directory, &names, p->error))
+        return false;
+    EACH (name, names) {
+        const char *path = text_path(p->arena, directory, *name);
+        struct stat st;
+        if (table_get(&p->leaving, path))
+            continue;
+        if (lstat(path, &st) < 0 || !S_ISDIR(st.st_mode) || !ends_up_empty(p, path))
+            return false;
+    }
+    return true;
+}
+
 static bool
 place(struct plan *p, const struct placement *placement)
 {
@@ -124,7 +143,7 @@ place(struct plan *p, const struct placement *placement)
     enum presence presence = presence_at(p, path);
     if (presence == PRESENCE_UNKNOWN)
         return false;
-    if (presence == PRESENCE_DIRECTORY && !table_get(&p->emptied, path))
+    if (presence == PRESENCE_DIRECTORY && !(table_get(&p->emptied, path) && ends_up_empty(p, path)))
         return FAIL(p->error, "%s is a directory, where the install has a file", path);
     return make_room(p, path, placement->entry) != NULL;
 }

@@ -75,6 +75,12 @@ is_same_project(struct arena *a, const struct npm_package *package, const char *
                                 strstr(real, text_format(a, "/nodejs/%s/", package->folder)));
 }
 
+static bool
+matters_to_python(const char *name)
+{
+    return place_steers_python(name) || text_among(strrchr(name, '.'), ".py .pyc .so");
+}
+
 static void
 inspect_link(struct npm_staged *s, struct npm_package *package, const char *place, const struct commit *commit)
 {
@@ -88,6 +94,8 @@ inspect_link(struct npm_staged *s, struct npm_package *package, const char *plac
         return;
     if (place_names_manager(text_basename(place)))
         findings_add(&package->findings, place, "would stand in for a package manager or an interpreter");
+    if (matters_to_python(text_basename(place)))
+        findings_add(&package->findings, place, "would be read by Python's programs beside it");
     strv hidden = place_shadowed_programs(job, place);
     EACH (other, hidden)
         if (!is_same_project(a, package, *other))
@@ -106,6 +114,9 @@ place_outer_file(struct npm_staged *s, const struct staged *entry, struct commit
     struct npm_package *package = usual && entry->target ? package_behind(s, place, entry) : NULL;
     if (!package)
         return job_add(s->job, place_never(s->job, NULL, place, "belongs to no package that the gate has served"));
+    struct stat target;
+    if (stat(text_path(a, s->tree.root, entry->path), &target) == 0 && S_ISDIR(target.st_mode))
+        return job_add(s->job, place_never(s->job, &package->facts, place, "is a link to a directory"));
     inspect_link(s, package, place, commit);
     PUSH(a, commit->placements, (struct placement){ place, entry });
     return true;

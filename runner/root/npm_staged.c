@@ -67,14 +67,28 @@ is_doubtful(const struct json *served, const char *folder)
     return json_get_text(served, "source") || !text_eq(json_get_text(served, "name"), folder);
 }
 
-/* A tarball may copy another's package.json to the byte. Where both were served, each is taken for the copy. */
+static bool
+is_same_release(const struct json *x, const struct json *y)
+{
+    static const char *const fields[] = { "name", "version", "source" };
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (!text_eq(text_or(json_get_text(x, fields[i]), ""), text_or(json_get_text(y, fields[i]), "")))
+            return false;
+    return true;
+}
+
+/* A tarball may copy another's package.json to the byte. Where both were served, neither can be told from the other. */
 static const struct json *
-find_served(struct npm_staged *s, const struct npm_package *package, const char *digest)
+find_served(struct npm_staged *s, const char *digest, bool *ambiguous)
 {
     const struct json *found = NULL;
-    JSON_EACH (served, s->served)
-        if (text_eq(json_get_text(served, "manifest"), digest) && (!found || is_doubtful(served, package->folder)))
-            found = served;
+    JSON_EACH (served, s->served) {
+        if (!text_eq(json_get_text(served, "manifest"), digest))
+            continue;
+        if (found && !is_same_release(found, served))
+            *ambiguous = true;
+        found = served;
+    }
     return found;
 }
 
@@ -104,7 +118,11 @@ identify(struct npm_staged *s, struct npm_package *package, bool late)
     struct arena *a = s->job->arena;
     const char *digest = read_manifest(s, package);
     bool inside = package->parent && (late || came_inside_an_ancestor(a, package));
-    package->served = inside ? NULL : find_served(s, package, digest);
+    bool ambiguous = false;
+    package->served = inside ? NULL : find_served(s, digest, &ambiguous);
+    if (ambiguous)
+        return job_add(s->job, place_never(s->job, NULL, text_path(a, s->prefix, package->path),
+                                           "has the same package.json as another package of the install"));
     if (package->served) {
         package->facts = origin_facts_from_json(package->served);
         package->genuine = !is_doubtful(package->served, package->folder);

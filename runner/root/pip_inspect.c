@@ -80,8 +80,11 @@ inspect_what_is_there(struct pip_staged *s, struct pip_installed *installed, str
             pip_file_report(file, "may replace a file that root cannot look at");
         return;
     }
-    if (is_leaving(a, installed, file->place) || S_ISDIR(present.st_mode))
+    if (S_ISDIR(present.st_mode))
         return; /* the commit refuses a directory that is not leaving */
+    /* A namespace's __init__.py leaves with any of the distributions that share it, and is still the others'. */
+    if (is_leaving(a, installed, file->place) && !pip_installed_owner(installed, file->place))
+        return;
     if (pip_file_is_namespace(s, file) && pip_declares_namespace(file_text(a, file->place)))
         return;
     /* It stays its owner's, or a later version of this package could replace it as its own. */
@@ -100,9 +103,25 @@ inspect_program(struct pip_staged *s, struct pip_installed *installed, struct pi
 {
     if (place_names_manager(text_basename(file->place)))
         pip_file_report(file, "would stand in for a package manager or an interpreter");
+    if (place_steers_python(text_basename(file->place)))
+        pip_file_report(file, "would change where a Python beside it finds its modules");
     strv hidden = place_shadowed_programs(s->job, file->place);
     EACH (other, hidden)
         report_unless_same_project(installed, file, *other, text_format(s->job->arena, "would shadow %s", *other));
+}
+
+/* A compiler looks in /usr/local/include first. */
+static void
+inspect_header(struct pip_staged *s, struct pip_installed *installed, struct pip_file *file, const char *header)
+{
+    struct arena *a = s->job->arena;
+    strv directories = file_glob(a, "/usr/include/*-linux-*");
+    PUSH(a, directories, "/usr/include");
+    EACH (directory, directories) {
+        const char *other = text_path(a, *directory, header);
+        if (file_exists(other))
+            report_unless_same_project(installed, file, other, text_format(a, "would shadow %s", other));
+    }
 }
 
 static void
@@ -118,6 +137,9 @@ inspect_file(struct pip_staged *s, struct pip_installed *installed, struct pip_f
     inspect_what_is_there(s, installed, file);
     if (text_eq(text_dirname(s->job->arena, file->place), target->bin) && !file->left_out)
         inspect_program(s, installed, file);
+    const char *header = place_within(place_within(file->place, target->prefix), "include");
+    if (header && !file->left_out)
+        inspect_header(s, installed, file, header);
 }
 
 void

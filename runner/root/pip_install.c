@@ -310,7 +310,12 @@ plan_uninstall(void *context, struct commit *commit)
             strv_add_once(job->arena, &names, item->name);
     EACH (name, names)
         PUSH(job->arena, job->notes, removal_note(i, *name));
-    return pip_installed_remove(&installed, names, commit);
+    if (!pip_installed_remove(&installed, names, commit))
+        return false;
+    EACH (sharer, installed.sharers)
+        PUSH(job->arena, job->notes,
+             text_format(job->arena, "note: the files that \"%s\" lists too were left.", *sharer));
+    return true;
 }
 
 static int

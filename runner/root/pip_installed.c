@@ -167,10 +167,15 @@ pip_declares_namespace(const char *text)
 {
     SCRATCH(scratch);
     strv lines = text_split(&scratch, text, "\r\n");
-    EACH (line, lines)
+    bool declares = false;
+    EACH (line, lines) {
         if (!is_declaration_line(*line))
             return false;
-    return text != NULL;
+        const char *code = text_slice(&scratch, *line, strcspn(*line, "#"));
+        if (strstr(code, "__name__"))
+            declares = true;
+    }
+    return declares;
 }
 
 /* The commit would refuse any other, and one bad row must not keep a package from being removed. */
@@ -236,7 +241,10 @@ may_remove(struct removal *r, const char *path, bool written_by_root)
         return false;
     if (!pip_installed_owner(r->installed, path) || strstr(path, "/__pycache__/"))
         return true;
-    return text_ends(path, "/__init__.py") && pip_declares_namespace(file_text(a, path));
+    if (text_ends(path, "/__init__.py") && pip_declares_namespace(file_text(a, path)))
+        return true;
+    strv_add_once(a, &r->installed->sharers, pip_installed_owner(r->installed, path));
+    return false;
 }
 
 static bool

@@ -25,6 +25,7 @@ struct pip_installed {
     struct table leaving;   /* the files and directories that are being removed */
     struct table elsewhere; /* a table of files for each name */
     strv removed_names;
+    strv sharers; /* the distributions for whose sake a file of one that is removed stays */
 };
 
 /* Plans to remove every version of NAMES. False after adding a stop. */

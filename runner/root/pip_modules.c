@@ -179,6 +179,16 @@ path_lines(struct arena *a, const char *text)
     return lines;
 }
 
+/* Python imports from a ZIP archive on its path, and from a directory inside one. */
+static bool
+leads_through_file(struct search *s, const char *directory)
+{
+    for (; place_within(directory, s->staged->target->site); directory = text_dirname(s->arena, directory))
+        if (file_exists(directory) && !file_is_folder(directory))
+            return true;
+    return false;
+}
+
 /* A directory that a .pth file adds is one more root. What is in it already has never been looked at as one. */
 static void
 inspect_path_file(struct search *s, struct pip_file *file)
@@ -192,6 +202,8 @@ inspect_path_file(struct search *s, struct pip_file *file)
             pip_file_report(file, AT_START);
         else if (!is_plain_path_line(*line))
             pip_file_report(file, "would add a directory outside the package to every Python's path");
+        else if (!strv_has(s->roots, directory) && leads_through_file(s, directory))
+            pip_file_report(file, "would add an archive to every Python's path");
         else if (!strv_has(s->roots, directory) && file_is_folder(directory) && evidence_of(s, directory))
             pip_file_report(file, "would add another package's directory to every Python's path");
         else
@@ -246,13 +258,51 @@ add_present_roots(struct search *s)
 {
     struct arena *a = s->arena;
     const char *site = s->staged->target->site;
-    strv files = file_glob(a, text_path(a, site, "*.pth"));
-    EACH (file, files) {
-        strv lines = path_lines(a, file_text(a, *file));
+    strv names = { 0 };
+    struct error error;
+    if (!file_list(a, site, &names, &error))
+        job_fault(s->staged->job, &error);
+    EACH (name, names) {
+        const char *file = text_path(a, site, *name);
+        if (!text_ends(file, ".pth") || table_get(&s->installed->leaving, file))
+            continue;
+        strv lines = path_lines(a, file_text(a, file));
         EACH (line, lines)
-            if (!text_among(*line, "import*") && !table_get(&s->installed->leaving, *file))
+            if (!text_among(*line, "import*"))
                 strv_add_once(a, &s->roots, place_normal(a, site, *line));
     }
+}
+
+static void
+inspect_under_root(struct search *s, struct pip_file *file, const char *root)
+{
+    const char *site = s->staged->target->site;
+    if (text_eq(root, file->place) || place_within(root, file->place))
+        pip_file_report(file, "would be an archive on every Python's path");
+    const char *inside = place_within(file->place, root);
+    if (!inside || !(text_eq(root, site) || place_within(root, site)))
+        return;
+
+    /* The standard library tries Jython's org.python, and `org` may be a namespace. */
+    if (text_among(inside, "org/python/* org/python.*"))
+        pip_file_report(file, "would run whenever Python's library is used");
+    struct distribution other;
+    const char *first = text_slice(s->arena, inside, strcspn(inside, "/"));
+    if (!text_eq(root, site) && distribution_named(s->arena, first, &other))
+        pip_file_report(file, "would pose as the metadata of another distribution");
+    inspect_module(s, file, root);
+}
+
+/* A script's own directory comes first on its path. */
+static void
+inspect_beside_scripts(struct search *s, struct pip_file *file)
+{
+    const char *name = module_name(s->arena, text_basename(file->place));
+    if (!name)
+        return;
+    inspect_top_level(s, file, name);
+    EACH (root, s->roots)
+        compare_with(s, file, *root, name);
 }
 
 void
@@ -275,10 +325,14 @@ pip_inspect_modules(struct pip_staged *staged, struct pip_installed *installed)
     }
 
     EACH (each, staged->files) {
-        if ((*each)->source || (*each)->left_out || !place_within((*each)->place, site))
+        struct pip_file *file = *each;
+        if (file->source || file->left_out)
+            continue;
+        if (text_eq(text_dirname(a, file->place), staged->target->bin))
+            inspect_beside_scripts(&s, file);
+        if (!place_within(file->place, site))
             continue;
         EACH (root, s.roots)
-            if (place_within((*each)->place, *root) && (text_eq(*root, site) || place_within(*root, site)))
-                inspect_module(&s, *each, *root);
+            inspect_under_root(&s, file, *root);
     }
 }

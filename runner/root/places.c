@@ -18,15 +18,28 @@ origin_facts_from_json(const struct json *item)
                                   .source = json_get_text(item, "source") };
 }
 
+static bool
+in_same_directory(const char *x, const char *y)
+{
+    SCRATCH(scratch);
+    return text_eq(text_dirname(&scratch, x), text_dirname(&scratch, y));
+}
+
 void
 findings_add(struct findings *findings, const char *path, const char *why)
 {
-    if (text_eq(findings->path, path))
-        return;
-    if (findings->count++ == 0) {
-        findings->path = path;
-        findings->why = why;
+    /* One of each kind is shown, so that a harmless kind cannot hide a grave one from whoever approves. */
+    bool is_new_kind = true;
+    size_t shown = 0;
+    for (; shown < FINDINGS_SHOWN && findings->first[shown].path; shown++) {
+        if (text_eq(findings->first[shown].path, path))
+            return;
+        if (text_eq(findings->first[shown].why, why) && in_same_directory(findings->first[shown].path, path))
+            is_new_kind = false;
     }
+    findings->count++;
+    if (is_new_kind && shown < FINDINGS_SHOWN)
+        findings->first[shown] = (struct finding){ path, why };
 }
 
 static const char *
@@ -58,12 +71,17 @@ findings_verdict(const struct job *job, const struct origin_facts *package, cons
     if (!findings->count || place_may_be_unsafe(job, package))
         return ALLOW;
 
-    const char *more = "";
-    if (findings->count > 1)
-        more = text_format(a, " It has %zu such files in all.", findings->count);
+    struct buf cause = { .arena = a };
+    buf_printf(&cause, "%s would install", words_for(job, package));
+    size_t shown = 0;
+    for (; shown < FINDINGS_SHOWN && findings->first[shown].path; shown++) {
+        const struct finding *finding = &findings->first[shown];
+        buf_printf(&cause, "%s %.200s, which %s", shown ? "; and" : "", finding->path, finding->why);
+    }
+    if (findings->count > shown)
+        buf_printf(&cause, ". It has %zu such files in all", findings->count);
     struct verdict v = verdict_stop(a, REASON_UNSAFE_FILES, "Install it without sudo, for your own user or project.",
-                                    "%s would install %.500s, which %s.%s", words_for(job, package), findings->path,
-                                    findings->why, more);
+                                    "%s.", buf_text(&cause));
     v.subject = (struct subject){ .kind = SUBJECT_UNSAFE_FILES,
                                   .ecosystem = job->step->ecosystem,
                                   .name = package->name,
@@ -113,6 +131,12 @@ bool
 place_names_manager(const char *name)
 {
     return tool_named(name) != TOOL_NONE || tool_is_python(name) || text_among(name, "node nodejs");
+}
+
+bool
+place_steers_python(const char *name)
+{
+    return text_ends(name, "._pth") || text_among(name, "pyvenv.cfg pybuilddir.txt");
 }
 
 strv

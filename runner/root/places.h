@@ -14,10 +14,14 @@ struct origin_facts {
 
 struct origin_facts origin_facts_from_json(const struct json *item);
 
+enum { FINDINGS_SHOWN = 8 };
+
 /* What was found in one package. */
 struct findings {
     size_t count;
-    const char *path, *why; /* the first */
+    struct finding {
+        const char *path, *why;
+    } first[FINDINGS_SHOWN];
 };
 
 /* WHY continues "PATH, which ...". */
@@ -36,6 +40,8 @@ bool place_is_gates(const char *path);
 
 /* Would the gate itself take a program of this name for a manager or an interpreter? */
 bool place_names_manager(const char *name);
+/* Does Python read a file of this name beside its own program? */
+bool place_steers_python(const char *name);
 /* The programs of the same name that one at PATH would come before. */
 strv place_shadowed_programs(const struct job *job, const char *path);
 

@@ -32,7 +32,7 @@ dpkg_has(struct arena *a, const struct installed *package)
     struct error ignored;
     const struct spawn query = { .argv = STRV(a, "/usr/bin/dpkg-query", "--show",
                                               "--showformat=${Version} ${db:Status-Status}\\n", "--", package->name),
-                                 .env = STRV(a, "PATH=" SYSTEM_PATH),
+                                 .env = STRV(a, "PATH=" DISTRIBUTION_PATH),
                                  .in = SPAWN_NULL,
                                  .err = SPAWN_NULL };
     if (spawn_capture(query, 60, &output, &ignored) != 0)

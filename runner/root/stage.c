@@ -3,6 +3,7 @@
 #include "core/url.h"
 #include "os/file.h"
 #include "os/network.h"
+#include "os/program.h"
 #include "os/system.h"
 #include "os/tree.h"
 #include "runner/registry.h"
@@ -33,6 +34,7 @@ stage_open(struct job *job, struct stage *stage)
     if (!manager_clean_env(job) || !stage_take_builder(job, &stage->builder))
         return false;
     stage->env = strv_from(a, job->env, 0);
+    env_set(a, &stage->env, "PATH", program_system_path(a, job->policy));
 
     /* A manager and its interpreter lie in a prefix's bin, or link there. */
     strv programs = strv_from(a, job->policy->path, 0), argv = manager_argv(job);
@@ -199,6 +201,7 @@ stage_run(struct stage *stage, struct stage_process *process)
     PUSH(a, sandbox.readable, text_path(a, job->folder, "given"));
     strv_extend(a, &sandbox.writable, STRV(a, home, tmp));
     sandbox.gate_port = job->port;
+    sandbox.shared_memory = true;
 
     struct launch *launch = &process->launch;
     launch->env = strv_from(a, launch->env, 0);

@@ -196,6 +196,42 @@ def test_a_dependencys_program_called_node_does_not_run_as_root(guest, registry)
     assert not guest.path("/usr/local/bin/node").exists()
 
 
+def test_roots_apt_finds_no_program_that_a_package_has_added(guest, registry):
+    witness = "#!/bin/sh\ntouch /tmp/ran-as-$(id -u)\n"
+    registry.npm("odd", bin={"brand-new": "odd.sh"}, files={"odd.sh": witness})
+    registry.apt("tool")
+    guest.write("/etc/apt/apt.conf.d/99optional", 'DPkg::Pre-Invoke { "touch /tmp/hooked; brand-new || true"; };')
+    guest.ok("sudo npm install -g odd && sudo apt-get install tool")
+    assert guest.path("/tmp/hooked").exists() and not guest.path("/tmp/ran-as-0").exists()
+    guest.root("brand-new && ls /tmp/ran-as-0")
+
+
+def test_a_build_can_use_a_process_pool_and_leaves_no_shared_memory(guest, registry):
+    guest.root("chmod 1777 /dev/shm")
+    pool = "import multiprocessing; multiprocessing.Semaphore(); open('/dev/shm/left', 'w').close()"
+    registry.pip("native", source=True, building=pool)
+    assert not guest.ok("sudo pip install native && ls /dev/shm").out
+
+
+def test_a_caller_who_reads_no_output_does_not_suspend_the_time_limit(guest, registry):
+    guest.policy('time_limit = "15s";')
+    registry.pip("loud", source=True, building="os.system('yes | head -n 1000000; sleep 100')")
+    guest.write("/home/agent/wait", "#!/bin/sh\nwhile [ ! -e /tmp/go ]; do sleep 0.2; done\n", 0o755)
+    install = guest.start("sudo pip install -vv loud 2>&1 | ./wait")
+    wait_for(lambda: guest.run("pgrep -x head").status == 0)
+    wait_for(lambda: guest.run("pgrep -r RSD -u _pkgwicket1").status == 1)
+    guest.write("/tmp/go", "")
+    guest.finish(install)
+    assert not is_installed(guest, "loud") and guest.log()[-1]["status"] == 124
+
+
+def test_a_listed_script_can_take_a_binary_from_its_own_optional_dependency(guest, registry):
+    registry.npm("@scope/build", bin={}, files={"bin/real": "#!/bin/sh\necho real\n"})
+    script = "mv node_modules/@scope/build/bin/real index.js"
+    registry.npm("bun", optionalDependencies={"@scope/build": "1"}, scripts={"postinstall": script})
+    assert guest.ok("sudo npm install -g bun >&2 && sh /usr/local/bin/bun").out == "real\n"
+
+
 def test_a_listed_script_cannot_change_another_package(guest, registry):
     tries = ["../plain/index.js", "../../index.js", "node_modules/inner/index.js", "own"]
     script = "; ".join(f"echo changed >>{path}" for path in tries) + "; mv node_modules/inner node_modules/moved; :"

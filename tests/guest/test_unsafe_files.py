@@ -34,12 +34,22 @@ UNSAFE_WHEELS = {
     "other/__init__.py": {"more": {"other/__init__.py": TRAP}},
     "pip/__init__.py": {"more": {"pip/__init__.py": TRAP}},
     "json.py": {"more": {"json.py": TRAP}},
+    "org/python/core.py": {"more": {"org/python/core.py": TRAP}},
+    "odd.zip": {"more": {"odd.pth": "odd.zip/inner\n", "odd.zip": "PK"}},
+    "victim-9.dist-info": {"more": {"odd.pth": "more\n", "more/victim-9.dist-info/METADATA": ""}},
+    "other_more/usercustomize.py": {"more": {"other_more/usercustomize.py": TRAP}},
+    "system_own/__init__.py": {"more": {"system_own/__init__.py": ""}},
+    "/usr/local/bin/re.py": data("bin/re.py"),
+    "/usr/local/bin/python3._pth": data("bin/python3._pth"),
+    "/usr/local/include/own.h": data("include/own.h"),
 }
 
 
 def test_a_wheel_with_an_unsafe_file_is_held_and_the_file_is_named(guest, registry):
-    registry.pip("other")
+    registry.pip("other", more={".hidden.pth": "other_more\n"})
     guest.ok("sudo pip install other")
+    guest.write("/usr/lib/python3/dist-packages/system_own/__init__.py", "")
+    guest.write("/usr/include/own.h", "")
     for number, (path, options) in enumerate(UNSAFE_WHEELS.items()):
         name = f"odd{number}"
         registry.pip(name, **json.loads(json.dumps(options).replace("odd-1.0", f"{name}-1.0")))
@@ -95,6 +105,56 @@ def test_a_wheel_cannot_claim_to_be_another_distribution(guest, registry):
     assert not changed
 
 
+def test_a_wheel_cannot_borrow_the_metadata_of_a_listed_name(guest, registry):
+    guest.policy('path = [ "/opt/newest/bin" ]; pip = { unsafe_files = [ "odder" ]; };')
+    registry.pip("odder")
+    info = "odder-1.0.0.dist-info"
+    files = {
+        f"{info}/METADATA": packages.metadata("odd", "1.0", ["odder"]),
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/RECORD": "",
+        f"odd-1.0.data/purelib/{info}/METADATA": packages.metadata("odder", "1.0"),
+        "odd.pth": TRAP,
+    }
+    registry.pip("odd", entry={"hashes": {}})
+    registry.serve("/files/odd-1.0-py3-none-any.whl", packages.zipped(files))
+    registry.pip("twice", more={"twice-1.0.data/purelib/twice-1.0.dist-info/METADATA": ""})
+    registry.pip("astray", program="/proc/self/cwd/../stage/bin/other")
+    for name, why in (("odd", "another project"), ("twice", "its own .dist-info"), ("astray", "a slash")):
+        guest.run(f"sudo pip install {name}").expect(77, "(bad-name)", why)
+    assert not guest.ok("find /opt/newest -name 'odd*' -o -name 'twice*' -o -name 'astray*'").out
+
+
+def test_an_npm_package_cannot_borrow_the_manifest_of_a_listed_name(guest, registry):
+    registry.npm("corepack")
+    same = json.dumps({"name": "corepack", "version": "1.0.0", "bin": {"corepack": "index.js"}})
+    registry.npm("odd", bin={"useradd": "index.js"}, dependencies={"corepack": "1"}, files={"package.json": same})
+    _, changed = changed_by(guest, "sudo npm install -g odd", 75, "(unsafe-files)", "the same package.json")
+    assert not changed
+
+
+def test_an_upgrade_takes_over_nothing_that_its_package_only_shared(guest, registry):
+    declaration = "__path__ = __import__('pkgutil').extend_path(__path__, __name__)\n"
+    shared = {"plain/__init__.py": "", "space/__init__.py": declaration}
+    registry.pip("victim", more=shared | {"plain/core.py": "", "space/core.py": "", "tree/core.py": ""})
+    registry.pip("odd", "1.0", more=shared | {"tree/note.txt": ""})
+    registry.pip("odd", "2.0", more={"plain/__init__.py": TRAP})
+    registry.pip("odd", "3.0", more={"space/__init__.py": TRAP})
+    registry.pip("odd", "4.0", more={"tree": ""})
+    guest.ok("sudo pip install victim && sudo pip install odd==1.0")
+    for version, status, words in (("2.0", 75, '"victim"'), ("3.0", 75, '"victim"'), ("4.0", 69, "is a directory")):
+        assert not changed_by(guest, f"sudo pip install odd=={version}", status, words)[1]
+    guest.root("python3 -c 'import plain.core, space.core, tree.core'")
+    assert not list(guest.path("/tmp").glob("trap-*"))
+
+
+def test_a_removal_says_which_files_it_has_left_for_another(guest, registry):
+    for name in ("one", "two"):
+        registry.pip(name, more={"common.py": ""})
+    guest.ok("sudo pip install one two")
+    guest.ok("sudo pip uninstall one && python3 -c 'import common'").expect(0, 'the files that "two" lists too')
+
+
 def test_a_record_cannot_lead_a_removal_to_other_files(guest, registry):
     registry.pip("other")
     registry.pip("odd")
@@ -115,7 +175,7 @@ def test_root_follows_no_link_at_the_destination(guest, registry):
 def test_an_npm_program_that_would_stand_in_for_another_is_held(guest, registry):
     registry.npm("other")
     guest.ok("sudo npm install -g other")
-    for program in ("node", "ls", "other"):
+    for program in ("node", "re.py", "ls", "other"):
         registry.npm(f"has-{program}", bin={program: "index.js"})
         held, changed = changed_by(
             guest, f"sudo npm i -g has-{program}", 75, "(unsafe-files)", f"/usr/local/bin/{program}"

@@ -1,6 +1,8 @@
 """Builds small, real wheels, source distributions, npm tarballs and .deb files in memory."""
 
+import base64
 import gzip
+import hashlib
 import io
 import json
 import tarfile
@@ -19,6 +21,14 @@ def tar(files):
     return gzip.compress(data.getvalue(), mtime=0)
 
 
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, text in files.items():
+            archive.writestr(zipfile.ZipInfo(path), text, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
 def module_name(name):
     return name.replace("-", "_").replace(".", "_").lower()
 
@@ -28,6 +38,11 @@ def metadata(name, version, requires=()):
     lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     lines += [f"Provides-Extra: {extra}" for extra in extras] + [f"Requires-Dist: {each}" for each in requires]
     return "\n".join(lines) + "\n"
+
+
+def record_row(path, text):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).decode().rstrip("=")
+    return f"{path},sha256={digest},{len(text.encode())}\n"
 
 
 def wheel(name, version, requires=(), tag="py3-none-any", code="", more=None, program=None):
@@ -41,12 +56,8 @@ def wheel(name, version, requires=(), tag="py3-none-any", code="", more=None, pr
         f"{info}/entry_points.txt": f"[console_scripts]\n{program or name} = {module}:main\n",
         **(more or {}),
     }
-    files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, text in files.items():
-            archive.writestr(zipfile.ZipInfo(path), text, zipfile.ZIP_DEFLATED)
-    return f"{module}-{version}-{tag}.whl", data.getvalue()
+    files[f"{info}/RECORD"] = "".join(record_row(*each) for each in files.items()) + f"{info}/RECORD,,\n"
+    return f"{module}-{version}-{tag}.whl", zipped(files)
 
 
 def python_project(name, version="1.0", requires=(), build_requires=(), building=""):
