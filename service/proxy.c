@@ -10,6 +10,7 @@
 #include "registry/pypi/names.h"
 #include "service/index.h"
 #include "service/screen.h"
+#include "service/staging.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -51,7 +52,7 @@ is_open_source(struct exchange *x, const char *url)
 static bool
 stage_may_tunnel(struct exchange *x, const char *authority)
 {
-    if (!text_starts(http_header(&x->request, "user-agent"), "git/"))
+    if (!staging_is_installing(x->run) || !text_starts(http_header(&x->request, "user-agent"), "git/"))
         return false;
     foreignv repositories = approved(x, &npm_ecosystem, SUBJECT_GIT);
     EACH (each, repositories) {

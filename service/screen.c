@@ -4,6 +4,7 @@
 #include "registry/npm/service/contents.h"
 #include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
+#include "registry/pypi/service/wheel_shape.h"
 #include "service/staging.h"
 
 /* VERSION may be NULL. CARRIER, if given, is what has the package inside it. */
@@ -133,7 +134,7 @@ screen_attached_wheel(struct question *q, const struct blob *file)
     const char *what = text_format(a, "pip package \"%s\" %s", name, text_or(version, ""));
     packagev requirements = { 0 };
     struct error error;
-    if (!wheel_read(a, file, &requirements, &error))
+    if (!wheel_read(a, file, &requirements, &error) || !wheel_shape_check(file, name, &error))
         return verdict_stop(a, REASON_BAD_NAME, "Check the file.", "%s cannot be judged: %s.", what, error.text);
     struct verdict v = judge_name(a, q->snapshot, &pypi_ecosystem, name, version, NULL);
     return verdict_stops(v) ? v : screen_wheel(a, q->run, q->snapshot, requirements, what);

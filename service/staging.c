@@ -24,8 +24,8 @@ staging_of(struct run *run)
     return run->staging;
 }
 
-static bool
-is_installing(struct run *run)
+bool
+staging_is_installing(struct run *run)
 {
     LOCKED(&run->mutex);
     return run->options.elevated && !staging_of(run)->building;
@@ -105,7 +105,7 @@ bool
 staging_takes_source(struct run *run, const struct view *view, const struct release *release)
 {
     SCRATCH(scratch);
-    if (!is_installing(run))
+    if (!staging_is_installing(run))
         return false;
     const struct json *entry = release_entry(&scratch, view->project, release);
     struct json *item = describe(&scratch, view, release);
@@ -121,7 +121,7 @@ void
 staging_want_requirement(struct run *run, const struct package *requirement)
 {
     SCRATCH(scratch);
-    if (!is_installing(run))
+    if (!staging_is_installing(run))
         return;
     struct json *item = json_object(&scratch);
     json_put_text(&scratch, item, "name", requirement->name);
@@ -133,7 +133,7 @@ void
 staging_note_served(struct run *run, const struct view *view, const struct release *release)
 {
     SCRATCH(scratch);
-    if (is_installing(run))
+    if (staging_is_installing(run))
         run_fetched(run, describe(&scratch, view, release));
 }
 

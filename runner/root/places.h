@@ -14,14 +14,20 @@ struct origin_facts {
 
 struct origin_facts origin_facts_from_json(const struct json *item);
 
+enum { FINDINGS_SHOWN = 8 };
+
 /* What was found in one package. */
 struct findings {
     size_t count;
-    const char *path, *why; /* the first */
+    struct finding {
+        const char *path, *why;
+    } first[FINDINGS_SHOWN];
 };
 
 /* WHY continues "PATH, which ...". */
 void findings_add(struct findings *findings, const char *path, const char *why);
+/* Does the policy or a person let the package install unsafe files? */
+bool place_may_be_unsafe(const struct job *job, const struct origin_facts *package);
 /* The hold on the package, unless the policy or a person lets it through. */
 struct verdict findings_verdict(const struct job *job, const struct origin_facts *package,
                                 const struct findings *findings);
@@ -34,6 +40,8 @@ bool place_is_gates(const char *path);
 
 /* Would the gate itself take a program of this name for a manager or an interpreter? */
 bool place_names_manager(const char *name);
+/* Does Python read a file of this name beside its own program? */
+bool place_steers_python(const char *name);
 /* The programs of the same name that one at PATH would come before. */
 strv place_shadowed_programs(const struct job *job, const char *path);
 

@@ -179,6 +179,16 @@ path_lines(struct arena *a, const char *text)
     return lines;
 }
 
+/* Python imports from a ZIP archive on its path, and from a directory inside one. */
+static bool
+leads_through_file(struct search *s, const char *directory)
+{
+    for (; place_within(directory, s->staged->target->site); directory = text_dirname(s->arena, directory))
+        if (file_exists(directory) && !file_is_folder(directory))
+            return true;
+    return false;
+}
+
 /* A directory that a .pth file adds is one more root. What is in it already has never been looked at as one. */
 static void
 inspect_path_file(struct search *s, struct pip_file *file)
@@ -192,6 +202,8 @@ inspect_path_file(struct search *s, struct pip_file *file)
             pip_file_report(file, AT_START);
         else if (!is_plain_path_line(*line))
             pip_file_report(file, "would add a directory outside the package to every Python's path");
+        else if (!strv_has(s->roots, directory) && leads_through_file(s, directory))
+            pip_file_report(file, "would add an archive to every Python's path");
         else if (!strv_has(s->roots, directory) && file_is_folder(directory) && evidence_of(s, directory))
             pip_file_report(file, "would add another package's directory to every Python's path");
         else
@@ -199,18 +211,98 @@ inspect_path_file(struct search *s, struct pip_file *file)
     }
 }
 
+/* The top-level namespace that a line of setuptools' NAME-nspkg.pth declares, or NULL if it is no such line. */
+static const char *
+declared_namespace(struct arena *a, const char *line)
+{
+    static const char before_name[] = "os.path.join(sys._getframe(1).f_locals['sitedir'], *('";
+    const char *name = text_after(strstr(line, before_name), before_name);
+    if (!name || !text_starts(line, "import sys, types, os;"))
+        return NULL;
+    return text_slice(a, name, strspn(name, TEXT_ALNUM "_"));
+}
+
+/* Python takes a module, or a package with an __init__, before any namespace package of that name. */
+static bool
+is_regular_module(struct search *s, const char *name)
+{
+    EACH (root, s->roots) {
+        strv forms = forms_of(s, *root, name);
+        EACH (form, forms)
+            if (!file_is_folder(*form) || forms_of(s, *form, "__init__").n)
+                return true;
+    }
+    return false;
+}
+
+/*
+ * An older setuptools gives a namespace package a .pth file of code, for Python 2. Python 3 finds the package without
+ * it (PEP 420), so root need not install the file, nor trust it.
+ */
+static bool
+is_needless_declaration(struct search *s, struct pip_file *file)
+{
+    if (!text_ends(file->place, "-nspkg.pth"))
+        return false;
+    strv lines = path_lines(s->arena, pip_file_text(s->staged, file));
+    EACH (line, lines) {
+        const char *name = declared_namespace(s->arena, *line);
+        if (!name || is_regular_module(s, name))
+            return false;
+    }
+    return true;
+}
+
 static void
 add_present_roots(struct search *s)
 {
     struct arena *a = s->arena;
     const char *site = s->staged->target->site;
-    strv files = file_glob(a, text_path(a, site, "*.pth"));
-    EACH (file, files) {
-        strv lines = path_lines(a, file_text(a, *file));
+    strv names = { 0 };
+    struct error error;
+    if (!file_list(a, site, &names, &error))
+        job_fault(s->staged->job, &error);
+    EACH (name, names) {
+        const char *file = text_path(a, site, *name);
+        if (!text_ends(file, ".pth") || table_get(&s->installed->leaving, file))
+            continue;
+        strv lines = path_lines(a, file_text(a, file));
         EACH (line, lines)
-            if (!text_among(*line, "import*") && !table_get(&s->installed->leaving, *file))
+            if (!text_among(*line, "import*"))
                 strv_add_once(a, &s->roots, place_normal(a, site, *line));
     }
+}
+
+static void
+inspect_under_root(struct search *s, struct pip_file *file, const char *root)
+{
+    const char *site = s->staged->target->site;
+    if (text_eq(root, file->place) || place_within(root, file->place))
+        pip_file_report(file, "would be an archive on every Python's path");
+    const char *inside = place_within(file->place, root);
+    if (!inside || !(text_eq(root, site) || place_within(root, site)))
+        return;
+
+    /* The standard library tries Jython's org.python, and `org` may be a namespace. */
+    if (text_among(inside, "org/python/* org/python.*"))
+        pip_file_report(file, "would run whenever Python's library is used");
+    struct distribution other;
+    const char *first = text_slice(s->arena, inside, strcspn(inside, "/"));
+    if (!text_eq(root, site) && distribution_named(s->arena, first, &other))
+        pip_file_report(file, "would pose as the metadata of another distribution");
+    inspect_module(s, file, root);
+}
+
+/* A script's own directory comes first on its path. */
+static void
+inspect_beside_scripts(struct search *s, struct pip_file *file)
+{
+    const char *name = module_name(s->arena, text_basename(file->place));
+    if (!name)
+        return;
+    inspect_top_level(s, file, name);
+    EACH (root, s->roots)
+        compare_with(s, file, *root, name);
 }
 
 void
@@ -224,17 +316,23 @@ pip_inspect_modules(struct pip_staged *staged, struct pip_installed *installed)
         const char *name = place_within((*each)->place, site);
         if (!name || strchr(name, '/'))
             continue;
-        if (text_ends(name, ".pth"))
+        if (is_needless_declaration(&s, *each))
+            (*each)->left_out = true;
+        else if (text_ends(name, ".pth"))
             inspect_path_file(&s, *each);
         else if (text_ends(name, ".start"))
             pip_file_report(*each, AT_START);
     }
 
     EACH (each, staged->files) {
-        if ((*each)->source || (*each)->left_out || !place_within((*each)->place, site))
+        struct pip_file *file = *each;
+        if (file->source || file->left_out)
+            continue;
+        if (text_eq(text_dirname(a, file->place), staged->target->bin))
+            inspect_beside_scripts(&s, file);
+        if (!place_within(file->place, site))
             continue;
         EACH (root, s.roots)
-            if (place_within((*each)->place, *root) && (text_eq(*root, site) || place_within(*root, site)))
-                inspect_module(&s, *each, *root);
+            inspect_under_root(&s, file, *root);
     }
 }
