@@ -82,19 +82,6 @@ make_sticky(const struct staged_tree *tree, const struct staged *entry, struct e
     return fd >= 0 && (fchmod(fd, S_ISVTX | 0777) == 0 || FAIL_ERRNO(error, "open %.300s to a script", entry->path));
 }
 
-/* A package's builds for each platform are its optional dependencies, and its script may move a binary out of one. */
-static bool
-is_part_of(const struct npm_package *owner, const struct npm_package *package)
-{
-    while (owner && owner->bundled)
-        owner = owner->parent;
-    if (owner == package)
-        return true;
-    if (!owner || owner->parent != package)
-        return false;
-    return json_get(json_get(package->manifest, "optionalDependencies"), owner->folder) != NULL;
-}
-
 static bool
 lend(struct npm_staged *s, const struct npm_package *package, const struct user *user, struct error *error)
 {
@@ -104,11 +91,12 @@ lend(struct npm_staged *s, const struct npm_package *package, const struct user 
         if (!text_starts(entry->path, package->path))
             continue;
         const struct npm_package *owner = npm_staged_owner(s, entry->path);
-        if (!is_part_of(owner, package))
+        while (owner && owner->bundled)
+            owner = owner->parent;
+        if (owner != package)
             continue;
-        bool ok = holds_packages(a, owner->bundled ? package : owner, entry)
-                      ? make_sticky(&s->tree, entry, error)
-                      : staged_chown(&s->tree, entry, user->uid, user->gid, error);
+        bool ok = holds_packages(a, package, entry) ? make_sticky(&s->tree, entry, error)
+                                                    : staged_chown(&s->tree, entry, user->uid, user->gid, error);
         if (!ok)
             return false;
     }

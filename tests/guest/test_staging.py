@@ -225,13 +225,6 @@ def test_a_caller_who_reads_no_output_does_not_suspend_the_time_limit(guest, reg
     assert not is_installed(guest, "loud") and guest.log()[-1]["status"] == 124
 
 
-def test_a_listed_script_can_take_a_binary_from_its_own_optional_dependency(guest, registry):
-    registry.npm("@scope/build", bin={}, files={"bin/real": "#!/bin/sh\necho real\n"})
-    script = "mv node_modules/@scope/build/bin/real index.js"
-    registry.npm("bun", optionalDependencies={"@scope/build": "1"}, scripts={"postinstall": script})
-    assert guest.ok("sudo npm install -g bun >&2 && sh /usr/local/bin/bun").out == "real\n"
-
-
 def test_a_listed_script_cannot_change_another_package(guest, registry):
     tries = ["../plain/index.js", "../../index.js", "node_modules/inner/index.js", "own"]
     script = "; ".join(f"echo changed >>{path}" for path in tries) + "; mv node_modules/inner node_modules/moved; :"
