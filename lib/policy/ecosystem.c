@@ -57,6 +57,20 @@ ecosystem_same_version(const struct ecosystem *ecosystem, const char *x, const c
     return ecosystem->compare(x, y) == 0;
 }
 
+bool
+ecosystem_file_name_plain(const char *name)
+{
+    return text_only(name, TEXT_ALNUM "-_.+!~") && *name != '.';
+}
+
+const char *
+ecosystem_copy_name(struct arena *a, const char *name, const char *ending)
+{
+    if (ecosystem_file_name_plain(name) && text_ends(name, ending))
+        return name;
+    return text_format(a, "file%s", ending);
+}
+
 struct verdict
 ecosystem_bad_name(struct arena *a, const struct ecosystem *ecosystem, const char *text, const char *form)
 {

@@ -9,6 +9,7 @@
 
 enum { ECOSYSTEM_MAX_NAME = 214, ECOSYSTEM_MAX_VERSION = 256, ECOSYSTEM_MAX_COUNT = 16 };
 
+struct git_source;
 struct package;
 struct verdict;
 
@@ -24,6 +25,17 @@ struct ecosystem {
     /* Reads one specifier, such as a name with a range. */
     struct verdict (*read_spec)(struct arena *a, const char *text, struct package *package);
     const char *pin; /* what joins a name to an exact version */
+
+    /* The name for root's copy of an approved file. NAME is untrusted; the result is one plain path component. */
+    const char *(*copy_name)(struct arena *a, const char *name);
+    /* URL, written so that the manager checks the file against SHA256. The function is NULL if no manager can. */
+    const char *(*url_at_digest)(struct arena *a, const char *url, const char *sha256);
+
+    /* These are NULL if no package comes from git. lib/policy/git.h calls the first two. */
+    void (*split_git)(struct arena *a, const char *source, struct git_source *git); /* sets its URL and its ref */
+    const char *(*replace_git_ref)(struct arena *a, const char *source, const char *commit);
+    /* The repository of SOURCE at COMMIT, for root: nothing else of SOURCE is kept. NULL if it names none. */
+    const char *(*repository_at)(struct arena *a, const char *source, const char *commit);
 
     /* These are NULL unless it is served. */
     int (*compare)(const char *x, const char *y);
@@ -52,6 +64,10 @@ const char *ecosystem_name(const struct ecosystem *ecosystem);
 /* All their names, as "a, b or c". */
 const char *ecosystem_choice(struct arena *a);
 bool ecosystem_same_version(const struct ecosystem *ecosystem, const char *x, const char *y);
+/* May a file have this name, whoever chose it? */
+bool ecosystem_file_name_plain(const char *name);
+/* A copy_name() for an ecosystem whose files all have one ENDING. */
+const char *ecosystem_copy_name(struct arena *a, const char *name, const char *ending);
 /* The refusal of TEXT, which should have had that FORM. */
 struct verdict ecosystem_bad_name(struct arena *a, const struct ecosystem *ecosystem, const char *text,
                                   const char *form);

@@ -5,31 +5,54 @@
 
 enum { ID_LENGTH = 8, MAX_SHOWN = 10 };
 
+enum verdict_kind { KIND_REFUSE, KIND_HOLD, KIND_PASS, KIND_ALLOW };
+
 static const struct {
     const char *word;
-    int exit_code;
-} reasons[] = {
-    [REASON_POLICY_ERROR] = { "policy-error", EXIT_POLICY },
-    [REASON_BAD_ENV] = { "bad-env", EXIT_REFUSE },
-    [REASON_BAD_OPTION] = { "bad-option", EXIT_REFUSE },
-    [REASON_BAD_NAME] = { "bad-name", EXIT_REFUSE },
-    [REASON_UNKNOWN_ECOSYSTEM] = { "unknown-ecosystem", EXIT_REFUSE },
-    [REASON_TOO_MANY] = { "too-many", EXIT_REFUSE },
-    [REASON_MALICIOUS] = { "malicious", EXIT_REFUSE },
-    [REASON_DENIED] = { "denied", EXIT_REFUSE },
-    [REASON_PROTECTED] = { "protected", EXIT_REFUSE },
-    [REASON_UNAVAILABLE] = { "unavailable", EXIT_UNAVAILABLE },
-    [REASON_NOT_FOUND] = { "not-found", EXIT_REFUSE },
-    [REASON_FOREIGN_SOURCE] = { "foreign-source", EXIT_HOLD },
-    [REASON_NAME_TOO_NEW] = { "name-too-new", EXIT_HOLD },
-    [REASON_LOOKALIKE] = { "lookalike", EXIT_HOLD },
-    [REASON_UNDATED] = { "undated", EXIT_HOLD },
-    [REASON_RELEASE_TOO_NEW] = { "release-too-new", EXIT_HOLD },
-    [REASON_NEEDS_BUILD] = { "needs-build", EXIT_HOLD },
-    [REASON_UNSAFE_FILES] = { "unsafe-files", EXIT_HOLD },
-    [VERDICT_PASS] = { NULL, 0 },
-    [VERDICT_ALLOW] = { NULL, 0 },
+    bool stops;
+} kinds[] = {
+    [KIND_REFUSE] = { "refuse", true },
+    [KIND_HOLD] = { "hold", true },
+    [KIND_PASS] = { "pass", false },
+    [KIND_ALLOW] = { "allow", false },
 };
+
+static const struct reason_row {
+    const char *word;
+    enum verdict_kind kind;
+    int exit_code;
+    int gravity; /* the higher, the graver; no two are equal */
+} reasons[REASON_COUNT] = {
+    [REASON_POLICY_ERROR] = { "policy-error", KIND_REFUSE, EXIT_POLICY, 190 },
+    [REASON_BAD_ENV] = { "bad-env", KIND_REFUSE, EXIT_REFUSE, 180 },
+    [REASON_BAD_OPTION] = { "bad-option", KIND_REFUSE, EXIT_REFUSE, 170 },
+    [REASON_BAD_NAME] = { "bad-name", KIND_REFUSE, EXIT_REFUSE, 160 },
+    [REASON_UNKNOWN_ECOSYSTEM] = { "unknown-ecosystem", KIND_REFUSE, EXIT_REFUSE, 150 },
+    [REASON_TOO_MANY] = { "too-many", KIND_REFUSE, EXIT_REFUSE, 140 },
+    [REASON_MALICIOUS] = { "malicious", KIND_REFUSE, EXIT_REFUSE, 130 },
+    [REASON_DENIED] = { "denied", KIND_REFUSE, EXIT_REFUSE, 120 },
+    [REASON_PROTECTED] = { "protected", KIND_REFUSE, EXIT_REFUSE, 110 },
+    [REASON_UNAVAILABLE] = { "unavailable", KIND_REFUSE, EXIT_UNAVAILABLE, 100 },
+    [REASON_NOT_FOUND] = { "not-found", KIND_REFUSE, EXIT_REFUSE, 90 },
+    [REASON_FOREIGN_SOURCE] = { "foreign-source", KIND_HOLD, EXIT_HOLD, 80 },
+    [REASON_NAME_TOO_NEW] = { "name-too-new", KIND_HOLD, EXIT_HOLD, 70 },
+    [REASON_LOOKALIKE] = { "lookalike", KIND_HOLD, EXIT_HOLD, 60 },
+    [REASON_UNDATED] = { "undated", KIND_HOLD, EXIT_HOLD, 50 },
+    [REASON_RELEASE_TOO_NEW] = { "release-too-new", KIND_HOLD, EXIT_HOLD, 40 },
+    [REASON_NEEDS_BUILD] = { "needs-build", KIND_HOLD, EXIT_HOLD, 30 },
+    [REASON_UNSAFE_FILES] = { "unsafe-files", KIND_HOLD, EXIT_HOLD, 20 },
+    [VERDICT_PASS] = { NULL, KIND_PASS, 0, 10 },
+    [VERDICT_ALLOW] = { NULL, KIND_ALLOW, 0, 1 },
+};
+
+/* A reason that has no row refuses, as the zero value does. */
+static const struct reason_row *
+row_of(struct verdict v)
+{
+    if ((size_t)v.reason >= COUNT(reasons) || !reasons[v.reason].gravity)
+        return &reasons[REASON_POLICY_ERROR];
+    return &reasons[v.reason];
+}
 
 struct verdict
 verdict_stop(struct arena *a, enum reason reason, const char *next, const char *cause, ...)
@@ -59,33 +82,37 @@ verdict_fault(struct arena *a, const struct error *error)
 bool
 verdict_stops(struct verdict v)
 {
-    return v.reason < VERDICT_PASS;
+    return kinds[row_of(v)->kind].stops;
 }
 
 bool
 verdict_holds(struct verdict v)
 {
-    return verdict_exit_code(v) == EXIT_HOLD;
+    return row_of(v)->kind == KIND_HOLD;
+}
+
+bool
+verdict_graver(struct verdict v, struct verdict than)
+{
+    return row_of(v)->gravity > row_of(than)->gravity;
 }
 
 const char *
 verdict_word(struct verdict v)
 {
-    if (verdict_stops(v))
-        return verdict_holds(v) ? "hold" : "refuse";
-    return v.reason == VERDICT_PASS ? "pass" : "allow";
+    return kinds[row_of(v)->kind].word;
 }
 
 const char *
 verdict_reason_word(struct verdict v)
 {
-    return reasons[v.reason].word;
+    return row_of(v)->word;
 }
 
 int
 verdict_exit_code(struct verdict v)
 {
-    return reasons[v.reason].exit_code;
+    return row_of(v)->exit_code;
 }
 
 const char *
@@ -93,22 +120,39 @@ verdict_id(struct arena *a, struct verdict v)
 {
     if (!verdict_holds(v) || v.subject.kind == SUBJECT_NONE)
         return NULL;
-    return v.id ? v.id : text_slice(a, subject_digest(a, &v.subject), ID_LENGTH);
+    if (v.id)
+        return v.id;
+    return text_slice(a, subject_digest(a, &v.subject), ID_LENGTH);
+}
+
+/* NULL if nobody can approve it. */
+static const char *
+how_to_approve(struct arena *a, struct verdict v, const char *hint)
+{
+    const char *id = verdict_id(a, v);
+    if (!id)
+        return NULL;
+    if (hint)
+        return text_format(a, "%s (hold %s)", hint, id);
+    if (v.subject.kind == SUBJECT_INDEX)
+        return NULL;
+
+    const char *condition = "If it is needed now,";
+    if (v.reason == REASON_NAME_TOO_NEW || v.reason == REASON_LOOKALIKE)
+        condition = "If it is the right package,";
+    return text_format(a, "%s ask a person to run: pkgwicket approve %s", condition, id);
 }
 
 static const char *
 advice(struct arena *a, struct verdict v, const char *hint)
 {
-    const char *id = verdict_id(a, v), *next = text_or(v.next, ""), *space = *next ? " " : "";
-    if (!id)
+    const char *next = text_or(v.next, "");
+    const char *approval = how_to_approve(a, v, hint);
+    if (!approval)
         return next;
-    if (hint)
-        return text_format(a, "%s%s%s (hold %s)", next, space, hint, id);
-    if (v.subject.kind == SUBJECT_INDEX)
-        return next;
-    bool doubtful = v.reason == REASON_NAME_TOO_NEW || v.reason == REASON_LOOKALIKE;
-    return text_format(a, "%s%s%s ask a person to run: pkgwicket approve %s", next, space,
-                       doubtful ? "If it is the right package," : "If it is needed now,", id);
+    if (!*next)
+        return approval;
+    return text_format(a, "%s %s", next, approval);
 }
 
 const char *
@@ -136,7 +180,18 @@ verdicts_gravest(verdictv all)
 {
     struct verdict gravest = ALLOW;
     EACH (v, all)
-        if (v->reason < gravest.reason)
+        if (verdict_graver(*v, gravest))
+            gravest = *v;
+    return gravest;
+}
+
+/* The gravest of those that are milder than LIMIT, or ALLOW. */
+static struct verdict
+gravest_below(verdictv all, struct verdict limit)
+{
+    struct verdict gravest = ALLOW;
+    EACH (v, all)
+        if (verdict_graver(limit, *v) && verdict_graver(*v, gravest))
             gravest = *v;
     return gravest;
 }
@@ -145,10 +200,11 @@ const char *
 verdicts_render(struct arena *a, verdictv all, const char *hint)
 {
     strv lines = { 0 };
-    for (enum reason reason = 0; reason < VERDICT_PASS; reason++)
+    for (struct verdict first = verdicts_gravest(all); verdict_stops(first); first = gravest_below(all, first))
         EACH (v, all)
-            if (v->reason == reason && lines.n < MAX_SHOWN)
+            if (v->reason == first.reason && lines.n < MAX_SHOWN)
                 PUSH(a, lines, verdict_render(a, *v, hint));
+
     if (all.n > MAX_SHOWN)
         PUSH(a, lines,
              text_format(a, "pkgwicket: and %zu more; `pkgwicket pending` lists those that have an id.",
@@ -168,19 +224,29 @@ verdict_to_json(struct arena *a, struct verdict v)
     return object;
 }
 
+/* What is neither a known reason nor "allow" refuses. */
+static enum reason
+reason_from_json(const struct json *object)
+{
+    const char *word = json_get_text(object, "reason");
+    for (size_t i = 0; i < COUNT(reasons); i++)
+        if (text_eq(word, reasons[i].word))
+            return (enum reason)i;
+    if (text_eq(json_get_text(object, "verdict"), "allow"))
+        return VERDICT_ALLOW;
+    return REASON_POLICY_ERROR;
+}
+
 struct verdict
 verdict_from_json(const struct json *object)
 {
-    struct verdict v = { .cause = json_get_text(object, "cause"),
-                         .next = json_get_text(object, "next"),
-                         .subject = subject_from_json(object),
-                         .id = json_get_text(object, "id") };
-    if (text_eq(json_get_text(object, "verdict"), "allow"))
-        v.reason = VERDICT_ALLOW;
-    for (enum reason reason = 0; reason < VERDICT_PASS; reason++)
-        if (text_eq(json_get_text(object, "reason"), reasons[reason].word))
-            v.reason = reason;
-    return v;
+    return (struct verdict){
+        .reason = reason_from_json(object),
+        .cause = json_get_text(object, "cause"),
+        .next = json_get_text(object, "next"),
+        .subject = subject_from_json(object),
+        .id = json_get_text(object, "id"),
+    };
 }
 
 struct json *

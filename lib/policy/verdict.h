@@ -9,7 +9,7 @@
 
 enum { EXIT_USAGE = 64, EXIT_UNAVAILABLE = 69, EXIT_HOLD = 75, EXIT_REFUSE = 77, EXIT_POLICY = 78 };
 
-/* From the gravest to the mildest. Each reason belongs to one verdict; the last two are verdicts without a reason. */
+/* Each has a row in verdict.c. The first is the zero value, so it must refuse. VERDICT_* need no reason. */
 enum reason {
     REASON_POLICY_ERROR,
     REASON_BAD_ENV,
@@ -31,6 +31,7 @@ enum reason {
     REASON_UNSAFE_FILES,
     VERDICT_PASS,
     VERDICT_ALLOW,
+    REASON_COUNT
 };
 
 /* What a hold is about, and so what an approval lets through. */
@@ -74,6 +75,8 @@ struct verdict verdict_fault(struct arena *a, const struct error *error);
 
 bool verdict_stops(struct verdict v);
 bool verdict_holds(struct verdict v);
+/* Of two verdicts, the graver is shown first and gives the exit code. Every refusal is graver than every hold. */
+bool verdict_graver(struct verdict v, struct verdict than);
 const char *verdict_word(struct verdict v);
 const char *verdict_reason_word(struct verdict v); /* NULL for allow and pass */
 int verdict_exit_code(struct verdict v);

@@ -61,6 +61,12 @@ apt_spec(struct arena *a, const char *text, struct package *package)
         "a literal name in lower case, such as jq, jq=1.6-2 or jq/stable; patterns are not expanded");
 }
 
+static const char *
+apt_copy_name(struct arena *a, const char *name)
+{
+    return ecosystem_copy_name(a, name, ".deb");
+}
+
 const struct ecosystem apt_ecosystem = {
     .name = "apt",
     .article = "an",
@@ -69,4 +75,5 @@ const struct ecosystem apt_ecosystem = {
     .version_valid = apt_version_valid,
     .read_spec = apt_spec,
     .pin = "=",
+    .copy_name = apt_copy_name,
 };

@@ -1,5 +1,6 @@
 #include "registry/npm/names.h"
 
+#include "registry/npm/foreign.h"
 #include "registry/npm/semver.h"
 
 /* Capitals and a few marks are no longer accepted for new names, but old packages have them. */
@@ -36,6 +37,10 @@ const struct ecosystem npm_ecosystem = {
     .version_valid = npm_version_valid,
     .read_spec = npm_spec,
     .pin = "@",
+    .copy_name = npm_copy_name,
+    .split_git = npm_split_git,
+    .replace_git_ref = npm_replace_git_ref,
+    .repository_at = npm_repository_at,
     .served = true,
     .compare = semver_compare,
     .is_prerelease = semver_is_prerelease,

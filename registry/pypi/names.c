@@ -1,5 +1,6 @@
 #include "registry/pypi/names.h"
 
+#include "registry/pypi/foreign.h"
 #include "registry/pypi/pep440.h"
 
 static bool
@@ -36,6 +37,11 @@ const struct ecosystem pypi_ecosystem = {
     .version_valid = pip_version_valid,
     .read_spec = pip_spec,
     .pin = "==",
+    .copy_name = pypi_copy_name,
+    .url_at_digest = pypi_url_at_digest,
+    .split_git = pypi_split_git,
+    .replace_git_ref = pypi_replace_git_ref,
+    .repository_at = pypi_repository_at,
     .served = true,
     .compare = pep440_compare,
     .is_prerelease = pep440_is_prerelease,
