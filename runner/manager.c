@@ -116,8 +116,9 @@ manager_clean_env(struct job *job)
 {
     struct arena *a = job->arena;
     const char *folder = job_folder(job);
-    job->env = STRV(a, "PATH=" DISTRIBUTION_PATH, "HOME=/root", "USER=root", "LOGNAME=root", "LANG=C.UTF-8",
-                    "TERM=dumb", "PAGER=cat", "EDITOR=false", "VISUAL=false", "GIT_TERMINAL_PROMPT=0");
+    job->env = STRV(a, "HOME=/root", "USER=root", "LOGNAME=root", "LANG=C.UTF-8", "TERM=dumb", "PAGER=cat",
+                    "EDITOR=false", "VISUAL=false", "GIT_TERMINAL_PROMPT=0");
+    env_set(a, &job->env, "PATH", DISTRIBUTION_PATH);
     strv kept = { 0 };
     if (!job_add(job, step_env_screen(a, job->step, &kept)) || !folder)
         return false;
