@@ -1,6 +1,6 @@
 #include "cli/api.h"
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 #include <unistd.h>
 

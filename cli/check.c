@@ -6,7 +6,7 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 #include <unistd.h>
 

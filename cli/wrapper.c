@@ -8,7 +8,7 @@
 #include "manager/pip/grammar/grammar.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 #include <unistd.h>
 

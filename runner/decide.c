@@ -7,7 +7,7 @@
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
 #include "registry/apt/names.h"
-#include "runner/foreign.h"
+#include "runner/job/foreign.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

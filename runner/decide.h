@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_DECIDE_H
 #define PKGWICKET_RUNNER_DECIDE_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 /* ASKED has "action" (approve, reject or revoke) and "id", and may have "seconds" and "why". Returns the decision, or
  * NULL. */

@@ -7,7 +7,7 @@
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
 #include "registry/pypi/names.h"
-#include "runner/root/recover.h"
+#include "runner/recover.h"
 
 #include <unistd.h>
 

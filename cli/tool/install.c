@@ -8,7 +8,7 @@
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 #include <errno.h>
 #include <fcntl.h>

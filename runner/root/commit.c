@@ -4,8 +4,8 @@
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "runner/job/work.h"
 #include "runner/root/changes.h"
-#include "runner/root/work.h"
 
 #include <errno.h>
 #include <fcntl.h>

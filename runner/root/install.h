@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_INSTALL_H
 #define PKGWICKET_RUNNER_ROOT_INSTALL_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 int pip_install_as_root(struct job *job);
 int npm_install_as_root(struct job *job);

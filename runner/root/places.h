@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_RUNNER_ROOT_PLACES_H
 #define PKGWICKET_RUNNER_ROOT_PLACES_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 /* A package in a stage, as the service or root itself knows it. Its own metadata is no proof of any of this. */
 struct origin_facts {

@@ -6,7 +6,7 @@
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
 #include "lib/state/network.h"
-#include "runner/registry.h"
+#include "runner/job/registry.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -10,7 +10,7 @@
 #define PKGWICKET_RUNNER_ROOT_STAGE_H
 
 #include "lib/os/builder.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 #include "runner/root/commit.h"
 
 struct stage {

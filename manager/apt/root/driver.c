@@ -7,8 +7,8 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/network.h"
-#include "runner/foreign.h"
-#include "runner/manager.h"
+#include "runner/job/foreign.h"
+#include "runner/job/manager.h"
 
 #include <unistd.h>
 

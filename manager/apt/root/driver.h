@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_MANAGER_APT_ROOT_DRIVER_H
 #define PKGWICKET_MANAGER_APT_ROOT_DRIVER_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 /* Tells the hook the folder of the runner that started apt. The files in it: */
 #define APT_RUN_VARIABLE "PKGWICKET_RUN"

@@ -5,7 +5,7 @@
 #ifndef PKGWICKET_MANAGER_APT_ROOT_GUARD_H
 #define PKGWICKET_MANAGER_APT_ROOT_GUARD_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 struct apt_effect {
     const char *name, *arch;

@@ -13,7 +13,7 @@
 #include "manager/apt/root/driver.h"
 #include "manager/apt/root/guard.h"
 #include "registry/apt/names.h"
-#include "runner/caller.h"
+#include "runner/job/caller.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -9,7 +9,7 @@
 #include "manager/apt/root/driver.h"
 #include "registry/apt/names.h"
 #include "registry/apt/sources.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

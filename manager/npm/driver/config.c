@@ -5,7 +5,7 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "registry/npm/names.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 static const char *
 variable(struct job *job, const char *key)

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_MANAGER_NPM_DRIVER_CONFIG_H
 #define PKGWICKET_MANAGER_NPM_DRIVER_CONFIG_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 struct npm_setting {
     const char *key, *value, *where;

@@ -10,9 +10,9 @@
 #include "manager/npm/driver/project.h"
 #include "manager/npm/driver/scripts.h"
 #include "registry/npm/names.h"
-#include "runner/foreign.h"
-#include "runner/manager.h"
-#include "runner/registry.h"
+#include "runner/job/foreign.h"
+#include "runner/job/manager.h"
+#include "runner/job/registry.h"
 #include "runner/root/install.h"
 
 struct state {

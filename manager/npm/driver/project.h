@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_MANAGER_NPM_DRIVER_PROJECT_H
 #define PKGWICKET_MANAGER_NPM_DRIVER_PROJECT_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 struct npm_project {
     strv roots;

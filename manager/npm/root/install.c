@@ -8,8 +8,8 @@
 #include "lib/state/layout.h"
 #include "manager/npm/root/staged.h"
 #include "registry/npm/names.h"
-#include "runner/foreign.h"
-#include "runner/registry.h"
+#include "runner/job/foreign.h"
+#include "runner/job/registry.h"
 
 struct install {
     struct job *job;

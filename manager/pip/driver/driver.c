@@ -5,9 +5,9 @@
 #include "manager/pip/driver/python.h"
 #include "manager/pip/grammar/grammar.h"
 #include "registry/pypi/names.h"
-#include "runner/foreign.h"
-#include "runner/manager.h"
-#include "runner/registry.h"
+#include "runner/job/foreign.h"
+#include "runner/job/manager.h"
+#include "runner/job/registry.h"
 #include "runner/root/install.h"
 
 static strv

@@ -4,9 +4,9 @@
 #include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/grammar/requirements.h"
-#include "runner/caller.h"
-#include "runner/foreign.h"
-#include "runner/registry.h"
+#include "runner/job/caller.h"
+#include "runner/job/foreign.h"
+#include "runner/job/registry.h"
 
 static bool
 read_for_caller(void *job, const char *path, struct buf *bytes, struct error *error)

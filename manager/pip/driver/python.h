@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_MANAGER_PIP_DRIVER_PYTHON_H
 #define PKGWICKET_MANAGER_PIP_DRIVER_PYTHON_H
 
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 /* Reads the step's requirement, constraint and pylock files, and the manifests of the project folders that it names. */
 bool python_read_files(struct job *job);

@@ -5,8 +5,8 @@
 #include "manager/pip/driver/python.h"
 #include "manager/pip/root/wheels.h"
 #include "registry/pypi/names.h"
-#include "runner/foreign.h"
-#include "runner/registry.h"
+#include "runner/job/foreign.h"
+#include "runner/job/registry.h"
 
 #include <fcntl.h>
 #include <unistd.h>

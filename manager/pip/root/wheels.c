@@ -6,7 +6,7 @@
 #include "lib/policy/git.h"
 #include "manager/pip/grammar/grammar.h"
 #include "registry/pypi/names.h"
-#include "runner/foreign.h"
+#include "runner/job/foreign.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -172,7 +172,7 @@ pip_wheels_prepare(struct pip_wheels *w)
     /* An order begins with an item for each of the step's packages. */
     for (size_t i = 0; i < job->step->packages.n; i++) {
         const struct order_item *item = &job->order->items.v[i];
-        struct wheel wheel;
+        struct wheel wheel = { 0 };
         if (item->origin == ORIGIN_REGISTRY)
             continue;
         if (!make_approved(w, &job->step->packages.v[i], item, &wheel))
@@ -219,7 +219,7 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
         return false;
 
     const struct order *order;
-    struct wheel wheel;
+    struct wheel wheel = { 0 };
     struct package *package = own.packages.v;
     if (package->origin != ORIGIN_URL && package->origin != ORIGIN_GIT)
         return job_add(job, ecosystem_bad_name(a, &pypi_ecosystem, package->typed, "a URL"));
@@ -265,7 +265,7 @@ provide_source(struct pip_wheels *w, const struct json *wanted)
         if (text_eq(each->name, facts.name))
             strv_extend(a, &item.hashes, each->hashes);
 
-    struct wheel wheel;
+    struct wheel wheel = { 0 };
     const char *path = build(w, &item, json_get_bool(wanted, "trusted"), "wheels");
     if (!path || !examine(job, path, &wheel))
         return false;

@@ -4,9 +4,9 @@
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
 #include "manager/pip/grammar/lockfile.h"
-#include "runner/caller.h"
-#include "runner/foreign.h"
-#include "runner/registry.h"
+#include "runner/job/caller.h"
+#include "runner/job/foreign.h"
+#include "runner/job/registry.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_MANAGER_UV_DRIVER_DRIVER_H
 #define PKGWICKET_MANAGER_UV_DRIVER_DRIVER_H
 
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 /* The gate's address for the registry at URL, or for the upstream with NULL. */
 const char *uv_index_url(const struct job *job, const char *url);

@@ -11,9 +11,9 @@
 #include "manager/uv/driver/driver.h"
 #include "manager/uv/grammar/grammar.h"
 #include "registry/pypi/names.h"
-#include "runner/caller.h"
-#include "runner/foreign.h"
-#include "runner/registry.h"
+#include "runner/job/caller.h"
+#include "runner/job/foreign.h"
+#include "runner/job/registry.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

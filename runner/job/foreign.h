@@ -1,8 +1,8 @@
 /* Files, URLs and repositories: held until a person approves one, and again whenever its content is another. */
-#ifndef PKGWICKET_RUNNER_FOREIGN_H
-#define PKGWICKET_RUNNER_FOREIGN_H
+#ifndef PKGWICKET_RUNNER_JOB_FOREIGN_H
+#define PKGWICKET_RUNNER_JOB_FOREIGN_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 /* Judges the step's foreign packages, and pins those that pass to what was approved. */
 void foreign_judge(struct job *job);

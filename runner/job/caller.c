@@ -1,4 +1,4 @@
-#include "runner/caller.h"
+#include "runner/job/caller.h"
 
 #include "lib/base/json_read.h"
 #include "lib/os/file.h"

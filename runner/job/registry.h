@@ -1,8 +1,8 @@
 /* What a driver asks the service about pip's and npm's packages, before and after its manager runs. */
-#ifndef PKGWICKET_RUNNER_REGISTRY_H
-#define PKGWICKET_RUNNER_REGISTRY_H
+#ifndef PKGWICKET_RUNNER_JOB_REGISTRY_H
+#define PKGWICKET_RUNNER_JOB_REGISTRY_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 struct asking {
     const struct json *expected; /* npm: names and ranges that are worth fetching ahead */

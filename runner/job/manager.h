@@ -1,9 +1,9 @@
 /* Starts a step's manager, with the right program and environment, and watches over it. */
-#ifndef PKGWICKET_RUNNER_MANAGER_H
-#define PKGWICKET_RUNNER_MANAGER_H
+#ifndef PKGWICKET_RUNNER_JOB_MANAGER_H
+#define PKGWICKET_RUNNER_JOB_MANAGER_H
 
 #include "lib/os/sandbox.h"
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 #include <signal.h>
 

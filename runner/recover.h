@@ -1,6 +1,6 @@
 /* Finishes or undoes what a runner that was killed has left, logs how that ended, and removes its work directory. */
-#ifndef PKGWICKET_RUNNER_ROOT_RECOVER_H
-#define PKGWICKET_RUNNER_ROOT_RECOVER_H
+#ifndef PKGWICKET_RUNNER_RECOVER_H
+#define PKGWICKET_RUNNER_RECOVER_H
 
 #include "lib/policy/policy.h"
 

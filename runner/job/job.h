@@ -1,7 +1,7 @@
 /* One step of one request, from judging it to logging it. Every door runs its steps through job_run() or job_check().
  */
-#ifndef PKGWICKET_RUNNER_JOB_H
-#define PKGWICKET_RUNNER_JOB_H
+#ifndef PKGWICKET_RUNNER_JOB_JOB_H
+#define PKGWICKET_RUNNER_JOB_JOB_H
 
 #include "lib/command/order.h"
 #include "lib/command/plan.h"
@@ -9,8 +9,8 @@
 #include "lib/policy/record.h"
 #include "lib/state/client.h"
 #include "lib/state/rules.h"
-#include "runner/root/recover.h"
-#include "runner/root/work.h"
+#include "runner/job/work.h"
+#include "runner/recover.h"
 
 /* What the door knows. */
 struct request {

@@ -1,9 +1,9 @@
 /*
  * The directory in which root works for one install. The runner holds a lock on it for as long as it lives, so one
- * that is not locked has been abandoned, and runner/root/recover.h deals with it.
+ * that is not locked has been abandoned, and runner/recover.h deals with it.
  */
-#ifndef PKGWICKET_RUNNER_ROOT_WORK_H
-#define PKGWICKET_RUNNER_ROOT_WORK_H
+#ifndef PKGWICKET_RUNNER_JOB_WORK_H
+#define PKGWICKET_RUNNER_JOB_WORK_H
 
 #include "lib/base/text.h"
 

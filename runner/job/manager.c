@@ -1,4 +1,4 @@
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 #include "lib/command/machine.h"
 #include "lib/os/file.h"

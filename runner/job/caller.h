@@ -1,8 +1,8 @@
 /* The caller's files. For an elevated step a child reads them, which has dropped root before it touches any path. */
-#ifndef PKGWICKET_RUNNER_CALLER_H
-#define PKGWICKET_RUNNER_CALLER_H
+#ifndef PKGWICKET_RUNNER_JOB_CALLER_H
+#define PKGWICKET_RUNNER_JOB_CALLER_H
 
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 MUST_USE bool caller_read(struct job *job, const char *path, size_t limit, struct buf *bytes, struct error *error);
 /* The SHA-256 of the file, and of the copy that is made at COPY unless that is NULL. NULL on failure. */

@@ -1,4 +1,4 @@
-#include "runner/root/work.h"
+#include "runner/job/work.h"
 
 #include "lib/os/file.h"
 #include "lib/os/system.h"

@@ -1,4 +1,4 @@
-#include "runner/job.h"
+#include "runner/job/job.h"
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
@@ -14,7 +14,7 @@
 #include "manager/pip/grammar/grammar.h"
 #include "manager/uv/grammar/grammar.h"
 #include "registry/apt/names.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 #include "runner/root/commit.h"
 
 #include <unistd.h>

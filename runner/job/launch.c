@@ -1,11 +1,11 @@
-/* The part of runner/manager.h that watches a running manager: its time, signals, and the end of what it says. */
+/* The part of runner/job/manager.h that watches a running manager: its time, signals, and the end of what it says. */
 #include "lib/base/date.h"
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/os/warden.h"
 #include "registry/apt/names.h"
-#include "runner/manager.h"
+#include "runner/job/manager.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "runner/foreign.h"
+#include "runner/job/foreign.h"
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
@@ -9,7 +9,7 @@
 #include "lib/state/layout.h"
 #include "registry/apt/names.h"
 #include "registry/pypi/names.h"
-#include "runner/caller.h"
+#include "runner/job/caller.h"
 #include "runner/root/stage.h"
 
 #include <fcntl.h>

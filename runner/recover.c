@@ -1,4 +1,4 @@
-#include "runner/root/recover.h"
+#include "runner/recover.h"
 
 #include "lib/os/builder.h"
 #include "lib/os/file.h"
@@ -10,8 +10,8 @@
 #include "lib/state/log_file.h"
 #include "manager/apt/root/driver.h"
 #include "registry/apt/names.h"
+#include "runner/job/work.h"
 #include "runner/root/commit.h"
-#include "runner/root/work.h"
 
 #include <errno.h>
 #include <fcntl.h>

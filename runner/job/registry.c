@@ -1,4 +1,4 @@
-#include "runner/registry.h"
+#include "runner/job/registry.h"
 
 #include "lib/base/url.h"
 #include "registry/npm/names.h"
