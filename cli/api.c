@@ -1,6 +1,7 @@
 #include "cli/api.h"
 
-#include "runner/job/job.h"
+#include "runner/job/ask.h"
+#include "runner/job/finish.h"
 
 #include <unistd.h>
 
@@ -10,7 +11,7 @@ api_ask(struct arena *a, const struct json *question, bool in_run, struct api_fa
     struct rules *rules = NEW(a, struct rules);
     rules_load_policy(a, rules);
     struct request request = { .caller = user_by_id(a, geteuid()), .rules = rules, .dry = true };
-    struct job job = job_start(a, &request, NEW(a, struct step));
+    struct job job = job_start_bare(a, &request);
     const struct json *answer =
         in_run ? job_ask(&job, question) : client_ask(a, &job.client, question, -1, 300, &failure->error);
     job_release(&job);

@@ -6,39 +6,69 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
-#include "runner/job/job.h"
+#include "runner/flow.h"
 
 #include <unistd.h>
 
-/* Takes sudo and its options off WORDS. False if they make the command sudoers' business alone. */
+static const struct option_row sudo_options[] = {
+    { OPTION_KEEP, "user|u= group|g= shell|s login|i chdir|D= prompt|p= close-from|C= command-timeout|T= role|r= "
+                   "type|t= preserve-env|E set-home|H non-interactive|n stdin|S askpass|A bell|B background|b "
+                   "preserve-groups|P reset-timestamp|k no-update|N" },
+    { 0 },
+};
+
+/* Any other option, or another user than root, makes the command sudoers' business alone. */
 static bool
-read_sudo(struct arena *a, strv *words)
+asks_for_root(const struct words *sudo)
 {
-    static const struct option_row options[] = {
-        { OPTION_KEEP,
-          "user|u= group|g= shell|s login|i chdir|D= prompt|p= close-from|C= command-timeout|T= role|r= type|t= "
-          "preserve-env|E set-home|H "
-          "non-interactive|n stdin|S askpass|A bell|B background|b preserve-groups|P reset-timestamp|k no-update|N" },
-        { 0 }
-    };
-    struct words sudo;
-    strv rest = strv_from(a, *words, 1), assignments = { 0 };
-    bool gated = true;
-    for (bool more = true; more;) { /* variables may stand among the options */
-        gated &=
-            !verdict_stops(words_getopt(a, &(struct getopt_style){ options, false, words_at_operand }, rest, &sudo));
-        EACH (given, sudo.options)
-            gated &= (!given->option.unknown || text_eq(given->option.name, "preserve-env")) &&
-                     (!text_eq(given->option.name, "user") || text_among(given->value, "root #0"));
-        gated &= !words_last(&sudo, "group") || words_last(&sudo, "user");
-        more = sudo.operands.n > 1 && strchr(sudo.operands.v[0], '=') && *sudo.operands.v[0] != '/';
-        if (more)
-            PUSH(a, assignments, sudo.operands.v[0]);
-        rest = strv_from(a, sudo.operands, more);
+    EACH (given, sudo->options) {
+        if (given->option.unknown && !text_eq(given->option.name, "preserve-env"))
+            return false;
+        if (text_eq(given->option.name, "user") && !text_among(given->value, "root #0"))
+            return false;
     }
-    strv_extend(a, &assignments, rest);
-    *words = assignments;
-    return gated;
+    return !words_last(sudo, "group") || words_last(sudo, "user");
+}
+
+static bool
+starts_with_variable(strv operands)
+{
+    return operands.n > 1 && strchr(operands.v[0], '=') && *operands.v[0] != '/';
+}
+
+/* Takes sudo and its options off WORDS. Variables may stand among those, and stay. False if the gate is not asked. */
+static bool
+strip_sudo(struct arena *a, strv *words)
+{
+    const struct getopt_style style = { sudo_options, .ends_options = words_at_operand };
+    strv rest = strv_from(a, *words, 1);
+    *words = (strv){ 0 };
+    for (;;) {
+        struct words sudo;
+        if (verdict_stops(words_getopt(a, &style, rest, &sudo)) || !asks_for_root(&sudo))
+            return false;
+        if (!starts_with_variable(sudo.operands)) {
+            strv_extend(a, words, sudo.operands);
+            return true;
+        }
+        PUSH(a, *words, sudo.operands.v[0]);
+        rest = strv_from(a, sudo.operands, 1);
+    }
+}
+
+static struct plan
+plan_for(struct arena *a, const struct request *request, bool offline)
+{
+    strv words = request->typed;
+    bool sudo = words.n > 0 && text_eq(text_basename(words.v[0]), "sudo");
+    if (sudo && !strip_sudo(a, &words))
+        return (struct plan){ .verdict = PASS };
+
+    const struct caller_ids caller = { request->caller.uid, request->caller.gid };
+    struct plan_world world = machine_world(sudo, request->rules, caller);
+    if (offline)
+        world.machine_program = machine_program_by_name;
+    return plan_make(a, &world, words);
 }
 
 struct outcome {
@@ -47,39 +77,56 @@ struct outcome {
     bool elevated;
 };
 
-static void
-describe(struct arena *a, struct outcome *o, const struct step *step, installedv expected)
+static const char *
+expected_version(installedv expected, const char *name)
 {
-    EACH (package, step->packages) {
-        struct json *item = json_object(a);
-        const char *version = NULL;
-        EACH (each, expected)
-            version = text_eq(each->name, package->name) ? each->version : version;
-        json_put_text(a, item, "name", package->name ? package->name : url_redact(a, package->source));
-        json_put_text(a, item, "spec", url_redact(a, package->typed));
-        json_put_text(a, item, "version", version);
-        json_put(a, o->packages, NULL, item);
-    }
-    o->elevated |= step->elevated;
-    if (!o->stops.n)
-        json_put(a, o->run, NULL, json_strings(a, step_argv(a, step)));
+    const char *version = NULL;
+    EACH (each, expected)
+        if (text_eq(each->name, name))
+            version = each->version;
+    return version;
 }
 
 static void
-judge_steps(struct arena *a, const struct request *request, bool offline, const struct plan *plan, struct outcome *o)
+add_forecast(struct arena *a, struct outcome *o, struct flow_forecast forecast)
 {
-    bool refused = o->stops.n;
-    EACH (each, plan->steps) {
-        struct step *step = step_copy(a, *each);
-        installedv expected = { 0 };
-        verdictv stops = { 0 };
-        if (!refused && step->action != ACTION_OTHER)
-            stops =
-                offline ? step_offline_holds(a, step, &request->rules->policy) : job_check(a, request, step, &expected);
-        EACH (stop, stops)
-            verdicts_add(a, &o->stops, *stop);
-        describe(a, o, step, expected);
+    EACH (stop, forecast.stops)
+        verdicts_add(a, &o->stops, *stop);
+    EACH (package, forecast.step->packages) {
+        struct json *item = json_object(a);
+        json_put_text(a, item, "name", package->name ? package->name : url_redact(a, package->source));
+        json_put_text(a, item, "spec", url_redact(a, package->typed));
+        json_put_text(a, item, "version", expected_version(forecast.expected, package->name));
+        json_put(a, o->packages, NULL, item);
     }
+    if (forecast.step->elevated)
+        o->elevated = true;
+    if (o->stops.n == 0)
+        json_put(a, o->run, NULL, json_strings(a, step_argv(a, forecast.step)));
+}
+
+static struct flow_forecast
+forecast_step(struct arena *a, const struct request *request, const struct step *step, bool offline)
+{
+    if (step->action == ACTION_OTHER)
+        return (struct flow_forecast){ .step = step };
+    if (offline)
+        return (struct flow_forecast){ .step = step, .stops = step_offline_holds(a, step, &request->rules->policy) };
+    return flow_check(a, request, step);
+}
+
+static struct outcome
+judge_steps(struct arena *a, const struct request *request, const struct plan *plan, bool offline)
+{
+    struct outcome o = { .packages = json_array(a), .run = json_array(a) };
+    verdicts_add(a, &o.stops, plan->verdict);
+    EACH (step, plan->steps) {
+        if (verdict_stops(plan->verdict))
+            add_forecast(a, &o, (struct flow_forecast){ .step = *step });
+        else
+            add_forecast(a, &o, forecast_step(a, request, *step, offline));
+    }
+    return o;
 }
 
 const struct json *
@@ -90,38 +137,33 @@ api_check(struct arena *a, const struct api_check *check, int *status)
         rules_load_draft(a, check->policy_folder, rules);
     else
         rules_load(a, rules);
-    struct request request = { .door = "check",
-                               .typed = check->words,
-                               .caller = user_by_id(a, geteuid()),
-                               .env = check->env,
-                               .rules = rules,
-                               .dry = true };
-    strv words = check->words;
-    bool sudo = words.n && text_eq(text_basename(words.v[0]), "sudo");
-    struct plan_world world = machine_world(sudo, rules, (struct caller_ids){ request.caller.uid, request.caller.gid });
-    if (check->offline)
-        world.machine_program = machine_program_by_name;
+    const struct request request = { .door = "check",
+                                     .typed = check->words,
+                                     .caller = user_by_id(a, geteuid()),
+                                     .env = check->env,
+                                     .rules = rules,
+                                     .dry = true };
+    const struct plan plan = plan_for(a, &request, check->offline);
+    struct outcome o = judge_steps(a, &request, &plan, check->offline);
 
-    struct plan plan = { .verdict = PASS };
-    if (!sudo || read_sudo(a, &words))
-        plan = plan_make(a, &world, words);
     struct verdict v = plan.verdict;
-    struct outcome o = { .packages = json_array(a), .run = json_array(a) };
-    verdicts_add(a, &o.stops, v);
-    judge_steps(a, &request, check->offline, &plan, &o);
-    v = o.stops.n ? verdicts_gravest(o.stops) : v;
+    const char *message = verdict_render(a, v, NULL);
+    if (o.stops.n > 0) {
+        v = verdicts_gravest(o.stops);
+        message = verdicts_render(a, o.stops, rules->policy.hold_hint);
+        o.run = json_array(a);
+    }
+    *status = verdict_exit_code(v);
 
     struct json *result = json_object(a);
     json_put_text(a, result, "verdict", verdict_word(v));
     json_put_text(a, result, "reason", verdict_reason_word(v));
-    json_put_text(a, result, "message",
-                  o.stops.n ? verdicts_render(a, o.stops, rules->policy.hold_hint) : verdict_render(a, v, NULL));
+    json_put_text(a, result, "message", message);
     json_put_text(a, result, "hold", check->offline ? NULL : verdict_id(a, v));
-    json_put_text(a, result, "ecosystem", plan.steps.n ? ecosystem_name(plan.steps.v[0]->ecosystem) : NULL);
+    json_put_text(a, result, "ecosystem", plan.steps.n > 0 ? ecosystem_name(plan.steps.v[0]->ecosystem) : NULL);
     json_put(a, result, "packages", o.packages);
     json_put_bool(a, result, "elevated", o.elevated);
-    json_put(a, result, "run", o.stops.n ? json_array(a) : o.run);
-    *status = verdict_exit_code(v);
+    json_put(a, result, "run", o.run);
     return result;
 }
 

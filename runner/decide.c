@@ -1,158 +1,261 @@
 #include "runner/decide.h"
 
-#include "lib/base/url.h"
+#include "lib/base/date.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
-#include "registry/apt/names.h"
+#include "runner/job/ask.h"
+#include "runner/job/finish.h"
 #include "runner/job/foreign.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 
-/* The service is not trusted with more than it takes to show a person the hold: the id must be the subject's own. */
+enum { SHORTEST_ID = 8, PENDING_SECONDS = 30, LONGEST_YEARS = 100 };
+
+struct deciding {
+    struct arena *arena;
+    const struct request *request;
+    const struct json *asked;
+    const char *id;
+    struct error *error;
+};
+
 static bool
-find_hold(struct job *job, const char *id, decisionv decisions, struct subject *subject, struct error *error)
+find_pending(const struct deciding *d, struct subject *subject)
 {
-    struct arena *a = job->arena;
+    struct arena *a = d->arena;
     struct json *request = client_request(a, "pending");
     json_put_bool(a, request, "all", true);
-    *subject = (struct subject){ 0 };
-    EACH (d, decisions)
-        if (text_eq(d->id, id))
-            *subject = d->subject;
-    const struct json *answer = subject->kind ? NULL : client_ask(a, &job->client, request, -1, 30, error);
-    if (!subject->kind && !answer)
-        return false;
+    struct client client = { .policy = &d->request->rules->policy };
+    const struct json *answer = client_ask(a, &client, request, -1, PENDING_SECONDS, d->error);
+    client_close(&client);
+
     JSON_EACH (entry, json_get(answer, "pending"))
-        if (text_eq(json_get_text(entry, "id"), id))
+        if (text_eq(json_get_text(entry, "id"), d->id))
             *subject = subject_from_json(entry);
-    return (subject_valid(subject) && text_starts(subject_digest(a, subject), id)) ||
-           FAIL(error, "no hold has the id \"%.70s\"; `pkgwicket pending` lists them", id);
+    return answer != NULL;
 }
 
-/* Root may say on whose behalf it acts: the person who typed `sudo pkgwicket approve`. */
-static const char *
-decider(const struct request *request, const struct json *asked)
+static bool
+find_hold(const struct deciding *d, struct subject *subject)
 {
-    return text_or(request->caller.uid == 0 ? json_get_text(asked, "for") : NULL, request->caller.name);
+    *subject = (struct subject){ .kind = SUBJECT_NONE };
+    EACH (earlier, d->request->rules->decisions)
+        if (text_eq(earlier->id, d->id))
+            *subject = earlier->subject;
+    if (subject->kind == SUBJECT_NONE && !find_pending(d, subject))
+        return false;
+
+    /* The service is trusted no further than to show a person the hold, so the id must be the subject's own. */
+    if (!subject_valid(subject) || !text_starts(subject_digest(d->arena, subject), d->id))
+        return FAIL(d->error, "no hold has the id \"%.70s\"; `pkgwicket pending` lists them", d->id);
+    return true;
 }
 
 /* None if the registry cannot be asked. The approval then goes by the files' dates. */
 static strv
-present_files(const struct job *job, const struct subject *subject)
+present_files(const struct deciding *d, const struct subject *subject)
 {
-    struct arena *a = job->arena;
-    struct request quiet = *job->request;
-    quiet.dry = true;
-    if (subject->ecosystem == &apt_ecosystem || subject->source)
+    struct arena *a = d->arena;
+    if (!subject->ecosystem->served || subject->source)
         return (strv){ 0 };
-    struct job asking = job_start(a, &quiet, job->step);
+
+    struct request quiet = *d->request;
+    quiet.dry = true;
+    struct job job = job_start_bare(a, &quiet);
     struct json *request = client_request(a, "files");
     json_put(a, request, "subject", subject_to_json(a, subject));
-    strv files = json_get_strings(a, job_ask(&asking, request), "files");
-    job_release(&asking);
+    strv files = json_get_strings(a, job_ask(&job, request), "files");
+    job_release(&job);
     return files;
 }
 
 static bool
-make_decision(struct job *job, const struct json *asked, decisionv decisions, struct decision *d, struct error *error)
+find_unprivileged_user(const struct deciding *d, struct user *user)
 {
-    struct arena *a = job->arena;
-    long long seconds = json_get_number(asked, "seconds");
-    const char *why = json_get_text(asked, "why");
-    *d = (struct decision){ .id = d->id,
-                            .approved = text_eq(json_get_text(asked, "action"), "approve"),
-                            .by = decider(job->request, asked),
-                            .time = time(NULL),
-                            .why = why ? text_format(a, "%.1000s", why) : NULL };
-    d->until = seconds > 0 && seconds < 100LL * 365 * 86400 ? d->time + seconds : 0;
-    if (!find_hold(job, d->id, decisions, &d->subject, error))
-        return false;
-    if (!d->approved || d->subject.kind == SUBJECT_FILE)
+    if (layout()->owner == 0 && user_by_name(d->arena, "nobody", user))
         return true;
-    if (subject_is_release(&d->subject)) {
-        d->files = present_files(job, &d->subject);
-        return true;
-    }
-    if (d->subject.kind == SUBJECT_INDEX) {
-        struct verdict v =
-            step_index_hold(a, d->subject.ecosystem, &(struct index_use){ .url = d->subject.source }, job->policy);
-        return FAIL(error, "another index is never approved by id. %s",
-                    text_or(v.next ? strstr(v.next, "To allow") : NULL, "Policy knows it already"));
-    }
-    /* The address is the agent's, so root does not run git on it. */
-    struct request unprivileged = { .rules = job->request->rules,
+    return daemon_user(d->arena, user, d->error);
+}
+
+/* The URL is the agent's, so root does not run git on it. */
+static const char *
+present_pin(const struct deciding *d, const struct subject *subject)
+{
+    struct arena *a = d->arena;
+    struct request unprivileged = { .rules = d->request->rules,
                                     .env = STRV(a, "HOME=/nonexistent", "GIT_CONFIG_COUNT=1",
                                                 "GIT_CONFIG_KEY_0=safe.directory", "GIT_CONFIG_VALUE_0=*") };
     env_set(a, &unprivileged.env, "PATH", SYSTEM_PATH);
-    if (layout()->owner != 0 || !user_by_name(a, "nobody", &unprivileged.caller))
-        (void)!daemon_user(a, &unprivileged.caller, error);
-    struct job asking = job_start(a, &unprivileged, job->step);
-    d->pin = unprivileged.caller.name ? foreign_current_pin(&asking, &d->subject, d->subject.source, error) : NULL;
-    job_release(&asking);
-    return d->pin != NULL;
+    if (!find_unprivileged_user(d, &unprivileged.caller))
+        return NULL;
+
+    struct job job = job_start_bare(a, &unprivileged);
+    const char *pin = foreign_current_pin(&job, subject, subject->source, d->error);
+    job_release(&job);
+    return pin;
 }
 
 static bool
-store(struct arena *a, struct decision *d, bool revoking, struct error *error)
+refuse_index(const struct deciding *d, const struct subject *subject)
 {
-    decisionv old = { 0 }, kept = { 0 };
+    const struct index_use index = { .url = subject->source };
+    struct verdict hold = step_index_hold(d->arena, subject->ecosystem, &index, &d->request->rules->policy);
+    const char *advice = "Policy knows it already";
+    if (verdict_stops(hold))
+        advice = strstr(hold.next, "To allow");
+    return FAIL(d->error, "another index is never approved by id. %s", advice);
+}
+
+/* An approval covers the content that its subject has now. */
+static bool
+note_content(const struct deciding *d, struct decision *approval)
+{
+    const struct subject *subject = &approval->subject;
+    if (subject->kind == SUBJECT_FILE)
+        return true;
+    if (subject->kind == SUBJECT_INDEX)
+        return refuse_index(d, subject);
+    if (subject_is_release(subject)) {
+        approval->files = present_files(d, subject);
+        return true;
+    }
+    approval->pin = present_pin(d, subject);
+    return approval->pin != NULL;
+}
+
+static bool
+draft_decision(const struct deciding *d, struct decision *decision)
+{
+    *decision = (struct decision){ .id = d->id, .by = d->request->caller.name, .time = time(NULL) };
+
+    /* Root may say on whose behalf it acts: the person who typed `sudo pkgwicket approve`. */
+    if (d->request->caller.uid == 0)
+        decision->by = text_or(json_get_text(d->asked, "for"), decision->by);
+    const char *why = json_get_text(d->asked, "why");
+    if (why)
+        decision->why = text_format(d->arena, "%.1000s", why);
+    long long seconds = json_get_number(d->asked, "seconds");
+    if (seconds > 0 && seconds < LONGEST_YEARS * 365LL * DAY)
+        decision->until = decision->time + seconds;
+    return find_hold(d, &decision->subject);
+}
+
+/* Puts NEW, unless that is NULL, in place of the decision with this id, which goes to *OLD if there is one. */
+static bool
+replace_decision(const struct deciding *d, const struct decision *new, struct decision *old)
+{
+    struct arena *a = d->arena;
     AUTO_CLOSE int lock = open(text_path(a, layout()->state, "decisions.lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (lock < 0 || flock(lock, LOCK_EX) < 0)
-        return FAIL_ERRNO(error, "lock %s", layout()->decisions);
-    if (!rules_load_decisions(a, &old, error))
+        return FAIL_ERRNO(d->error, "lock %s", layout()->decisions);
+    decisionv stored = { 0 };
+    if (!rules_load_decisions(a, &stored, d->error))
         return false;
-    EACH (each, old) {
-        if (!text_eq(each->id, d->id))
+
+    decisionv kept = { 0 };
+    EACH (each, stored) {
+        if (text_eq(each->id, d->id))
+            *old = *each;
+        else
             PUSH(a, kept, *each);
-        else if (revoking)
-            *d = *each;
     }
-    if (revoking && kept.n == old.n)
-        return FAIL(error, "nothing was decided about \"%.70s\"", d->id);
-    if (!revoking)
-        PUSH(a, kept, *d);
-    return file_put(layout()->decisions, decisions_render(a, kept), 0644, error);
+    if (new)
+        PUSH(a, kept, *new);
+    else if (kept.n == stored.n)
+        return FAIL(d->error, "nothing was decided about \"%.70s\"", d->id);
+    return file_put(layout()->decisions, decisions_render(a, kept), 0644, d->error);
+}
+
+static bool
+approve(const struct deciding *d, struct decision *decision)
+{
+    if (!draft_decision(d, decision) || !note_content(d, decision))
+        return false;
+    decision->approved = true;
+    return replace_decision(d, decision, &(struct decision){ 0 });
+}
+
+static bool
+reject(const struct deciding *d, struct decision *decision)
+{
+    if (!draft_decision(d, decision))
+        return false;
+    return replace_decision(d, decision, &(struct decision){ 0 });
+}
+
+static bool
+revoke_decision(const struct deciding *d, struct decision *revoked)
+{
+    return replace_decision(d, NULL, revoked);
+}
+
+static const struct decider_action {
+    const char *name;
+    bool (*take)(const struct deciding *d, struct decision *decision);
+} actions[] = { { "approve", approve }, { "reject", reject }, { "revoke", revoke_decision } };
+
+static const struct decider_action *
+action_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(actions); i++)
+        if (text_eq(name, actions[i].name))
+            return &actions[i];
+    return NULL;
 }
 
 static void
-log_decision(struct arena *a, const struct request *request, const char *action, const struct decision *d)
+log_decision(const struct deciding *d, const char *action, const struct decision *decision)
 {
+    struct arena *a = d->arena;
     struct record record = { .door = "decision",
                              .typed = STRV(a, "pkgwicket", action, d->id),
-                             .ecosystem = d->subject.ecosystem,
-                             .names = STRV(a, subject_is_release(&d->subject) ? d->subject.name : NULL),
+                             .ecosystem = decision->subject.ecosystem,
                              .verdict = PASS,
                              .ok = true };
+    if (subject_is_release(&decision->subject))
+        PUSH(a, record.names, decision->subject.name);
+    record.verdict.cause = subject_words(a, &decision->subject);
+
     struct error ignored; /* decisions.json has who and when too */
-    record.verdict.cause = subject_words(a, &d->subject);
-    (void)!journal_append(&request->rules->policy, request->caller.name, record_to_json(a, &record), &ignored);
+    (void)!journal_append(&d->request->rules->policy, d->request->caller.name, record_to_json(a, &record), &ignored);
+}
+
+static bool
+may_decide(const struct request *request)
+{
+    if (request->caller.uid == layout()->owner)
+        return true;
+    return user_is_listed(&request->caller, request->rules->policy.approvers);
 }
 
 const struct json *
 decide(struct arena *a, const struct request *request, const struct json *asked, struct error *error, int *status)
 {
-    const char *action = json_get_text(asked, "action");
-    struct decision d = { .id = text_lower(a, text_trim(a, text_or(json_get_text(asked, "id"), ""))) };
-    struct step none = { 0 };
-    struct job job = job_start(a, request, &none);
-    bool revoking = text_eq(action, "revoke"), ok = false;
-    *status = EXIT_USAGE;
-    if (request->caller.uid != layout()->owner && !user_is_listed(&request->caller, request->rules->policy.approvers)) {
+    if (!may_decide(request)) {
         *status = EXIT_REFUSE;
         error_set(error, "only root, or a member of the policy's approvers, decides on holds; ask one of them");
-    } else if (!text_among(action, "approve reject revoke") || !text_only(d.id, TEXT_HEX) || strlen(d.id) < 8) {
-        error_set(error, "\"%.70s\" is not a hold's id; `pkgwicket pending` lists them", d.id);
-    } else {
-        ok = (revoking || make_decision(&job, asked, request->rules->decisions, &d, error)) &&
-             store(a, &d, revoking, error);
-        *status = !ok;
+        return NULL;
     }
-    job_release(&job);
-    if (ok)
-        log_decision(a, request, action, &d);
-    return ok ? decision_to_json(a, &d) : NULL;
+
+    const char *id = text_lower(a, text_trim(a, text_or(json_get_text(asked, "id"), "")));
+    const struct decider_action *action = action_named(json_get_text(asked, "action"));
+    if (!action || !text_only(id, TEXT_HEX) || strlen(id) < SHORTEST_ID) {
+        *status = EXIT_USAGE;
+        error_set(error, "\"%.70s\" is not a hold's id; `pkgwicket pending` lists them", id);
+        return NULL;
+    }
+
+    const struct deciding deciding = { a, request, asked, id, error };
+    struct decision decision = { 0 };
+    if (!action->take(&deciding, &decision)) {
+        *status = 1;
+        return NULL;
+    }
+    *status = 0;
+    log_decision(&deciding, action->name, &decision);
+    return decision_to_json(a, &decision);
 }

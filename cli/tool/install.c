@@ -8,7 +8,7 @@
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"
-#include "runner/job/job.h"
+#include "runner/flow.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,7 +101,7 @@ refuse(void *argument)
                                      .rules = &rules,
                                      .tool = true,
                                      .record_fd = STDOUT_FILENO };
-    return job_refuse(&scratch, &request, &plan, screen(&scratch, install));
+    return flow_refuse(&scratch, &request, &plan, screen(&scratch, install));
 }
 
 static struct spawn

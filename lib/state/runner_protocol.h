@@ -4,6 +4,7 @@
  *   pkgwicket-run [--tool] -- [NAME=VALUE...] COMMAND...    judge the command and carry it out
  *   pkgwicket-run --start                                   start the service
  *   pkgwicket-run --lists                                   fetch apt's lists if they are missing or stale
+ *   pkgwicket-run --recover                                 clear up after a runner that was killed
  *   pkgwicket-run --adopt                                   cover managers that were installed after setup
  *   pkgwicket-run --decide JSON                             approve, reject or revoke, for the policy's approvers
  *

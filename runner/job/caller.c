@@ -13,129 +13,205 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SECONDS = 120 };
+enum { READ_SECONDS = 120, PROGRAM_SECONDS = 60, EXIT_BY_SIGNAL = 128, MAX_DESCRIPTOR = 1023 };
 
+/* NULL if this process is the caller's already. */
 static const struct user *
 acting_for(const struct job *job)
 {
-    return geteuid() == job->request->caller.uid ? NULL : &job->request->caller;
+    if (geteuid() == job->request->caller.uid)
+        return NULL;
+    return &job->request->caller;
 }
 
-/* In the child. Its exit status is errno. Standard input is used as it is: a pipe of root's making cannot be reopened.
- */
+/* In the child. Its exit status is errno. */
 static int
 send_file(void *path)
 {
     SCRATCH(scratch);
     alarm(READ_SECONDS);
-    int fd = text_among(path, "/dev/stdin /dev/fd/0 -") ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-    return fd >= 0 && file_digest(&scratch, fd, STDOUT_FILENO) ? 0 : errno;
+
+    /* Standard input is used as it is, as a pipe of root's making cannot be opened again. */
+    int fd = STDIN_FILENO;
+    if (!text_among(path, "/dev/stdin /dev/fd/0 -"))
+        fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || !file_digest(&scratch, fd, STDOUT_FILENO))
+        return errno;
+    return 0;
 }
 
+/* A file, as a child with the caller's rights reads it. */
 struct stream {
+    const char *path;
     int fd;
     pid_t pid;
 };
 
 static bool
-stream_open(struct job *job, const char *path, struct stream *stream, struct error *error)
+stream_open(const struct job *job, struct stream *stream, struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return FAIL_ERRNO(error, "read %s", path);
+        return FAIL_ERRNO(error, "read %s", stream->path);
+
+    const struct spawn child = {
+        .function = send_file, .argument = (void *)stream->path, .user = &job->request->caller, .out = ends[1]
+    };
     stream->fd = ends[0];
-    stream->pid = spawn_start(
-        &(struct spawn){
-            .function = send_file, .argument = (void *)path, .user = &job->request->caller, .out = ends[1] },
-        error);
+    stream->pid = spawn_start(&child, error);
     close(ends[1]);
-    if (stream->pid < 0)
-        close(ends[0]);
-    return stream->pid > 0;
+    if (stream->pid > 0)
+        return true;
+    close(ends[0]);
+    return false;
+}
+
+/* After reading has failed on this side, with errno set. */
+static void
+stream_abandon(const struct stream *stream, struct error *error)
+{
+    int reason = errno;
+    close(stream->fd);
+    kill(stream->pid, SIGKILL);
+    spawn_wait(stream->pid);
+    errno = reason;
+    error_from_errno(error, "read %s", stream->path);
 }
 
 static bool
-stream_close(struct stream *stream, const char *path, bool ok, struct error *error)
+stream_finish(const struct stream *stream, struct error *error)
 {
-    int own = errno;
     close(stream->fd);
-    if (!ok)
-        kill(stream->pid, SIGKILL);
     int status = spawn_wait(stream->pid);
-    errno = !ok ? own : status > 128 ? ETIMEDOUT : status;
-    return (ok && status == 0) || FAIL_ERRNO(error, "read %s", path);
+    if (status == 0)
+        return true;
+    errno = status > EXIT_BY_SIGNAL ? ETIMEDOUT : status;
+    return FAIL_ERRNO(error, "read %s", stream->path);
 }
 
 static int
 memory_file(const struct buf *bytes)
 {
     int fd = memfd_create("pkgwicket", MFD_CLOEXEC);
-    if (fd >= 0 && (!fd_write(fd, bytes->data, bytes->len) || lseek(fd, 0, SEEK_SET) < 0))
+    if (fd < 0)
+        return -1;
+    if (!fd_write(fd, bytes->data, bytes->len) || lseek(fd, 0, SEEK_SET) < 0)
         fd_close(&fd);
     return fd;
 }
 
-/* A pipe can be read only once, so the manager is given what it held, under the same name. */
+/* The descriptor that PATH stands for, or -1. */
+static long long
+descriptor_named(const char *path)
+{
+    if (text_among(path, "/dev/stdin -"))
+        return STDIN_FILENO;
+    long long number;
+    const char *digits = text_or(text_after(path, "/dev/fd/"), text_after(path, "/proc/self/fd/"));
+    return text_number(digits, &number) ? number : -1;
+}
+
+/* A pipe can be read only once, so the manager is given what it held, under the same number. */
+static bool
+read_and_refill(int fd, size_t limit, struct buf *bytes)
+{
+    if (!fd_read_all(fd, limit, bytes))
+        return false;
+    AUTO_CLOSE int copy = memory_file(bytes);
+    return copy >= 0 && dup2(copy, fd) >= 0;
+}
+
 static bool
 read_own(const char *path, size_t limit, struct buf *bytes, struct error *error)
 {
-    long long number = text_among(path, "/dev/stdin -") ? 0 : -1;
+    long long fd = descriptor_named(path);
+    if (fd > MAX_DESCRIPTOR) {
+        errno = EBADF;
+        return FAIL_ERRNO(error, "read %s", path);
+    }
+    if (fd >= 0) {
+        if (!read_and_refill((int)fd, limit, bytes))
+            return FAIL_ERRNO(error, "read %s", path);
+        return true;
+    }
+
     struct stat st;
-    if (number < 0 && !text_number(text_or(text_after(path, "/dev/fd/"), text_after(path, "/proc/self/fd/")), &number))
-        return stat(path, &st) < 0 || !S_ISFIFO(st.st_mode)
-                   ? file_read(path, limit, bytes, error)
-                   : FAIL(error, "%s is a named pipe, which cannot be read twice", path);
-    AUTO_CLOSE int copy = number < 1024 && fd_read_all((int)number, limit, bytes) ? memory_file(bytes) : -1;
-    return (copy >= 0 && dup2(copy, (int)number) >= 0) || FAIL_ERRNO(error, "read %s", path);
+    if (stat(path, &st) == 0 && S_ISFIFO(st.st_mode))
+        return FAIL(error, "%s is a named pipe, which cannot be read twice", path);
+    return file_read(path, limit, bytes, error);
 }
 
 bool
 caller_read(struct job *job, const char *path, size_t limit, struct buf *bytes, struct error *error)
 {
-    struct stream stream;
     if (!acting_for(job))
         return read_own(path, limit, bytes, error);
-    return stream_open(job, path, &stream, error) &&
-           stream_close(&stream, path, fd_read_all(stream.fd, limit, bytes), error);
+
+    struct stream stream = { .path = path };
+    if (!stream_open(job, &stream, error))
+        return false;
+    if (!fd_read_all(stream.fd, limit, bytes)) {
+        stream_abandon(&stream, error);
+        return false;
+    }
+    return stream_finish(&stream, error);
 }
 
 const char *
 caller_digest(struct job *job, const char *path, const char *copy, struct error *error)
 {
-    struct stream stream;
-    AUTO_CLOSE int to = copy ? open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644) : -1;
-    if (copy && to < 0)
-        error_from_errno(error, "copy %s", path);
-    else if (stream_open(job, path, &stream, error)) {
-        const char *digest = file_digest(job->arena, stream.fd, to);
-        return stream_close(&stream, path, digest != NULL, error) ? digest : NULL;
+    AUTO_CLOSE int to = -1;
+    if (copy) {
+        to = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+        if (to < 0) {
+            error_from_errno(error, "copy %s", path);
+            return NULL;
+        }
     }
-    return NULL;
+
+    struct stream stream = { .path = path };
+    if (!stream_open(job, &stream, error))
+        return NULL;
+    const char *digest = file_digest(job->arena, stream.fd, to);
+    if (!digest) {
+        stream_abandon(&stream, error);
+        return NULL;
+    }
+    return stream_finish(&stream, error) ? digest : NULL;
 }
 
 int
 caller_capture(struct job *job, strv argv, int input, struct buf *output, struct error *error)
 {
-    return spawn_capture((struct spawn){ .argv = argv, .env = job->request->env, .user = acting_for(job), .in = input },
-                         60, output, error);
+    const struct spawn spawn = { .argv = argv, .env = job->request->env, .user = acting_for(job), .in = input };
+    return spawn_capture(spawn, PROGRAM_SECONDS, output, error);
 }
 
 const struct json *
 caller_toml(struct job *job, const char *path, struct error *error)
 {
     SCRATCH(scratch);
-    struct buf bytes = { .arena = &scratch }, clean = { .arena = &scratch }, output = { .arena = &scratch };
+    struct buf bytes = { .arena = &scratch };
     if (!caller_read(job, path, FILE_MAX, &bytes, error)) {
         if (errno == ENOENT || errno == ENOTDIR)
             *error->text = '\0';
         return NULL;
     }
-    buf_puts(&clean, text_or(text_decode(&scratch, buf_text(&bytes), bytes.len), "not text"));
-    AUTO_CLOSE int input = memory_file(&clean);
-    int status = input < 0 ? FAIL_ERRNO(error, "read %s", path) - 1
-                           : caller_capture(job, STRV(&scratch, layout()->toml_helper), input, &output, error);
+
+    struct buf text = { .arena = &scratch };
+    buf_puts(&text, text_or(text_decode(&scratch, buf_text(&bytes), bytes.len), "not text"));
+    AUTO_CLOSE int input = memory_file(&text);
+    if (input < 0) {
+        error_from_errno(error, "read %s", path);
+        return NULL;
+    }
+
+    struct buf output = { .arena = &scratch };
+    int status = caller_capture(job, STRV(&scratch, layout()->toml_helper), input, &output, error);
+    if (status < 0)
+        return NULL;
     const struct json *document = status == 0 ? json_parse(job->arena, buf_text(&output)) : NULL;
-    if (!document && status >= 0)
+    if (!document)
         error_set(error, "%s is not TOML: %.200s", path, buf_text(&output));
     return document;
 }

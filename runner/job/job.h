@@ -1,18 +1,21 @@
-/* One step of one request, from judging it to logging it. Every door runs its steps through job_run() or job_check().
+/*
+ * One step of one request, from gathering its facts to logging it. runner/flow.h takes a job through those phases, and
+ * this directory has what a manager's driver works with on the way.
  */
 #ifndef PKGWICKET_RUNNER_JOB_JOB_H
 #define PKGWICKET_RUNNER_JOB_JOB_H
 
 #include "lib/command/order.h"
-#include "lib/command/plan.h"
 #include "lib/os/user.h"
 #include "lib/policy/record.h"
 #include "lib/state/client.h"
 #include "lib/state/rules.h"
+#include "runner/job/janitor.h"
 #include "runner/job/work.h"
-#include "runner/recover.h"
 
-/* What the door knows. */
+struct driver;
+
+/* What the entry point knows. */
 struct request {
     const char *door;
     strv typed;
@@ -28,79 +31,58 @@ struct job {
     struct arena *arena;
     const struct request *request;
     const struct policy *policy;
-    struct step *step;
-    const struct order *order; /* of an elevated step, once that has been judged */
+    const struct step *step;
+    const struct driver *driver; /* NULL for a job that starts no manager */
+    void *state;                 /* the driver's own */
     long long started;
 
+    /* What has been gathered. */
+    strv registries;  /* those that the command names, the first instead of the upstream */
+    bool writes_lock; /* the manager writes down what it resolves */
+    strv program;     /* through manager_argv() */
+    strv env;         /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
+
+    /* What has been decided. */
+    verdictv stops; /* what prevents the install, or made it fail */
+    verdictv filed; /* stops that have their ids already */
+    installedv expected;
+    strv builds;               /* the names that may be built from source, as the command asks */
+    const struct order *order; /* of an elevated step, through job_order() */
+
+    /* The run with the service: see runner/job/ask.h. */
     struct client client;
     const char *gate; /* "http://127.0.0.1:PORT" of this run; NULL until it is open */
     int port;
+    int listener; /* 0 for none */
     const char *token;
     int fixed_port; /* 0 unless the service has it */
-    const char *npm_registry;
-    bool locking;
-    const char *folder; /* through job_folder() */
-    struct work work;   /* that folder, if it is root's */
+
+    /* Its files: see runner/job/directory.h. */
+    const char *directory;
+    struct work work; /* that directory, if it is root's */
     struct janitor janitor;
+    unsigned copies; /* of approved files, so far */
 
-    strv env;           /* the manager's; the caller's until a driver changes it */
-    strv registries;    /* pip: those that the command names, the first in the upstream's place */
-    void *state;        /* the driver's */
-    strv program;       /* through manager_argv() */
-    int listener, lock; /* closed when the job ends; 0 for none */
-    bool interrupted;   /* by a signal or the time limit: no more is started */
-    int signal;         /* that ended the manager */
-
-    verdictv stops; /* what prevents the install, or made it fail */
-    verdictv filed; /* stops that have their ids already */
+    /* How it has gone. */
+    bool interrupted; /* by a signal or the time limit: no more is started */
+    int signal;       /* that ended the manager */
     strv notes;
-    installedv expected;
     struct record record;
 };
 
-/* What differs between the managers. JUDGE adds stops; RUN is called only if there are none, and gives the exit status.
- */
-struct driver {
-    void (*judge)(struct job *job);
-    int (*run)(struct job *job);
-};
-
-extern const struct driver apt_driver, pip_driver, npm_driver, uv_driver;
-
-/* Not an exit status: the step needs no root after all, has been read again, and must be run with the caller's rights.
- */
-enum { JOB_NEEDLESS_ROOT = -1 };
-
-/* Returns the exit status. A step that fetches nothing replaces the process. */
-int job_run(struct arena *a, const struct request *request, struct step *step);
-/* Returns the stops, and runs nothing. */
-verdictv job_check(struct arena *a, const struct request *request, struct step *step, installedv *expected);
-/* Tells the caller and the log of a refusal that comes before any step. Returns its exit status. */
-int job_refuse(struct arena *a, const struct request *request, const struct plan *plan, struct verdict verdict);
-
-struct job job_start(struct arena *a, const struct request *request, struct step *step);
-/* Files the holds, tells the caller, writes the record, and returns the exit status. */
-int job_finish(struct job *job, int status);
-void job_file_holds(struct job *job);
-void job_release(struct job *job);
+/* STEP must last as long as the job, which runner/job/finish.h ends. */
+struct job job_start(struct arena *a, const struct request *request, const struct step *step,
+                     const struct driver *driver);
+/* A job with no step, to ask the service something. */
+struct job job_start_bare(struct arena *a, const struct request *request);
 
 /* Returns whether the job may go on, which it may if VERDICT and all before it allow. */
 bool job_add(struct job *job, struct verdict verdict);
 bool job_fault(struct job *job, const struct error *error);
-/* Opens the run with the service, once. */
-MUST_USE bool job_open(struct job *job);
-/* The answer, or NULL after adding a stop. The answer's own stops are added too. */
-const struct json *job_ask(struct job *job, const struct json *request);
-const struct json *job_ask_with(struct job *job, const struct json *request, int attached);
-/* Makes the order, once. */
+/* Makes the order, once. The step must be complete by then. */
 MUST_USE bool job_order(struct job *job);
-/* Before the machine is changed: leaves the record in the work directory, for whoever finds the runner dead. */
-MUST_USE bool job_keep_record(struct job *job);
-/* A private folder that lasts as long as the job; NULL after adding a stop. */
-const char *job_folder(struct job *job);
-/* Writes a file there, and returns its path; or NULL after adding a stop. */
-const char *job_write(struct job *job, const char *name, const char *text);
-/* The address of the run's index for PATH, such as "npm/". */
-const char *job_url(const struct job *job, const char *path);
+/* When the job's time is up, on clock_ms(); 0 for never. */
+long long job_deadline(const struct job *job);
+bool job_is_late(const struct job *job);
 
 #endif

@@ -1,196 +1,222 @@
 #include "runner/job/registry.h"
 
 #include "lib/base/url.h"
-#include "registry/npm/names.h"
-#include "registry/pypi/names.h"
+#include "runner/job/ask.h"
+#include "runner/job/driver.h"
 
-bool
-registry_judge_indexes(struct job *job)
+enum { MAX_FROM_OUTPUT = 100, REPORT_SECONDS = 120 };
+
+/* NULL if the index is held, or adds no registry. */
+static const struct registry *
+registry_behind(struct job *job, const struct index_use *index)
 {
     struct arena *a = job->arena;
     const struct step *step = job->step;
-    const char *first = policy_section(job->policy, step->ecosystem)->upstream.url;
-    strv more = { 0 };
-    EACH (index, step->indexes) {
-        const struct registry *known = policy_registry(job->policy, step->ecosystem, index->url);
-        if ((index_is_local(index) && !step->elevated) ||
-            !job_add(job, step_index_hold(a, step->ecosystem, index, job->policy)) || !known || index->scope)
-            continue;
-        if (index->class == OPTION_LINKS && step->elevated)
-            job_add(job, verdict_stop(a, REASON_BAD_OPTION, "Name it with --extra-index-url, or install without sudo.",
-                                      "root's pip reads no --find-links page."));
-        else if (index->class == OPTION_INDEX)
-            first = known->url;
-        else if (index->class == OPTION_MORE_INDEX)
-            strv_add_once(a, &more, known->url);
-    }
-    if (step->ecosystem == &npm_ecosystem)
-        job->npm_registry = first;
-    job->registries = STRV(a, step->ecosystem == &pypi_ecosystem ? first : NULL);
-    EACH (url, more)
-        strv_add_once(a, &job->registries, *url);
-    return !job->stops.n;
+    if (index_is_local(index) && !step->elevated)
+        return NULL;
+    if (!job_add(job, step_index_hold(a, step->ecosystem, index, job->policy)) || index->scope)
+        return NULL;
+
+    if (index->class == OPTION_LINKS && step->elevated)
+        job_add(job, verdict_stop(a, REASON_BAD_OPTION, "Name it with --extra-index-url, or install without sudo.",
+                                  "root's %s reads no --find-links page.", step->grammar->manager));
+    return policy_registry(job->policy, step->ecosystem, index->url);
 }
 
-const char *
-registry_pip_url(const struct job *job, const char *base, const char *url)
+bool
+registry_choose(struct job *job)
 {
-    const struct registry *registry = policy_registry(job->policy, &pypi_ecosystem, url);
-    bool upstream = !registry || registry == &policy_section(job->policy, &pypi_ecosystem)->upstream;
-    return text_format(job->arena, "%s" URL_GATE_SEGMENT "/pip/%s/", base,
-                       upstream ? "simple" : registry_id(job->arena, registry));
+    struct arena *a = job->arena;
+    const char *first = policy_section(job->policy, job->step->ecosystem)->upstream.url;
+    strv more = { 0 };
+    EACH (index, job->step->indexes) {
+        const struct registry *known = registry_behind(job, index);
+        if (known && index->class == OPTION_INDEX)
+            first = known->url;
+        if (known && index->class == OPTION_MORE_INDEX)
+            PUSH(a, more, known->url);
+    }
+
+    job->registries = STRV(a, first);
+    EACH (url, more)
+        strv_add_once(a, &job->registries, *url);
+    return job->stops.n == 0;
 }
 
 static struct json *
-question_for(struct job *job, const struct package *package, const struct asking *asking)
+question_for(const struct job *job, const struct package *package, const struct asking *asking)
 {
     struct arena *a = job->arena;
     struct json *item = json_object(a);
-    struct url url;
     json_put_text(a, item, "name", package->name);
     json_put_text(a, item, "range", package->range);
     json_put_bool(a, item, "conditional", package->conditional);
-    if (package->locked) {
-        json_put_bool(a, item, "locked", true);
-        json_put_text(a, item, "source", package->source);
-        json_put(a, item, "hashes", json_strings(a, package->hashes));
-        json_put_bool(a, item, "rerouted",
-                      url_parse(a, package->source, &url) && text_eq(url.host, asking->rerouted_host));
-    } else {
+    if (!package->locked) {
         json_put_bool(a, item, "typed", !asking->unsatisfied);
         json_put_bool(a, item, "unsatisfied", asking->unsatisfied);
-        json_put_bool(a, item, "build",
-                      strv_has(job->step->builds, ":all:") || strv_has(job->step->builds, package->name));
+        json_put_bool(a, item, "build", step_builds(job->step, package->name));
+        return item;
     }
+
+    struct url url;
+    bool rerouted = url_parse(a, package->source, &url) && text_eq(url.host, asking->rerouted_host);
+    json_put_bool(a, item, "locked", true);
+    json_put_text(a, item, "source", package->source);
+    json_put(a, item, "hashes", json_strings(a, package->hashes));
+    json_put_bool(a, item, "rerouted", rerouted);
     return item;
+}
+
+/* A marker may rule a package out here. If the manager does want it, the index judges it. */
+static bool
+is_judged_ahead(const struct package *package)
+{
+    if (package->origin != ORIGIN_REGISTRY)
+        return false;
+    return package->locked || !package->conditional;
+}
+
+/* RESULTS are in the order of NAMES. */
+static void
+take_results(struct job *job, strv names, const struct json *results)
+{
+    size_t i = 0;
+    JSON_EACH (result, results) {
+        if (i == names.n)
+            return;
+        const char *name = names.v[i++];
+        const char *version = json_get_text(result, "version");
+        if (version)
+            PUSH(job->arena, job->expected, (struct installed){ name, version });
+        if (json_get_bool(result, "build"))
+            strv_add_once(job->arena, &job->builds, name);
+    }
 }
 
 bool
 registry_judge(struct job *job, packagev packages, struct asking asking)
 {
     struct arena *a = job->arena;
-    struct json *request = client_request(a, "judge"), *list = json_array(a);
+    struct json *questions = json_array(a);
     strv names = { 0 };
     EACH (package, packages) {
-        /* A marker may rule it out here. If the manager does want it, the index judges it. */
-        if (package->origin != ORIGIN_REGISTRY || (package->conditional && !package->locked))
+        if (!is_judged_ahead(package))
             continue;
-        json_put(a, list, NULL, question_for(job, package, &asking));
+        json_put(a, questions, NULL, question_for(job, package, &asking));
         PUSH(a, names, package->name);
     }
-    if (!names.n && !json_first(asking.expected))
-        return !job->stops.n;
-    json_put_text(a, request, "ecosystem", ecosystem_name(job->step->ecosystem));
-    json_put(a, request, "registries", json_strings(a, job->registries));
-    json_put(a, request, "packages", list);
-    json_put(a, request, "expected", job->request->dry ? NULL : asking.expected);
-    json_put_bool(a, request, "prefetch", !job->request->dry && !asking.unsatisfied);
+    if (names.n == 0 && !json_first(asking.expected))
+        return job->stops.n == 0;
 
-    size_t i = 0;
-    JSON_EACH (result, json_get(job_ask(job, request), "packages")) {
-        if (i < names.n && json_get_text(result, "version"))
-            PUSH(a, job->expected, (struct installed){ names.v[i], json_get_text(result, "version") });
-        if (i < names.n && json_get_bool(result, "build"))
-            strv_add_once(a, &job->step->builds, names.v[i]);
-        i++;
+    struct json *request = client_request(a, "judge");
+    json_put_text(a, request, "ecosystem", job->step->ecosystem->name);
+    json_put(a, request, "registries", json_strings(a, asking.registries));
+    json_put(a, request, "packages", questions);
+    if (!job->request->dry) {
+        json_put(a, request, "expected", asking.expected);
+        json_put_bool(a, request, "prefetch", !asking.unsatisfied);
     }
-    return !job->stops.n;
+    take_results(job, names, json_get(job_ask(job, request), "packages"));
+    return job->stops.n == 0;
 }
 
 void
 registry_judge_bundled(struct job *job, packagev bundled)
 {
     struct arena *a = job->arena;
-    struct json *request = client_request(a, "names"), *list = json_array(a);
+    if (bundled.n == 0 || job->stops.n > 0)
+        return;
+
+    struct json *questions = json_array(a);
     EACH (package, bundled) {
         struct json *item = json_object(a);
         json_put_text(a, item, "name", package->name);
         json_put_text(a, item, "version", package->range);
         json_put_text(a, item, "carrier", "a package of the lockfile");
-        json_put(a, list, NULL, item);
+        json_put(a, questions, NULL, item);
     }
-    json_put_text(a, request, "ecosystem", ecosystem_name(job->step->ecosystem));
-    json_put(a, request, "packages", list);
-    if (bundled.n && !job->stops.n)
-        job_ask(job, request);
+    struct json *request = client_request(a, "names");
+    json_put_text(a, request, "ecosystem", job->step->ecosystem->name);
+    json_put(a, request, "packages", questions);
+    job_ask(job, request);
+}
+
+/* The specifier that TEXT starts with, without a marker, a full stop or the name of what has asked for it. */
+static const char *
+specifier_at(struct arena *a, const char *text)
+{
+    const char *spec = text_trim(a, text_slice(a, text, strcspn(text, ";\r\n")));
+    const char *asker = strstr(spec, " (from ");
+    if (asker)
+        return text_slice(a, spec, (size_t)(asker - spec));
+    if (text_ends(spec, "."))
+        return text_slice(a, spec, strlen(spec) - 1);
+    return spec;
 }
 
 void
-registry_judge_output(struct job *job, const char *output, const char *marker, bool unsatisfied)
+registry_judge_output(struct job *job, const char *output, const char *marker, struct asking asking)
 {
     struct arena *a = job->arena;
     struct step found = { .ecosystem = job->step->ecosystem };
-    for (const char *at = text_without_colours(a, output); (at = strstr(at, marker)) && found.packages.n < 100;) {
+    const char *at = strstr(text_without_colours(a, output), marker);
+    for (; at && found.packages.n < MAX_FROM_OUTPUT; at = strstr(at, marker)) {
         at += strlen(marker);
-        char *spec = text_trim(a, text_slice(a, at, strcspn(at, ";\r\n")));
-        const char *asker = strstr(spec, " (from ");
-        spec[asker ? (size_t)(asker - spec) : strlen(spec) - text_ends(spec, ".")] = '\0';
-        step_add_package(a, &found, spec);
+        step_add_package(a, &found, specifier_at(a, at));
     }
-    EACH (package, found.packages)
-        package->listed = true;
-    registry_judge(job, found.packages, (struct asking){ .unsatisfied = unsatisfied });
+    registry_judge(job, found.packages, asking);
 }
 
-static bool
-mentions(struct arena *a, const char *output, const char *name)
-{
-    strv words = text_split(a, output, TEXT_SPACE "`'\"<>=!~,;:()[]");
-    EACH (word, words)
-        if (text_eq(pypi_ecosystem.name_normal(a, *word), name))
-            return true;
-    return false;
-}
-
-static void
-find_cause(struct job *job, const struct json *report, const char *output)
+static const struct json *
+ask_for_report(struct job *job, int status, struct error *error)
 {
     struct arena *a = job->arena;
-    verdictv hidden = { 0 };
-    verdicts_from_json(a, &hidden, json_get(report, "hidden"));
-    registry_judge_output(job, output,
-                          job->step->ecosystem == &npm_ecosystem ? "No matching version found for "
-                                                                 : "No matching distribution found for ",
-                          true);
-    EACH (v, hidden) /* uv quotes the reason of each yanked release that was in its way */
-        if (strstr(output, "No solution found") && strstr(output, "pkgwicket:") && mentions(a, output, v->subject.name))
-            job_add(job, *v);
-    if (strstr(output, "EALLOWREMOTE") || strstr(output, "EALLOWGIT"))
-        job_add(job, verdict_stop(
-                         a, REASON_FOREIGN_SOURCE,
-                         "Name that source in an `npm install` of its own, to get a hold that a person can approve.",
-                         "a dependency names a URL or a git repository, which npm's error above shows."));
+    struct json *typed = json_object(a);
+    EACH (package, job->step->packages)
+        if (package->origin == ORIGIN_REGISTRY)
+            json_put_text(a, typed, package->name, package->range);
+
+    struct json *request = client_request(a, "report");
+    json_put(a, request, "installed", installed_to_json(a, job->record.installed));
+    json_put(a, request, "typed", typed);
+    /* With the caller's own rights, what was fetched may be the best account of what was installed. */
+    json_put_bool(a, request, "as_fetched", status == 0 && !job->step->elevated);
+    return client_ask(a, &job->client, request, -1, REPORT_SECONDS, error);
+}
+
+/* That a name is missing is the registry's word, and matters only if the manager has failed for want of it. */
+static void
+take_stops(struct job *job, const struct json *report, bool manager_failed)
+{
+    verdictv stops = { 0 };
+    verdicts_from_json(job->arena, &stops, json_get(report, "stops"));
+    EACH (stop, stops)
+        if (stop->reason != REASON_NOT_FOUND || manager_failed)
+            job_add(job, *stop);
 }
 
 const struct json *
 registry_explain(struct job *job, int status, const char *output)
 {
-    struct arena *a = job->arena;
-    struct json *request = client_request(a, "report"), *typed = json_object(a);
-    struct error error;
-    if (job->stops.n || job->interrupted)
+    if (job->stops.n > 0 || job->interrupted)
         return NULL;
-    EACH (package, job->step->packages)
-        if (package->origin == ORIGIN_REGISTRY)
-            json_put_text(a, typed, package->name, package->range);
-    json_put(a, request, "installed", installed_to_json(a, job->record.installed));
-    json_put(a, request, "typed", typed);
-    /* With the caller's own rights, what npm has fetched is the best account of what it has installed. */
-    json_put_bool(a, request, "as_fetched", status == 0 && !job->step->elevated);
-    const struct json *report = client_ask(a, &job->client, request, -1, 120, &error);
-    if (!report && job->step->action != ACTION_EXECUTE)
-        job_fault(job, &error);
 
-    verdictv stops = { 0 };
-    verdicts_from_json(a, &stops, json_get(report, "stops"));
-    EACH (v, stops) /* that a name is missing is the registry's word, and matters only if it was needed */
-        if (v->reason != REASON_NOT_FOUND || (status && job->step->action != ACTION_EXECUTE))
-            job_add(job, *v);
+    /* The status of a step that runs a program of the caller's is that program's. */
+    bool is_managers = job->step->action != ACTION_EXECUTE;
+    struct error error;
+    const struct json *report = ask_for_report(job, status, &error);
+    if (!report) {
+        if (is_managers)
+            job_fault(job, &error);
+        return NULL;
+    }
+
+    take_stops(job, report, status != 0 && is_managers);
     if (status == 0) {
-        strv_extend(a, &job->notes, json_get_strings(a, report, "notes"));
-        verdicts_from_json(a, &job->record.observed, json_get(report, "observed"));
-    } else if (report && !job->stops.n && !job->step->no_index) {
-        find_cause(job, report, output);
+        strv_extend(job->arena, &job->notes, json_get_strings(job->arena, report, "notes"));
+        verdicts_from_json(job->arena, &job->record.observed, json_get(report, "observed"));
+    } else if (job->stops.n == 0 && !job->step->no_index && job->driver->find_cause) {
+        job->driver->find_cause(job, report, output);
     }
     return report;
 }

@@ -10,8 +10,13 @@
 /* The record to write if the runner dies, from the moment that it may change the machine. */
 #define WORK_RECORD "record"
 
+/* The list of a commit's changes, whose name says how far that has come: see runner/root/commit.h. */
+#define WORK_PROPOSED "changes.proposed"
+#define WORK_DECIDED "changes.decided"
+#define WORK_DONE "changes.done"
+
 struct work {
-    const char *folder;
+    const char *directory;
     int lock; /* 0 for none */
 };
 
@@ -20,6 +25,9 @@ void work_close(struct work *work);
 /* Every work directory, whether it is in use or not. */
 strv work_list(struct arena *a);
 /* A descriptor that holds the directory's lock, or -1. */
-int work_lock(const char *folder, bool wait);
+int work_lock(const char *directory, bool wait);
+
+bool work_is_unsettled(const char *directory);
+bool work_is_done(const char *directory);
 
 #endif

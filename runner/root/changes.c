@@ -3,6 +3,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
+#include "runner/job/work.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,16 +17,16 @@ static const char heading[] = "pkgwicket changes 1";
 enum { MAX_LIST = 1 << 30 };
 
 static bool
-rename_list(const char *folder, const char *from, const char *to, struct error *error)
+rename_list(const char *directory, const char *from, const char *to, struct error *error)
 {
     SCRATCH(scratch);
-    if (rename(text_path(&scratch, folder, from), text_path(&scratch, folder, to)) < 0)
-        return FAIL_ERRNO(error, "note the install's progress in %s", folder);
+    if (rename(text_path(&scratch, directory, from), text_path(&scratch, directory, to)) < 0)
+        return FAIL_ERRNO(error, "note the install's progress in %s", directory);
     return true;
 }
 
 bool
-changes_propose(const char *folder, changev changes, struct error *error)
+changes_propose(const char *directory, changev changes, struct error *error)
 {
     SCRATCH(scratch);
     struct buf list = { .arena = &scratch };
@@ -35,16 +36,16 @@ changes_propose(const char *folder, changev changes, struct error *error)
         buf_add(&list, change->path, strlen(change->path) + 1);
         buf_add(&list, change->temporary, strlen(change->temporary) + 1);
     }
-    AUTO_CLOSE int fd = open(text_path(&scratch, folder, "changes"), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO_CLOSE int fd = open(text_path(&scratch, directory, "changes"), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0 || !fd_write(fd, list.data, list.len))
-        return FAIL_ERRNO(error, "write the list of changes in %s", folder);
-    return rename_list(folder, "changes", CHANGES_PROPOSED, error);
+        return FAIL_ERRNO(error, "write the list of changes in %s", directory);
+    return rename_list(directory, "changes", WORK_PROPOSED, error);
 }
 
 bool
-changes_decide(const char *folder, struct error *error)
+changes_decide(const char *directory, struct error *error)
 {
-    return rename_list(folder, CHANGES_PROPOSED, CHANGES_DECIDED, error);
+    return rename_list(directory, WORK_PROPOSED, WORK_DECIDED, error);
 }
 
 /* *FOUND is false if there is no list of that name. */
@@ -118,10 +119,10 @@ take_back(const char *path, changev changes, struct error *error)
 }
 
 bool
-changes_settle(const char *folder, struct error *error)
+changes_settle(const char *directory, struct error *error)
 {
     SCRATCH(scratch);
-    const char *proposed = text_path(&scratch, folder, CHANGES_PROPOSED);
+    const char *proposed = text_path(&scratch, directory, WORK_PROPOSED);
     changev changes = { 0 };
     bool found;
     if (!read_list(&scratch, proposed, &found, &changes, error))
@@ -129,12 +130,12 @@ changes_settle(const char *folder, struct error *error)
     if (found)
         return take_back(proposed, changes, error);
 
-    if (!read_list(&scratch, text_path(&scratch, folder, CHANGES_DECIDED), &found, &changes, error))
+    if (!read_list(&scratch, text_path(&scratch, directory, WORK_DECIDED), &found, &changes, error))
         return false;
     if (!found)
         return true;
     EACH (change, changes)
         if (!carry_out(change))
             return FAIL_ERRNO(error, "change %s", change->path);
-    return rename_list(folder, CHANGES_DECIDED, CHANGES_DONE, error);
+    return rename_list(directory, WORK_DECIDED, WORK_DONE, error);
 }

@@ -4,11 +4,6 @@
 
 #include "lib/base/text.h"
 
-/* The list's name says how far the commit has come. */
-#define CHANGES_PROPOSED "changes.proposed"
-#define CHANGES_DECIDED "changes.decided"
-#define CHANGES_DONE "changes.done"
-
 enum change_kind {
     CHANGE_REMOVE_FILE = 'f',
     CHANGE_REMOVE_TREE = 't',
@@ -24,9 +19,9 @@ struct change {
 
 typedef VEC(struct change) changev;
 
-MUST_USE bool changes_propose(const char *folder, changev changes, struct error *error);
-MUST_USE bool changes_decide(const char *folder, struct error *error);
+MUST_USE bool changes_propose(const char *directory, changev changes, struct error *error);
+MUST_USE bool changes_decide(const char *directory, struct error *error);
 /* Takes back a list that is only proposed, and carries out one that is decided. */
-MUST_USE bool changes_settle(const char *folder, struct error *error);
+MUST_USE bool changes_settle(const char *directory, struct error *error);
 
 #endif

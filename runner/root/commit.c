@@ -230,35 +230,35 @@ make_copy(const struct staged_tree *tree, const struct copy *copy, struct error 
 }
 
 static bool
-prepare(const struct commit *c, const char *folder, struct error *error)
+prepare(const struct commit *c, const char *work_directory, struct error *error)
 {
     SCRATCH(scratch);
     struct plan plan = { .arena = &scratch, .error = error, .tag = random_hex(&scratch, 12) };
     changev changes = { 0 };
-    if (!plan_changes(&plan, c, &changes) || !changes_propose(folder, changes, error))
+    if (!plan_changes(&plan, c, &changes) || !changes_propose(work_directory, changes, error))
         return false;
     EACH (copy, plan.copies)
         if (!make_copy(c->tree, copy, error))
             return false;
-    return changes_decide(folder, error);
+    return changes_decide(work_directory, error);
 }
 
 /* A passing fault is worth a second try, as the machine is between two states until this succeeds. */
 static bool
-settle(const char *folder, struct error *error)
+settle(const char *work_directory, struct error *error)
 {
     for (int tries = 0; tries < 2; tries++)
-        if (changes_settle(folder, error))
+        if (changes_settle(work_directory, error))
             return true;
     return false;
 }
 
 bool
-commit_run(const struct commit *c, const char *folder, struct error *error)
+commit_run(const struct commit *c, const char *work_directory, struct error *error)
 {
     struct error later;
-    bool decided = prepare(c, folder, error);
-    bool settled = settle(folder, &later);
+    bool decided = prepare(c, work_directory, error);
+    bool settled = settle(work_directory, &later);
     if (!decided)
         return FAIL(error, "%s; nothing was changed", error->text);
     return settled || FAIL(error, "%s; the next command finishes the install", later.text);
@@ -276,9 +276,9 @@ commit_lock(struct error *error)
         fd_close(&fd);
         return -1;
     }
-    strv folders = work_list(&scratch);
-    EACH (folder, folders) {
-        if (settle(*folder, error))
+    strv work_directories = work_list(&scratch);
+    EACH (work_directory, work_directories) {
+        if (settle(*work_directory, error))
             continue;
         error_set(error, "an earlier install was cut short, and cannot be finished until root mends this: %s",
                   error->text);
@@ -286,24 +286,4 @@ commit_lock(struct error *error)
         break;
     }
     return fd;
-}
-
-/* In doubt it says yes, as a list must never be lost. */
-static bool
-may_have(const char *folder, const char *name)
-{
-    SCRATCH(scratch);
-    return access(text_path(&scratch, folder, name), F_OK) == 0 || errno != ENOENT;
-}
-
-bool
-commit_is_unsettled(const char *folder)
-{
-    return may_have(folder, CHANGES_PROPOSED) || may_have(folder, CHANGES_DECIDED);
-}
-
-bool
-commit_is_done(const char *folder)
-{
-    return may_have(folder, CHANGES_DONE);
 }

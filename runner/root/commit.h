@@ -30,10 +30,7 @@ struct commit {
 
 /* One commit at a time, from looking at the destination to the end. Settles any that was cut short. -1 on failure. */
 int commit_lock(struct error *error);
-/* Needs that lock. FOLDER is the work directory. */
-MUST_USE bool commit_run(const struct commit *commit, const char *folder, struct error *error);
-
-bool commit_is_unsettled(const char *folder);
-bool commit_is_done(const char *folder);
+/* Needs that lock. */
+MUST_USE bool commit_run(const struct commit *commit, const char *work_directory, struct error *error);
 
 #endif

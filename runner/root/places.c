@@ -5,6 +5,7 @@
 #include "lib/os/trusted.h"
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
+#include "runner/job/driver.h"
 
 #include <sys/stat.h>
 
@@ -109,10 +110,12 @@ place_is_gates(const char *path)
     EACH (directory, directories)
         if (text_eq(path, *directory) || place_within(path, *directory))
             return true;
-    if (strstr(path, "/node_modules/") || strstr(path, "-packages/"))
-        return false;
-    /* Set-up has edited these, and a program with either name would stand in the gate's place on PATH. */
-    if (text_among(text_basename(path), "npmrc pip.conf uv.toml sudo.conf sudoers* sudo pkgwicket*"))
+    /* Set-up has edited these, and a program with either name would stand in for the gate on PATH. */
+    const char *name = text_basename(path);
+    if (text_among(name, "sudo.conf sudoers* sudo pkgwicket*"))
+        return true;
+    EACH_DRIVER(driver)
+    if (text_among(name, (*driver)->configuration_files))
         return true;
     return program_is_wrapper(path);
 }
@@ -134,9 +137,12 @@ place_names_manager(const char *name)
 }
 
 bool
-place_steers_python(const char *name)
+place_is_read_by_interpreter(const char *name)
 {
-    return text_ends(name, "._pth") || text_among(name, "pyvenv.cfg pybuilddir.txt");
+    EACH_DRIVER(driver)
+    if ((*driver)->reads_beside_programs && (*driver)->reads_beside_programs(name))
+        return true;
+    return false;
 }
 
 strv

@@ -40,8 +40,8 @@ bool place_is_gates(const char *path);
 
 /* Would the gate itself take a program of this name for a manager or an interpreter? */
 bool place_names_manager(const char *name);
-/* Does Python read a file of this name beside its own program? */
-bool place_steers_python(const char *name);
+/* Would an interpreter, or a script that it runs, read a file of this name that lies among the programs? */
+bool place_is_read_by_interpreter(const char *name);
 /* The programs of the same name that one at PATH would come before. */
 strv place_shadowed_programs(const struct job *job, const char *path);
 

@@ -1,11 +1,13 @@
 #include "runner/root/stage.h"
 
+#include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
 #include "lib/state/network.h"
+#include "runner/job/driver.h"
 #include "runner/job/registry.h"
 
 #include <errno.h>
@@ -18,8 +20,7 @@ stage_take_builder(struct job *job, struct builder *builder)
 {
     struct error error;
     while (!builder_take(job->arena, job->request->caller.uid, builder, &error)) {
-        bool late = manager_deadline(job) && clock_ms() > manager_deadline(job);
-        if (errno != EWOULDBLOCK || late)
+        if (errno != EWOULDBLOCK || job_is_late(job))
             return job_fault(job, &error);
         usleep(100000);
     }
@@ -31,7 +32,7 @@ stage_open(struct job *job, struct stage *stage)
 {
     struct arena *a = job->arena;
     *stage = (struct stage){ .job = job };
-    if (!manager_clean_env(job) || !stage_take_builder(job, &stage->builder))
+    if (!job_directory(job) || !stage_take_builder(job, &stage->builder))
         return false;
     stage->env = strv_from(a, job->env, 0);
     env_set(a, &stage->env, "PATH", program_system_path(a, job->policy));
@@ -60,40 +61,12 @@ const char *
 stage_make_room(struct stage *stage, const char *name, const struct user *user)
 {
     struct job *job = stage->job;
-    const char *path = text_path(job->arena, job->folder, name);
+    const char *path = text_path(job->arena, job->directory, name);
     struct error error;
     if (!tree_remove(path))
         error_from_errno(&error, "empty %s", path);
     else if (file_make_folder(path, 0755, &(struct file_owner){ user->uid, user->gid }, &error))
         return path;
-    job_fault(job, &error);
-    return NULL;
-}
-
-const char *
-stage_given_path(struct job *job, const char *name)
-{
-    struct error error;
-    if (!job_folder(job))
-        return NULL;
-    const char *path = text_format(job->arena, "%s/given/%s", job->folder, name);
-    if (file_make_folder(text_dirname(job->arena, path), 0755, NULL, &error))
-        return path;
-    job_fault(job, &error);
-    return NULL;
-}
-
-const char *
-stage_give(struct job *job, const char *name, const char *text)
-{
-    struct error error;
-    const char *path = stage_given_path(job, name);
-    if (!path)
-        return NULL;
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
-    if (fd >= 0 && fd_puts(fd, text))
-        return path;
-    error_from_errno(&error, "write %s", path);
     job_fault(job, &error);
     return NULL;
 }
@@ -122,7 +95,7 @@ stage_take_product(struct stage *stage, const char *room, const char *ending, co
         job_fault(job, &error);
         return NULL;
     }
-    const char *path = stage_given_path(job, text_path(job->arena, directory, product->path));
+    const char *path = job_given_path(job, text_path(job->arena, directory, product->path));
     if (!path)
         return NULL;
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
@@ -157,7 +130,7 @@ stage_add_network(struct stage *stage, strv *env, struct sandbox *sandbox)
         return job_add(stage->job, verdict_policy_error(a, &error));
     sandbox->network = SANDBOX_INTERNET;
     env_set(a, env, "https_proxy", network.proxy);
-    env_set(a, env, "no_proxy", text_format(a, "127.0.0.1,%s", text_or(network.no_proxy, "localhost")));
+    env_set(a, env, "no_proxy", no_proxy_with_loopback(a, text_or(network.no_proxy, "localhost")));
     if (!network.ca_files.n)
         return true;
 
@@ -165,8 +138,11 @@ stage_add_network(struct stage *stage, strv *env, struct sandbox *sandbox)
     buf_puts(&all, text_or(file_text(a, SYSTEM_AUTHORITIES), ""));
     EACH (file, network.ca_files)
         buf_printf(&all, "\n%s", text_or(file_text(a, *file), ""));
-    const char *joined = stage_give(stage->job, "ca-certificates.pem", buf_text(&all));
-    strv names = STRV(a, "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "GIT_SSL_CAINFO");
+    const char *joined = job_give(stage->job, "ca-certificates.pem", buf_text(&all));
+    strv names = STRV(a, "SSL_CERT_FILE", "GIT_SSL_CAINFO");
+    EACH_DRIVER(driver)
+    if ((*driver)->ca_variable)
+        PUSH(a, names, (*driver)->ca_variable);
     EACH (name, names)
         env_set(a, env, *name, joined);
     return joined != NULL;
@@ -179,7 +155,7 @@ admit(struct job *job, const struct user *user)
     struct error error;
     if (fchown(job->work.lock, 0, user->gid) == 0 && fchmod(job->work.lock, 0710) == 0)
         return true;
-    error_from_errno(&error, "open %s to the build user", job->folder);
+    error_from_errno(&error, "open %s to the build user", job->directory);
     return job_fault(job, &error);
 }
 
@@ -198,7 +174,7 @@ stage_run(struct stage *stage, struct stage_process *process)
     sandbox.readable = strv_from(a, sandbox.readable, 0);
     sandbox.writable = strv_from(a, sandbox.writable, 0);
     strv_extend(a, &sandbox.readable, stage->toolchain);
-    PUSH(a, sandbox.readable, text_path(a, job->folder, "given"));
+    PUSH(a, sandbox.readable, text_path(a, job->directory, "given"));
     strv_extend(a, &sandbox.writable, STRV(a, home, tmp));
     sandbox.gate_port = job->port;
     sandbox.shared_memory = true;
@@ -212,7 +188,7 @@ stage_run(struct stage *stage, struct stage_process *process)
     launch->cwd = tmp;
     launch->user = user;
     launch->sandbox = &sandbox;
-    int status = manager_run(job, launch);
+    int status = launch_run(job, launch);
     launch->sandbox = NULL;
     builder_end_processes(user); /* the warden has, unless it was killed itself */
     return status;
@@ -247,7 +223,7 @@ plan_and_commit(struct job *job, stage_planner *plan, void *context)
         return true;
     if (!job_keep_record(job))
         return false;
-    return commit_run(&commit, job->folder, &error) || job_fault(job, &error);
+    return commit_run(&commit, job->directory, &error) || job_fault(job, &error);
 }
 
 int
@@ -258,8 +234,8 @@ stage_commit(struct job *job, stage_planner *plan, void *context)
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     size_t notes = job->notes.n;
-    bool ok = !job->interrupted && job_folder(job) && plan_and_commit(job, plan, context);
-    manager_block_signals(&before);
+    bool ok = !job->interrupted && job_directory(job) && plan_and_commit(job, plan, context);
+    launch_block_signals(&before);
     if (ok)
         return 0;
     job->record.installed = (installedv){ 0 };

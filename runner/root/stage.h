@@ -10,6 +10,9 @@
 #define PKGWICKET_RUNNER_ROOT_STAGE_H
 
 #include "lib/os/builder.h"
+#include "runner/job/ask.h"
+#include "runner/job/directory.h"
+#include "runner/job/launch.h"
 #include "runner/job/manager.h"
 #include "runner/root/commit.h"
 
@@ -29,9 +32,6 @@ MUST_USE bool stage_take_builder(struct job *job, struct builder *builder);
 
 /* An empty directory of USER's in the work directory, in the place of any earlier one of that name. */
 const char *stage_make_room(struct stage *stage, const char *name, const struct user *user);
-/* The path of a new file under given/, in a directory that exists. NAME may have one directory in it. */
-const char *stage_given_path(struct job *job, const char *name);
-const char *stage_give(struct job *job, const char *name, const char *text);
 /* Copies the one file that a build has left in ROOM, whose name must have ENDING, to that directory under given/. */
 const char *stage_take_product(struct stage *stage, const char *room, const char *ending, const char *directory);
 /* Has the service look inside one of root's files. REQUEST says what it is. */

@@ -41,3 +41,13 @@ def test_poetry_works(guest, registry):
     guest.ok(f"cd app && poetry init -n && poetry source add local {registry.url}/simple/ && poetry add lib==1.0.0")
     assert guest.ok("cd app && poetry run lib").out == "lib 1.0.0\n"
     assert not names_the_gate(guest, "app/pyproject.toml", "app/poetry.lock")
+
+
+@pytest.mark.parametrize("manager", ["pkgwicket run -- pnpm", "yarn"])
+def test_the_script_shell_skips_an_unlisted_script_whichever_manager_starts_it(guest, registry, manager):
+    guest.root("cp /var/lib/pkgwicket/npmrc /usr/etc/npmrc")
+    for name in ("esbuild", "unlisted"):
+        registry.npm(name, scripts={"postinstall": f"touch /tmp/ran-{name}"})
+    guest.write("/home/agent/app/package.json", '{"name": "app", "scripts": {"postinstall": "touch /tmp/ran-own"}}')
+    guest.ok(f"cd app && {manager} add esbuild unlisted && {manager} install")
+    assert {path.name for path in guest.path("/tmp").glob("ran-*")} == {"ran-esbuild", "ran-own"}

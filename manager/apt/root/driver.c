@@ -1,175 +1,113 @@
 /* Plans an apt request through libapt-pkg, and runs its canonical argv. The hook checks what apt then really does. */
 #include "manager/apt/root/driver.h"
 
+#include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
-#include "lib/state/network.h"
+#include "manager/apt/grammar/grammar.h"
+#include "manager/apt/root/aftermath.h"
+#include "manager/apt/root/hook.h"
+#include "manager/apt/root/lists.h"
+#include "manager/apt/root/locks.h"
+#include "manager/apt/root/plan.h"
+#include "manager/apt/root/settings.h"
+#include "runner/job/ask.h"
+#include "runner/job/directory.h"
+#include "runner/job/finish.h"
 #include "runner/job/foreign.h"
-#include "runner/job/manager.h"
+#include "runner/job/launch.h"
 
 #include <unistd.h>
 
+enum { APT_FAILED = 100, LISTS_SECONDS = 600 };
+
 struct state {
-    strv options, judged;
-    struct error lists; /* why they could not be fetched, if they could not */
-    bool fetched;
+    int lock;           /* keeps other runners out; -1 for none */
+    strv options;       /* the gate's own */
+    strv judged;        /* what the plan has passed, as the hook reads it */
+    struct error lists; /* why they could not be fetched; empty if they could */
+    bool lists_fetched;
 };
-
-static const struct {
-    const char *option, *setting;
-} planned_options[] = {
-    { "install-recommends", "APT::Install-Recommends" }, { "install-suggests", "APT::Install-Suggests" },
-    { "target-release", "APT::Default-Release" },        { "auto-remove", "APT::Get::AutomaticRemove" },
-    { "only-upgrade", "APT::Get::Only-Upgrade" },        { "upgrade", "APT::Get::Upgrade" },
-    { "new-pkgs", "APT::Get::Upgrade-Allow-New" },       { "ignore-hold", "APT::Ignore-Hold" }
-};
-
-static strv
-plan_settings(struct job *job)
-{
-    struct arena *a = job->arena;
-    const struct order *order = job->order;
-    strv settings = { 0 };
-    if (text_eq(order->verb, "install") && job->step->elevated)
-        PUSH(a, settings, "APT::Install-Recommends=false");
-    EACH (option, order->options) {
-        const char *name = order_option_name(a, order, option);
-        if (text_eq(name, "option") && text_starts(text_lower(a, option->value), "apt::"))
-            PUSH(a, settings, option->value);
-        for (size_t i = 0; i < COUNT(planned_options); i++)
-            if (text_eq(name, planned_options[i].option))
-                PUSH(a, settings,
-                     text_format(a, "%s=%s", planned_options[i].setting,
-                                 text_or(option->value, option->negated ? "false" : "true")));
-    }
-    return settings;
-}
-
-static struct verdict
-unknown_name(struct job *job, const struct json *item)
-{
-    struct arena *a = job->arena;
-    const struct state *s = job->state;
-    const char *typed = json_get_text(item, "typed"), *detail = json_get_text(item, "detail"),
-               *problem = json_get_text(item, "problem");
-    if (*s->lists.text && !text_eq(problem, "virtual"))
-        return verdict_fault(a, &s->lists);
-    if (text_eq(problem, "virtual"))
-        return verdict_stop(a, REASON_BAD_NAME, text_format(a, "Name one of them: %.600s.", detail),
-                            "apt package \"%s\" is virtual, and several packages provide it.", typed);
-    if (text_eq(problem, "version"))
-        return verdict_stop(a, REASON_NOT_FOUND, text_format(a, "The archives have: %.600s.", detail),
-                            "no archive has the version that \"%s\" asks for.", typed);
-    return verdict_stop(a, REASON_NOT_FOUND,
-                        "Check the spelling; `apt-cache search WORD` finds names. Only a literal name counts, never a "
-                        "pattern or a final + or -.",
-                        "apt package \"%s\" does not exist in the configured archives.", typed);
-}
 
 static void
-plan(struct job *job)
+refresh_lists(struct job *job, struct state *s)
 {
     struct arena *a = job->arena;
-    struct state *s = job->state;
-    const struct step *step = job->step;
-    strv names = { 0 };
-    EACH (item, job->order->items)
-        if (item->name)
-            PUSH(a, names, order_item_text(a, job->order, item));
-    if (text_eq(step->verb, "build-dep"))
-        return; /* these are source packages: apt reads their needs, and the hook judges those */
-    const struct json *answer = apt_ask_helper(job, step->verb, plan_settings(job), names);
-    JSON_EACH (item, json_get(answer, "unknown"))
-        job_add(job, unknown_name(job, item));
-    if (job->stops.n || !apt_judge_changes(job, json_get(answer, "changes")))
+    if (job->step->action != ACTION_INSTALL || !apt_lists_are_stale(a))
         return;
-    JSON_EACH (change, json_get(answer, "changes"))
-        PUSH(a, s->judged,
-             json_get_bool(change, "remove")
-                 ? text_format(a, "-%s", json_get_text(change, "name"))
-                 : text_format(a, "%s=%s", json_get_text(change, "name"), json_get_text(change, "version")));
-}
 
-static bool
-has_setting(struct job *job, const char *start)
-{
-    if (!job->order)
-        return false;
-    EACH (option, job->order->options)
-        if (option->value && text_starts(text_lower(job->arena, option->value), start))
-            return true;
-    return false;
-}
-
-bool
-apt_prepare(struct job *job, strv *options)
-{
-    struct arena *a = job->arena;
-    struct network network;
+    /* `pkgwicket check` has no root of its own, and has the runner fetch them. */
     struct error error;
-    if (!manager_clean_env(job) ||
-        !(network_load(a, &network, &error) || job_add(job, verdict_policy_error(a, &error))))
-        return false;
-    strv_extend(a, &job->env,
-                STRV(a, "DEBIAN_FRONTEND=noninteractive", "DEBCONF_NONINTERACTIVE_SEEN=true",
-                     "APT_LISTCHANGES_FRONTEND=none", "APT_LISTBUGS_FRONTEND=none", "NEEDRESTART_MODE=l"));
-    env_set(a, &job->env, APT_RUN_VARIABLE, job->folder);
-    env_set(a, &job->env, "http_proxy", network.proxy);
-    env_set(a, &job->env, "https_proxy", network.proxy);
-    env_set(a, &job->env, "no_proxy",
-            network.proxy
-                ? text_format(a, "127.0.0.1,localhost%s%s", network.no_proxy ? "," : "", text_or(network.no_proxy, ""))
-                : NULL);
-
-    strv settings = text_eq(job->step->verb, "clean") ? (strv){ 0 } : apt_cache_settings(a);
-    PUSH(a, settings, text_format(a, "DPkg::Pre-Install-Pkgs::pkgwicket=%s", layout_program(a, "apt-hook")));
-    PUSH(a, settings, text_format(a, "DPkg::Tools::Options::%s::Version=3", layout_program(a, "apt-hook")));
-    PUSH(a, settings, "Dpkg::Use-Pty=false");
-    PUSH(a, settings, "Dir::Log::Planner="); /* a dump for debugging apt, which takes a tenth of a second to pack */
-    if (!has_setting(job, "dpkg::lock::timeout"))
-        PUSH(a, settings, "DPkg::Lock::Timeout=-1"); /* the runner keeps the time */
-    if (!has_setting(job, "dpkg::options::=--force-confnew"))
-        strv_extend(a, &settings, STRV(a, "Dpkg::Options::=--force-confdef", "Dpkg::Options::=--force-confold"));
-    *options = (strv){ 0 };
-    EACH (setting, settings)
-        PUSH(a, *options, text_format(a, "--option=%s", *setting));
-    return true;
+    bool fetched;
+    if (job->request->dry) {
+        const struct spawn runner = { .argv = daemon_runner_argv(a, STRV(a, apt_driver.mode)) };
+        fetched = spawn_quietly(runner, LISTS_SECONDS, &error);
+    } else {
+        fetched = apt_lists_fetch(job, &error);
+    }
+    s->lists_fetched = fetched;
+    if (!fetched)
+        s->lists = error;
 }
 
-/* `pkgwicket check` has no root of its own, and has the runner fetch the lists. */
-static void
-refresh_lists(struct job *job)
+/* A plan holds only while no other apt changes the machine, so the turn is taken before the lists are read. */
+static bool
+take_turn(struct job *job, struct state *s)
 {
-    struct arena *a = job->arena;
-    struct state *s = job->state;
-    bool wanted = job->step->action == ACTION_INSTALL && apt_lists_are_stale(a), ok = !wanted;
-    if (wanted && job->request->dry)
-        ok = spawn_quietly((struct spawn){ .argv = daemon_runner_argv(a, STRV(a, "--lists")) }, 600, &s->lists);
-    else if (wanted)
-        s->fetched = ok = apt_lists_fetch(job, &s->lists);
-    if (ok)
-        *s->lists.text = '\0';
+    if (!job_open(job))
+        return false;
+    s->lock = apt_wait_for_locks(job);
+    if (s->lock < 0)
+        return false;
+    return apt_prepare(job, &s->options);
+}
+
+static enum gathered
+gather(struct job *job, struct step *draft)
+{
+    struct state *s = NEW(job->arena, struct state);
+    s->lock = -1;
+    job->state = s;
+
+    if (draft->action == ACTION_INSTALL)
+        foreign_pin_all(job, draft);
+    if (job->stops.n > 0 || !job_order(job))
+        return GATHERED_TO_JUDGE;
+    if (job->request->dry || take_turn(job, s))
+        refresh_lists(job, s);
+    return GATHERED_TO_JUDGE;
 }
 
 static void
 judge(struct job *job)
 {
-    struct state *s = job->state = NEW(job->arena, struct state);
-    if (job->step->action == ACTION_INSTALL)
-        foreign_judge(job);
-    if (job->stops.n || !job->step->verb || !job_order(job))
-        return;
-    if (!job->request->dry) {
-        job->lock = job_open(job) ? apt_wait_for_locks(job) : -1;
-        if (job->lock < 0 || !apt_prepare(job, &s->options))
-            return;
-    }
-    refresh_lists(job);
+    struct state *s = job->state;
     if (job->step->action != ACTION_MAINTAIN && !job->interrupted)
-        plan(job);
+        strv_extend(job->arena, &s->judged, apt_plan(job, &s->lists));
+}
+
+static bool
+tell_hook_what_is_judged(struct job *job, const struct state *s)
+{
+    struct arena *a = job->arena;
+    strv judged = strv_from(a, s->judged, 0);
+    EACH (item, job->order->items)
+        if (item->location)
+            PUSH(a, judged, item->location);
+    return job_write(job, APT_JUDGED, strv_join(a, judged, "\n")) != NULL;
+}
+
+/* The record that is kept for a recovery must have the command, which the job's gets only once that has started. */
+static bool
+keep_record_of(struct job *job, strv argv)
+{
+    PUSH(job->arena, job->record.run, argv);
+    bool kept = job_keep_record(job);
+    job->record.run.n--;
+    return kept;
 }
 
 static int
@@ -177,76 +115,138 @@ run_apt(struct job *job, struct launch *launch)
 {
     struct arena *a = job->arena;
     const struct state *s = job->state;
-    strv judged = strv_from(a, s->judged, 0);
-    EACH (item, job->order->items)
-        if (item->location)
-            PUSH(a, judged, item->location);
-    launch->shown = order_argv(a, job->order, (strv){ 0 });
-    launch->args = strv_from(a, order_argv(a, job->order, s->options), 1);
-    launch->commit_file = text_path(a, job->folder, APT_COMMIT);
-    launch->inherited = job->work.lock; /* if the runner dies, nothing is cleared away until apt has ended */
-
-    PUSH(a, job->record.run, launch->shown);
-    bool ready = job_write(job, APT_JUDGED, strv_join(a, judged, "\n")) && job_keep_record(job);
-    job->record.run.n--; /* starting it adds it */
-    return ready ? manager_run(job, launch) : EXIT_UNAVAILABLE;
+    *launch = (struct launch){
+        .shown = order_argv(a, job->order, (strv){ 0 }),
+        .args = strv_from(a, order_argv(a, job->order, s->options), 1),
+        .commit_file = text_path(a, job->directory, APT_COMMIT),
+        .committed = "dpkg has begun, and is left to finish so that no package stays half-configured.",
+        .inherited = job->work.lock, /* if the runner dies, nothing is cleared away until apt has ended */
+    };
+    if (!tell_hook_what_is_judged(job, s) || !keep_record_of(job, launch->shown))
+        return EXIT_UNAVAILABLE;
+    return launch_run(job, launch);
 }
 
 /* A killed guest can leave dpkg half-way, and the agent has no other way to run this. */
 static bool
-finish_interrupted_dpkg(struct job *job)
+finish_interrupted_dpkg(const struct job *job)
 {
-    struct error error;
     say("an earlier dpkg was interrupted, and is being finished first.");
-    struct spawn dpkg = { .argv = STRV(job->arena, "/usr/bin/dpkg", "--force-confdef", "--force-confold", "--configure",
-                                       "-a"),
-                          .env = job->env,
-                          .cwd = "/",
-                          .clean = true,
-                          .in = SPAWN_NULL };
-    pid_t pid = spawn_start(&dpkg, &error);
+    const struct spawn dpkg = {
+        .argv = STRV(job->arena, "/usr/bin/dpkg", "--force-confdef", "--force-confold", "--configure", "-a"),
+        .env = job->env,
+        .cwd = "/",
+        .clean = true,
+        .in = SPAWN_NULL,
+    };
+    struct error ignored; /* apt's own failure stands */
+    pid_t pid = spawn_start(&dpkg, &ignored);
     return pid > 0 && spawn_wait(pid) == 0;
 }
 
 /* Lists that are less than a day old can still name a file that the archive has replaced. */
 static bool
-mend(struct job *job, const char *output)
+plan_again_with_new_lists(struct job *job)
 {
     struct state *s = job->state;
+    if (s->lists_fetched || job->step->action != ACTION_INSTALL || !apt_lists_fetch(job, &s->lists))
+        return false;
+    s->lists_fetched = true;
+    judge(job);
+    return job->stops.n == 0;
+}
+
+/* Returns whether another try is worth it. */
+static bool
+fix_failure(struct job *job, const char *output)
+{
     if (strstr(output, "dpkg was interrupted"))
         return finish_interrupted_dpkg(job);
-    if (s->fetched || !strstr(output, "404  Not Found") || job->step->action != ACTION_INSTALL ||
-        !apt_lists_fetch(job, &s->lists))
-        return false;
-    s->fetched = true;
-    plan(job);
-    return !job->stops.n;
+    if (strstr(output, "404  Not Found"))
+        return plan_again_with_new_lists(job);
+    return false;
+}
+
+static void
+after_success(struct job *job, const char *output)
+{
+    struct arena *a = job->arena;
+    if (text_eq(job->step->verb, "update") && !strstr(output, "Failed to fetch"))
+        apt_lists_mark_fetched(a);
+    if (!text_eq(job->step->verb, "clean"))
+        return;
+    strv caches = file_glob(a, text_path(a, layout()->cache, "*.bin"));
+    EACH (cache, caches)
+        unlink(*cache);
+}
+
+static void
+explain_failure(struct job *job, const char *output)
+{
+    const char *failure = text_after(strstr(output, "E: Failed to fetch"), "E: ");
+    if (failure)
+        job_add(job, verdict_stop(job->arena, REASON_UNAVAILABLE, "Try again later.",
+                                  "apt could not reach its archive: %.*s.", (int)strcspn(failure, "\n"), failure));
 }
 
 static int
 run(struct job *job)
 {
     struct arena *a = job->arena;
-    struct launch launch = { 0 };
+    struct launch launch;
     int status = run_apt(job, &launch);
-    if (status == 100 && !job->interrupted && mend(job, launch.output.data))
+    if (status == APT_FAILED && !job->interrupted && fix_failure(job, buf_text(&launch.output)))
         status = run_apt(job, &launch);
-    const char *output = buf_text(&launch.output), *failed = strstr(output, "E: Failed to fetch");
-    const struct json *outcome = file_json(a, text_path(a, job->folder, APT_OUTCOME));
+
+    const struct json *outcome = file_json(a, text_path(a, job->directory, APT_OUTCOME));
     verdicts_from_json(a, &job->filed, json_get(outcome, "stops"));
-    if (status == 0)
+    if (status == 0) {
         job->record.installed = installed_from_json(a, json_get(outcome, "installed"));
-    if (status == 100 && failed)
-        job_add(job, verdict_stop(a, REASON_UNAVAILABLE, "Try again later.", "apt could not reach its archive: %.*s.",
-                                  (int)strcspn(failed + 3, "\n"), failed + 3));
-    if (status == 0 && text_eq(job->step->verb, "update") && !strstr(output, "Failed to fetch"))
-        apt_lists_mark_fetched(a);
-    if (status == 0 && text_eq(job->step->verb, "clean")) {
-        strv caches = file_glob(a, text_path(a, layout()->cache, "*.bin"));
-        EACH (cache, caches)
-            unlink(*cache);
+        after_success(job, buf_text(&launch.output));
+    } else if (status == APT_FAILED) {
+        explain_failure(job, buf_text(&launch.output));
     }
     return status;
 }
 
-const struct driver apt_driver = { judge, run };
+static void
+release(struct job *job)
+{
+    struct state *s = job->state;
+    if (s)
+        fd_close(&s->lock);
+}
+
+/* For `pkgwicket check`. */
+static int
+fetch_lists_main(struct arena *a, const struct request *request)
+{
+    const struct step step = { .grammar = &apt_grammar,
+                               .frontend = &apt_frontend,
+                               .ecosystem = &apt_ecosystem,
+                               .program = STRV(a, "apt-get"),
+                               .elevated = true };
+    struct job job = job_start(a, request, &step, &apt_driver);
+    struct error error = { "apt is busy" };
+    bool ok = apt_lists_refresh_alone(&job, &error);
+    job_release(&job);
+    if (ok)
+        return 0;
+    say_text(text_printable(a, url_redact(a, error.text)));
+    return EXIT_UNAVAILABLE;
+}
+
+static const struct side_program side_programs[] = { { APT_HOOK_PROGRAM, apt_hook_main }, { 0 } };
+
+const struct driver apt_driver = {
+    .grammar = &apt_grammar,
+    .gather = gather,
+    .judge = judge,
+    .run = run,
+    .release = release,
+    .runs_as_root = true,
+    .aftermath = apt_aftermath,
+    .mode = "--lists",
+    .mode_main = fetch_lists_main,
+    .side_programs = side_programs,
+};

@@ -10,8 +10,10 @@ struct npm_setting {
 
 typedef VEC(struct npm_setting) npm_settings;
 
-/* The project's folder and, if it is in a workspace, that one's. None for a global install. */
-strv npm_config_roots(struct job *job);
+/* The scope that a package's name or a setting's key starts with, or NULL. */
+const char *npm_scope_of(struct arena *a, const char *name);
+/* The project's directory and, if it is in a workspace, that one's. None for a global install. */
+strv npm_config_roots(const struct job *job);
 /* The registries, script-shell and noproxy, each with the value that wins. */
 npm_settings npm_config_read(struct job *job);
 const char *npm_config_get(npm_settings settings, const char *key);

@@ -1,6 +1,5 @@
 #include "manager/npm/driver/scripts.h"
 
-#include "lib/base/json_read.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
@@ -9,55 +8,81 @@
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
-#include "manager/npm/grammar/lockfile.h"
 #include "registry/npm/names.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #define MODULES "/node_modules/"
+#define INSTALL_EVENTS "preinstall install postinstall prepare preprepare postprepare"
 
-/* The name that the folder's place gives it; NULL for one that is no installed dependency. */
-static const char *
-installed_as(const char *folder)
+const char *
+npm_installed_as(const char *directory)
 {
     const char *name = NULL;
-    for (const char *p = folder; (p = strstr(p, MODULES)); p++)
-        name = p + strlen(MODULES);
+    for (const char *at = strstr(directory, MODULES); at; at = strstr(at + 1, MODULES))
+        name = at + strlen(MODULES);
     return name;
+}
+
+static bool
+chooses_own_dependencies(struct arena *a, const char *directory)
+{
+    const struct json *manifest = file_json(a, text_path(a, directory, "package.json"));
+    if (!manifest)
+        return false;
+    const struct json *bundle = json_get(manifest, "bundleDependencies");
+    if (!bundle)
+        bundle = json_get(manifest, "bundledDependencies");
+    if (json_first(bundle) || json_is(bundle, JSON_TRUE))
+        return true;
+    return file_exists(text_path(a, directory, "npm-shrinkwrap.json"));
 }
 
 /* A package that bundles or shrinkwraps its dependencies can put anything under any name. */
 static bool
-is_enclosed(struct arena *a, const char *folder)
+is_enclosed(struct arena *a, const char *directory)
 {
-    for (const char *name; (name = installed_as(folder));) {
-        folder = text_slice(a, folder, (size_t)(name - folder) - strlen(MODULES));
-        const struct json *manifest = installed_as(folder) ? file_json(a, text_path(a, folder, "package.json")) : NULL;
-        const struct json *bundle =
-            json_get(manifest, json_get(manifest, "bundleDependencies") ? "bundleDependencies" : "bundledDependencies");
-        if (json_first(bundle) || json_is(bundle, JSON_TRUE) ||
-            (manifest && file_exists(text_path(a, folder, "npm-shrinkwrap.json"))))
+    for (const char *name = npm_installed_as(directory); name; name = npm_installed_as(directory)) {
+        directory = text_slice(a, directory, (size_t)(name - directory) - strlen(MODULES));
+        if (npm_installed_as(directory) && chooses_own_dependencies(a, directory))
             return true;
     }
     return false;
 }
 
-/* A package's own package.json may claim any name, so the name must also be that of its folder and of its tarball. */
+/* RESOLVED is the URL of the package's tarball, where the manager tells that. */
 static bool
-is_genuine(struct arena *a, const char *folder, const char *name, strv env)
+may_be_tarball_of(struct arena *a, const char *resolved, const char *name)
 {
-    const char *resolved = url_decode(a, text_or(env_get(env, "npm_package_resolved"), "")),
-               *named = strstr(resolved, text_format(a, "/%s/-/", name));
-    bool from_registry = text_among(resolved, "http:* https:*") && named &&
-                         *text_basename(text_slice(a, resolved, (size_t)(named - resolved))) != '@';
-    return text_eq(env_get(env, "npm_package_name"), name) && !text_among(name, env_get(env, SCRIPTS_ALIASES)) &&
-           (from_registry || !*resolved || text_among(resolved, "null undefined")) && !is_enclosed(a, folder);
+    if (!*resolved || text_among(resolved, "null undefined"))
+        return true;
+    const char *named = strstr(resolved, text_format(a, "/%s/-/", name));
+    if (!named || !text_among(resolved, "http:* https:*"))
+        return false;
+    const char *before = text_basename(text_slice(a, resolved, (size_t)(named - resolved)));
+    return *before != '@'; /* that would be a scope's package of the same name */
+}
+
+/* A package's own package.json may claim any name, so the name must also be that of its directory and its tarball. */
+static bool
+is_genuine(struct arena *a, const char *directory, const char *name, strv env)
+{
+    if (!text_eq(env_get(env, "npm_package_name"), name) || text_among(name, env_get(env, SCRIPTS_ALIASES)))
+        return false;
+    if (!may_be_tarball_of(a, url_decode(a, text_or(env_get(env, "npm_package_resolved"), "")), name))
+        return false;
+    return !is_enclosed(a, directory);
+}
+
+bool
+npm_script_is_listed(const struct policy *policy, const char *name, const char *version)
+{
+    return patterns_match(&policy_section(policy, &npm_ecosystem)->scripts, name, version, false);
 }
 
 /* npm hides what a dependency's script prints. Past the wrappers, the index says it in a notice. */
-static void
-tell(struct arena *a, const char *name, strv env)
+void
+npm_script_tell_skipped(struct arena *a, const char *name, strv env)
 {
     const char *file = env_get(env, SCRIPTS_SKIPPED);
     AUTO_CLOSE int fd = file ? open(file, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC) : -1;
@@ -65,86 +90,63 @@ tell(struct arena *a, const char *name, strv env)
         say("%s", release_skipped_scripts(a, STRV(a, name)));
 }
 
+/* Which manager has started the shell does not matter: yarn and pnpm take it from npm's configuration too. */
 static bool
-may_run(struct arena *a, strv env)
+is_dependencys_install_script(struct arena *a, const char *directory, strv env)
 {
-    const char *folder = file_real(a, "."), *name = folder ? installed_as(folder) : "?",
-               *manager = text_or(env_get(env, "npm_execpath"), "");
-    if (!name ||
-        !text_among(env_get(env, "npm_lifecycle_event"),
-                    "preinstall install postinstall prepare preprepare postprepare") ||
-        text_eq(folder, file_real(a, env_get(env, "npm_config_local_prefix"))) ||
-        text_among(text_basename(manager), "yarn* pnpm* bun*"))
+    if (!text_among(env_get(env, "npm_lifecycle_event"), INSTALL_EVENTS))
+        return false;
+    if (!directory)
         return true;
+    return npm_installed_as(directory) && !text_eq(directory, file_real(a, env_get(env, "npm_config_local_prefix")));
+}
+
+static bool
+policy_allows(struct arena *a, const char *directory, strv env)
+{
     struct rules rules;
     rules_load_policy(a, &rules);
     struct user user = user_behind_sudo(a);
-    if (user_is_listed(&user, rules.policy.exempt) && !env_get(env, SCRIPTS_SKIPPED))
+    bool is_gated = env_get(env, SCRIPTS_SKIPPED) != NULL;
+    if (!is_gated && user_is_listed(&user, rules.policy.exempt))
         return true;
-    if (folder &&
-        patterns_match(&policy_section(&rules.policy, &npm_ecosystem)->scripts, name,
-                       env_get(env, "npm_package_version"), false) &&
-        is_genuine(a, folder, name, env))
-        return true;
-    const char *own = env_get(env, "npm_package_name");
-    tell(a, own && !text_eq(own, name) && npm_ecosystem.name_valid(own) ? own : name, env);
-    return false;
+    if (!directory)
+        return false;
+
+    const char *name = npm_installed_as(directory);
+    if (!npm_script_is_listed(&rules.policy, name, env_get(env, "npm_package_version")))
+        return false;
+    return is_genuine(a, directory, name, env);
 }
 
-/* npx has put what it installed first on PATH. A mark there says that this state of it has been seen to. */
-static void
-run_deferred(struct arena *a, strv env)
+static const char *
+name_to_tell(const char *directory, strv env)
 {
-    strv path = text_split(a, env_get(env, "PATH"), ":"), listed = { 0 }, aliases = { 0 };
-    const char *folder = NULL;
-    EACH (each, path)
-        if (!folder && strstr(*each, "/_npx/") && text_ends(*each, MODULES ".bin"))
-            folder = text_dirname(a, text_dirname(a, *each));
-    const char *text = folder ? file_text(a, text_path(a, folder, "package-lock.json")) : NULL;
-    if (!text || !strstr(text, "hasInstallScript"))
-        return;
-    struct rules rules;
-    struct step locked = { 0 };
-    struct error error;
-    rules_load_policy(a, &rules);
-    const char *mark =
-        text_format(a, "%s/.pkgwicket-%s-%llx", folder, rules.policy.hash, (unsigned long long)table_hash(text));
-    const struct json *lock = file_exists(mark) ? NULL : json_parse(a, text);
-    lockfile_npm(a, lock, NULL, &locked);
-    EACH (package, locked.packages)
-        if (package->alias)
-            PUSH(a, aliases, package->alias);
-    JSON_EACH (entry, json_get(lock, "packages")) {
-        const char *name =
-            json_get_bool(entry, "hasInstallScript") ? installed_as(text_format(a, "/%s", entry->key)) : NULL;
-        if (name && patterns_match(&policy_section(&rules.policy, &npm_ecosystem)->scripts, name,
-                                   json_get_text(entry, "version"), false))
-            PUSH(a, listed, name);
-        else if (name && file_exists(text_path(a, folder, entry->key)))
-            tell(a, name, env);
-    }
-    strv argv = STRV(a, text_or(env_get(env, "npm_node_execpath"), "node"),
-                     text_or(env_get(env, "npm_execpath"), "npm"), "rebuild", "--prefix", folder, "--");
-    strv_extend(a, &argv, listed);
-    env_set(a, &env, SCRIPTS_ALIASES, strv_join(a, aliases, " "));
-    if (lock && !((!listed.n || spawn_quietly((struct spawn){ .argv = argv, .env = env }, 3600, &error)) &&
-                  file_create(mark, "", &error)))
-        say("%s.", error.text);
+    const char *own = env_get(env, "npm_package_name");
+    if (npm_ecosystem.name_valid(own))
+        return own;
+    return directory ? npm_installed_as(directory) : "?";
+}
+
+static const char *
+real_shell(struct arena *a, strv env)
+{
+    const char *wanted = env_get(env, SCRIPTS_SHELL);
+    if (!wanted)
+        return "/bin/sh";
+    return text_or(program_find(a, wanted, text_or(env_get(env, "PATH"), SYSTEM_PATH)), "/bin/sh");
 }
 
 int
-scripts_main(struct arena *a, strv args, strv env)
+npm_script_run(struct arena *a, strv args, strv env)
 {
-    if (env_get(env, SCRIPTS_DEFERRED) && text_eq(env_get(env, "npm_lifecycle_event"), "npx")) {
-        env_set(a, &env, SCRIPTS_DEFERRED, NULL);
-        env_set(a, &env, "npm_config_ignore_scripts", NULL);
-        run_deferred(a, env);
-    }
-    if (!may_run(a, env))
+    const char *directory = file_real(a, ".");
+    if (is_dependencys_install_script(a, directory, env) && !policy_allows(a, directory, env)) {
+        npm_script_tell_skipped(a, name_to_tell(directory, env), env);
         return 0;
-    const char *wanted = env_get(env, SCRIPTS_SHELL),
-               *shell = wanted ? program_find(a, wanted, text_or(env_get(env, "PATH"), SYSTEM_PATH)) : NULL;
-    strv argv = STRV(a, text_or(shell, "/bin/sh"));
+    }
+
+    strv argv = STRV(a, real_shell(a, env));
     strv_extend(a, &argv, args);
     return spawn_exec(argv, env);
 }

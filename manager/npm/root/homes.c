@@ -34,7 +34,7 @@ npm_relocate(struct npm_staged *s, const struct staged_tree *tree, struct staged
     if (!staged_read(tree, entry, &error))
         return job_fault(s->job, &error);
     const char *text = entry->content.data;
-    if (strlen(text) == entry->content.len && strstr(text, s->job->folder))
+    if (strlen(text) == entry->content.len && strstr(text, s->job->directory))
         staged_set_content(s->job->arena, entry, relocated(s, text, homes));
     return true;
 }

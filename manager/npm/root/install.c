@@ -1,5 +1,5 @@
 /* `sudo npm install -g`, `update` and `uninstall`: stage, inspect, commit. */
-#include "runner/root/install.h"
+#include "manager/npm/root/install.h"
 #include "lib/base/ini.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
@@ -9,6 +9,7 @@
 #include "manager/npm/root/staged.h"
 #include "registry/npm/names.h"
 #include "runner/job/foreign.h"
+#include "runner/job/git_guard.h"
 #include "runner/job/registry.h"
 
 struct install {
@@ -76,7 +77,7 @@ add_settings(struct install *i)
     set(a, env, "allow-remote", "all");
     set(a, env, "allow-git", "all");
     set(a, env, "install-links", "false");
-    set(a, env, "prefix", text_path(a, job->folder, "stage"));
+    set(a, env, "prefix", text_path(a, job->directory, "stage"));
     set(a, env, "globalconfig", i->global_config);
     set(a, env, "script-shell", layout()->script_shell);
     set(a, env, "update-notifier", "false");
@@ -98,11 +99,11 @@ pack(struct install *i, size_t index, int *status)
                                   "--", i->order->items.v[index].location),
                     .env = strv_from(a, i->stage.env, 0),
                     .hushed = true },
-        .sandbox = { .readable = foreign_local_repositories(job), .writable = STRV(a, room) },
+        .sandbox = { .readable = git_guard_local_repositories(job), .writable = STRV(a, room) },
     };
     process.launch.argv = manager_command(job, process.launch.shown);
     set(a, &process.launch.env, "replace-registry-host", "never");
-    foreign_guard_git(job, &process.launch.env, true);
+    git_guard(job, &process.launch.env, true);
     if (!stage_add_network(&i->stage, &process.launch.env, &process.sandbox))
         return NULL;
     *status = stage_run(&i->stage, &process);
@@ -184,7 +185,7 @@ run_npm(struct install *i, const char *root)
     bool needs_git = foreign_any_approved(job, SUBJECT_GIT), is_script = manager_argv(job).n > 1;
     struct stage_process process = {
         .launch = { .shown = order_argv(a, i->order, (strv){ 0 }), .env = strv_from(a, i->stage.env, 0) },
-        .sandbox = { .readable = foreign_local_repositories(job),
+        .sandbox = { .readable = git_guard_local_repositories(job),
                      .writable = STRV(a, root),
                      .network = SANDBOX_GATE_ONLY,
                      .no_children = is_script && !needs_git },
@@ -195,7 +196,7 @@ run_npm(struct install *i, const char *root)
     set(a, env, "https-proxy", job->gate);
     set(a, env, "noproxy", "127.0.0.1");
     env_set(a, env, "https_proxy", job->gate);
-    foreign_guard_git(job, env, true);
+    git_guard(job, env, true);
 
     int status = stage_run(&i->stage, &process);
     if (status != 0)

@@ -75,12 +75,6 @@ is_same_project(struct arena *a, const struct npm_package *package, const char *
                                 strstr(real, text_format(a, "/nodejs/%s/", package->folder)));
 }
 
-static bool
-matters_to_python(const char *name)
-{
-    return place_steers_python(name) || text_among(strrchr(name, '.'), ".py .pyc .so");
-}
-
 static void
 inspect_link(struct npm_staged *s, struct npm_package *package, const char *place, const struct commit *commit)
 {
@@ -94,8 +88,8 @@ inspect_link(struct npm_staged *s, struct npm_package *package, const char *plac
         return;
     if (place_names_manager(text_basename(place)))
         findings_add(&package->findings, place, "would stand in for a package manager or an interpreter");
-    if (matters_to_python(text_basename(place)))
-        findings_add(&package->findings, place, "would be read by Python's programs beside it");
+    if (place_is_read_by_interpreter(text_basename(place)))
+        findings_add(&package->findings, place, "would be read by the programs beside it");
     strv hidden = place_shadowed_programs(job, place);
     EACH (other, hidden)
         if (!is_same_project(a, package, *other))

@@ -293,7 +293,7 @@ run_one(struct stage *stage, struct npm_staged *s, struct npm_package *package, 
     if (!npm_staged_read(s) || !check_only_taken(s, package, &loan))
         return 1;
 
-    struct staged_tree home = { a, text_path(a, job->folder, name), { user->uid } };
+    struct staged_tree home = { a, text_path(a, job->directory, name), { user->uid } };
     if (!take_back(s, &stage->builder.user, &error) || !staged_scan(&home, &error)) {
         job_fault(job, &error);
         return EXIT_UNAVAILABLE;

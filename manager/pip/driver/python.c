@@ -1,9 +1,10 @@
 #include "manager/pip/driver/python.h"
 
 #include "lib/base/url.h"
-#include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/grammar/requirements.h"
+#include "registry/pypi/names.h"
+#include "runner/job/ask.h"
 #include "runner/job/caller.h"
 #include "runner/job/foreign.h"
 #include "runner/job/registry.h"
@@ -15,76 +16,182 @@ read_for_caller(void *job, const char *path, struct buf *bytes, struct error *er
 }
 
 static struct verdict
-read_pylock(struct job *job, const char *path)
+read_pylock(struct job *job, struct step *draft, const char *path)
 {
     struct arena *a = job->arena;
     struct error error;
     const struct json *lock = caller_toml(job, path, &error);
-    if (!lock)
-        return verdict_stop(a, REASON_BAD_OPTION, "Check the file.", "%s.",
-                            *error.text ? error.text : text_format(a, "%s does not exist", path));
-    return lockfile_pylock(a, lock, text_dirname(a, path), job->step);
+    if (lock)
+        return lockfile_pylock(a, lock, text_dirname(a, path), draft);
+    if (!*error.text)
+        error_set(&error, "%s does not exist", path);
+    return verdict_stop(a, REASON_BAD_OPTION, "Check the file.", "%s.", error.text);
+}
+
+struct file_reader {
+    struct job *job;
+    struct step *draft;
+    enum python_files kinds;
+    struct requirements requirements;
+};
+
+static void
+read_manifest(const struct file_reader *r, const char *path)
+{
+    struct error ignored; /* the manager will say what is wrong with it */
+    manifest_pyproject(r->job->arena, caller_toml(r->job, path, &ignored), r->kinds == PYTHON_FILES_OF_UV, r->draft);
+}
+
+static struct verdict
+read_file(struct file_reader *r, const char *path, bool constrains)
+{
+    const char *name = text_basename(path);
+    if (text_starts(name, "pylock.") && text_ends(name, ".toml"))
+        return read_pylock(r->job, r->draft, path);
+
+    /* uv takes a project's own files here too. What a setup.py or a setup.cfg asks for is left to the index. */
+    if (r->kinds == PYTHON_FILES_OF_UV && text_eq(name, "pyproject.toml")) {
+        read_manifest(r, path);
+        return ALLOW;
+    }
+    if (r->kinds == PYTHON_FILES_OF_UV && text_among(strrchr(name, '.'), ".py .cfg"))
+        return ALLOW;
+    return requirements_read(r->job->arena, &r->requirements, r->draft, path, constrains);
+}
+
+static bool
+read_all(struct file_reader *r, strv paths, bool constrain)
+{
+    EACH (path, paths)
+        if (!job_add(r->job, read_file(r, *path, constrain)))
+            return false;
+    return true;
 }
 
 static void
-read_manifest(struct job *job, const char *path)
+read_projects(const struct file_reader *r)
 {
-    struct error ignored; /* the manager will say what is wrong with it */
-    manifest_pyproject(job->arena, caller_toml(job, path, &ignored), job->step->frontend != &pip_frontend, job->step);
+    strv manifests = { 0 };
+    EACH (package, r->draft->packages)
+        if (package->origin == ORIGIN_FOLDER)
+            PUSH(r->job->arena, manifests, text_path(r->job->arena, package->source, "pyproject.toml"));
+    EACH (manifest, manifests)
+        read_manifest(r, *manifest);
 }
 
 bool
-python_read_files(struct job *job)
+python_read_files(struct job *job, struct step *draft, enum python_files kinds)
 {
     struct arena *a = job->arena;
-    struct step *step = job->step;
-    struct requirements all = { .read = read_for_caller,
-                                .context = job,
-                                .env = step->elevated ? (strv){ 0 } : job->env };
-    strv files = strv_from(a, step->files, 0);
-    size_t requirement_files = files.n;
-    strv_extend(a, &files, step->constraints);
-    for (size_t i = 0; i < files.n && !job->stops.n; i++) {
-        const char *name = text_basename(files.v[i]);
-        if (text_starts(name, "pylock.") && text_ends(name, ".toml"))
-            job_add(job, read_pylock(job, files.v[i]));
-        else if (step->frontend != &pip_frontend && text_eq(name, "pyproject.toml"))
-            read_manifest(job, files.v[i]);
-        else if (step->frontend == &pip_frontend || !(text_ends(name, ".py") || text_ends(name, ".cfg")))
-            job_add(job, requirements_read(a, &all, step, files.v[i], i >= requirement_files));
-    }
-    for (size_t i = 0, n = step->packages.n; i < n && !step->elevated && !words_flag(&step->words, "no-deps"); i++)
-        if (step->packages.v[i].origin == ORIGIN_FOLDER)
-            read_manifest(job, text_path(a, step->packages.v[i].source, "pyproject.toml"));
-    return !job->stops.n;
+    struct file_reader r = { job, draft, kinds, .requirements = { .read = read_for_caller, .context = job } };
+    if (!draft->elevated)
+        r.requirements.env = job->env;
+
+    /* Reading adds to both lists, as a file can include others. */
+    strv requirements = strv_from(a, draft->files, 0);
+    strv constraints = strv_from(a, draft->constraints, 0);
+    if (job->stops.n == 0 && read_all(&r, requirements, false))
+        read_all(&r, constraints, true);
+
+    if (!draft->elevated && !words_flag(&draft->words, "no-deps"))
+        read_projects(&r);
+    return job->stops.n == 0;
 }
 
 void
-python_add_indexes(struct job *job, const char *urls, enum option_class class, const char *where)
+python_add_indexes(struct arena *a, struct step *draft, const char *urls, enum option_class class, const char *where)
 {
-    strv all = text_split(job->arena, urls, TEXT_SPACE);
-    EACH (url, all) {
-        const char *named = strcspn(*url, "=") < strcspn(*url, ":/") ? strchr(*url, '=') + 1 : *url; /* uv's name=url */
-        PUSH(job->arena, job->step->indexes, (struct index_use){ .url = named, .class = class, .where = where });
+    strv all = text_split(a, urls, TEXT_SPACE);
+    EACH (each, all) {
+        const char *url = *each;
+        bool has_name = strcspn(url, "=") < strcspn(url, ":/"); /* as in uv's NAME=URL */
+        if (has_name)
+            url = strchr(url, '=') + 1;
+        PUSH(a, draft->indexes, (struct index_use){ .url = url, .class = class, .where = where });
     }
+}
+
+bool
+python_gather_sources(struct job *job, struct step *draft)
+{
+    /* The files have added packages since the command was judged. Nothing is fetched for a step that is refused. */
+    if (!job_add(job, step_refusal(job->arena, draft, job->policy)))
+        return false;
+    registry_choose(job);
+    foreign_pin_all(job, draft);
+
+    /* A page or directory of files may have what the registry lacks, so only the index can tell what is needed. */
+    EACH (index, draft->indexes)
+        if (index->class == OPTION_LINKS && !draft->elevated)
+            draft->no_index = true;
+    return job->stops.n == 0;
 }
 
 bool
 python_judge(struct job *job)
 {
-    struct step *step = job->step;
-    if (!job_add(job, step_refusal(job->arena, step, job->policy)))
-        return false;
-    registry_judge_indexes(job);
-    foreign_judge(job);
-    /* A page or folder of files may have what the registry lacks, so only the index can tell what is needed of it. */
-    EACH (index, step->indexes)
-        step->no_index |= index->class == OPTION_LINKS && !step->elevated;
     packagev packages = { 0 };
-    EACH (package, step->packages)
-        if (package->locked || !step->no_index)
+    EACH (package, job->step->packages)
+        if (package->locked || !job->step->no_index)
             PUSH(job->arena, packages, *package);
-    return !job->stops.n && registry_judge(job, packages, (struct asking){ 0 });
+    return registry_judge(job, packages, (struct asking){ .registries = job->registries });
+}
+
+const char *
+python_first_registry(const struct job *job)
+{
+    return job->registries.n > 0 ? job->registries.v[0] : NULL;
+}
+
+const char *
+python_index_url(const struct job *job, const char *base, const char *url)
+{
+    const struct registry *registry = policy_registry(job->policy, &pypi_ecosystem, url);
+    const char *name = "simple";
+    if (registry && registry != &policy_section(job->policy, &pypi_ecosystem)->upstream)
+        name = registry_id(job->arena, registry);
+    return text_format(job->arena, "%s" URL_GATE_SEGMENT "/pip/%s/", base, name);
+}
+
+bool
+python_variable_is_true(const struct job *job, const char *name)
+{
+    return text_among(text_lower(job->arena, text_or(env_get(job->env, name), "")), "1 true yes on");
+}
+
+bool
+python_is_steered_by(const char *name)
+{
+    return text_ends(name, "._pth") || text_among(name, "pyvenv.cfg pybuilddir.txt");
+}
+
+void
+python_find_cause(struct job *job, const struct json *report, const char *output)
+{
+    (void)report;
+    const struct asking asking = { .registries = job->registries, .unsatisfied = true };
+    registry_judge_output(job, output, "No matching distribution found for ", asking);
+}
+
+/* These install nothing, but the system-wide setting sends them to the fixed port. */
+void
+python_prepare_exec(struct job *job)
+{
+    const struct step *step = job->step;
+    bool asks_index = step->words.operands.n > 0 && text_eq(step->words.operands.v[0], "index");
+    EACH (word, step->args)
+        if (text_among(*word, "--outdated --uptodate -o"))
+            asks_index = true;
+    if (asks_index)
+        job_wake_service(job);
+}
+
+void
+python_bypass_index(struct job *job, const char *variable)
+{
+    const char *upstream = policy_section(job->policy, &pypi_ecosystem)->upstream.url;
+    if (upstream && !env_get(job->env, variable) && text_among(job->step->verb, "install download wheel pip*"))
+        env_set(job->arena, &job->env, variable, upstream);
 }
 
 static strv
@@ -101,15 +208,17 @@ void
 python_explain_conflict(struct job *job, const struct json *report, const struct launch *failed,
                         int (*rerun)(void *context, struct launch *launch), void *context)
 {
-    if (job->stops.n || !json_first(json_get(report, "hidden")))
+    if (job->stops.n > 0 || !json_first(json_get(report, "hidden")))
         return;
     if (!strstr(buf_text(&failed->output), "ResolutionImpossible"))
         return;
+
     struct launch again = { .args = without_quiet(job->arena, failed->args),
                             .argv = without_quiet(job->arena, failed->argv),
                             .env = failed->env,
                             .hushed = true,
                             .unlogged = true };
     if (rerun(context, &again) != 0)
-        registry_judge_output(job, buf_text(&again.output), " depends on ", false);
+        registry_judge_output(job, buf_text(&again.output), " depends on ",
+                              (struct asking){ .registries = job->registries });
 }

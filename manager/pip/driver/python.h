@@ -1,15 +1,33 @@
-/* What pip's driver and uv's share. */
+/* What the drivers of Python's managers share. */
 #ifndef PKGWICKET_MANAGER_PIP_DRIVER_PYTHON_H
 #define PKGWICKET_MANAGER_PIP_DRIVER_PYTHON_H
 
-#include "runner/job/manager.h"
+#include "runner/job/launch.h"
 
-/* Reads the step's requirement, constraint and pylock files, and the manifests of the project folders that it names. */
-bool python_read_files(struct job *job);
-/* Adds each address in the space-separated URLS to the step's indexes. */
-void python_add_indexes(struct job *job, const char *urls, enum option_class class, const char *where);
-/* Judges the step's lists, indexes, foreign sources and packages, in that order. */
+enum python_files { PYTHON_FILES_OF_PIP, PYTHON_FILES_OF_UV };
+
+/* Reads DRAFT's requirement, constraint and pylock files, and the manifests of the projects that it names. */
+bool python_read_files(struct job *job, struct step *draft, enum python_files kinds);
+/* Adds each of the space-separated URLS to DRAFT's indexes. */
+void python_add_indexes(struct arena *a, struct step *draft, const char *urls, enum option_class class,
+                        const char *where);
+/* Applies the policy's lists, chooses the registries and pins the foreign sources, in that order. */
+bool python_gather_sources(struct job *job, struct step *draft);
 bool python_judge(struct job *job);
+
+/* The registry that stands in for the upstream, or NULL if none is known. */
+const char *python_first_registry(const struct job *job);
+/* The gate's URL for the registry at URL, or with NULL for the upstream, under BASE. */
+const char *python_index_url(const struct job *job, const char *base, const char *url);
+bool python_variable_is_true(const struct job *job, const char *name);
+/* Does a file of this name, beside Python's own program, change where that finds its modules? */
+bool python_is_steered_by(const char *name);
+
+/* For struct driver. VARIABLE names the manager's index. */
+void python_find_cause(struct job *job, const struct json *report, const char *output);
+void python_prepare_exec(struct job *job);
+void python_bypass_index(struct job *job, const char *variable);
+
 /*
  * pip names the requirements behind a conflict only on standard output, which is not ours to read. So if the gate has
  * hidden something from a run that FAILED so, RERUN repeats it, and the requirements are judged.

@@ -1,6 +1,7 @@
 /* Finds a staged Python distribution's unsafe files: those outside the allowed places, or in another's. */
 #include "lib/os/file.h"
 #include "lib/os/system.h"
+#include "manager/pip/driver/python.h"
 #include "manager/pip/root/record.h"
 #include "manager/pip/root/staged.h"
 
@@ -103,7 +104,7 @@ inspect_program(struct pip_staged *s, struct pip_installed *installed, struct pi
 {
     if (place_names_manager(text_basename(file->place)))
         pip_file_report(file, "would stand in for a package manager or an interpreter");
-    if (place_steers_python(text_basename(file->place)))
+    if (python_is_steered_by(text_basename(file->place)))
         pip_file_report(file, "would change where a Python beside it finds its modules");
     strv hidden = place_shadowed_programs(s->job, file->place);
     EACH (other, hidden)

@@ -1,11 +1,12 @@
 /* `sudo pip install` and `uninstall`: stage, inspect, commit. */
-#include "runner/root/install.h"
+#include "manager/pip/root/install.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "manager/pip/driver/python.h"
 #include "manager/pip/root/wheels.h"
 #include "registry/pypi/names.h"
 #include "runner/job/foreign.h"
+#include "runner/job/git_guard.h"
 #include "runner/job/registry.h"
 
 #include <fcntl.h>
@@ -31,12 +32,12 @@ add_settings(struct install *i)
     struct arena *a = job->arena;
     strv *env = &i->stage.env, more = { 0 };
     for (size_t n = 1; n < job->registries.n; n++)
-        PUSH(a, more, registry_pip_url(job, job->gate, job->registries.v[n]));
+        PUSH(a, more, python_index_url(job, job->gate, job->registries.v[n]));
     strv_extend(a, env,
                 STRV(a, "PIP_CONFIG_FILE=/dev/null", "PIP_NO_CACHE_DIR=1", "PIP_DISABLE_PIP_VERSION_CHECK=1",
                      "PIP_KEYRING_PROVIDER=disabled", "PIP_RETRIES=1", "PYTHONNOUSERSITE=1"));
     env_set(a, env, "PIP_TIMEOUT", "600"); /* the gate has a file whole before it sends any of it */
-    env_set(a, env, "PIP_INDEX_URL", registry_pip_url(job, job->gate, job->registries.n ? job->registries.v[0] : NULL));
+    env_set(a, env, "PIP_INDEX_URL", python_index_url(job, job->gate, job->registries.n ? job->registries.v[0] : NULL));
     env_set(a, env, "PIP_EXTRA_INDEX_URL", more.n ? strv_join(a, more, " ") : NULL);
     env_set(a, env, "PIP_PROXY", job->gate);
 }
@@ -91,10 +92,9 @@ file_options(struct install *i, const struct order *order)
     const char *listed = order_file(a, order, ITEM_LISTED), *constraints = order_file(a, order, ITEM_CONSTRAINT);
     strv options = { 0 };
     if (*listed || job->step->files.n)
-        PUSH(a, options, text_format(a, "--requirement=%s", text_or(stage_give(job, "requirements.txt", listed), "")));
+        PUSH(a, options, text_format(a, "--requirement=%s", text_or(job_give(job, "requirements.txt", listed), "")));
     if (*constraints)
-        PUSH(a, options,
-             text_format(a, "--constraint=%s", text_or(stage_give(job, "constraints.txt", constraints), "")));
+        PUSH(a, options, text_format(a, "--constraint=%s", text_or(job_give(job, "constraints.txt", constraints), "")));
     return options;
 }
 
@@ -157,7 +157,7 @@ run_pip(struct install *i, struct stage_process *process)
     strv command = manager_command(job, argv_with_options(a, process->launch.shown, stage_options(i)));
     process->launch.argv = STRV(a, text_path(a, i->root, STAGED_PYTHON));
     strv_extend(a, &process->launch.argv, strv_from(a, command, 1));
-    foreign_guard_git(job, &process->launch.env, false);
+    git_guard(job, &process->launch.env, false);
     if (i->wheels.cached.n && !fill_cache(i, process))
         return EXIT_UNAVAILABLE;
     return stage_run(&i->stage, process);

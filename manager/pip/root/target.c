@@ -18,7 +18,7 @@ pip_target_chore(struct stage *stage, const char *python, strv words, const char
 {
     struct job *job = stage->job;
     struct arena *a = job->arena;
-    const char *helper = stage_give(job, "stage_helper.py", stage_helper_source);
+    const char *helper = job_give(job, "stage_helper.py", stage_helper_source);
     if (!helper)
         return NULL;
     struct stage_process process = {

@@ -7,6 +7,7 @@
 #include "manager/pip/grammar/grammar.h"
 #include "registry/pypi/names.h"
 #include "runner/job/foreign.h"
+#include "runner/job/git_guard.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -72,7 +73,7 @@ build(struct pip_wheels *w, const struct order_item *item, bool trusted, const c
     struct job *job = stage->job;
     struct arena *a = job->arena;
     const struct order *order = order_for_build(a, w->order, item);
-    const char *list = stage_give(job, "build.txt", order_file(a, order, ITEM_LISTED));
+    const char *list = job_give(job, "build.txt", order_file(a, order, ITEM_LISTED));
     const char *room = stage_make_room(stage, "out", &stage->builder.user);
     if (!list || !room || !set_building(job, true))
         return NULL;
@@ -82,11 +83,11 @@ build(struct pip_wheels *w, const struct order_item *item, bool trusted, const c
         .sandbox = { .writable = STRV(a, room), .network = SANDBOX_GATE_ONLY },
     };
     process.launch.argv = manager_command(job, process.launch.shown);
-    foreign_guard_git(job, &process.launch.env, trusted);
+    git_guard(job, &process.launch.env, trusted);
     if (trusted && !stage_add_network(stage, &process.launch.env, &process.sandbox))
         return NULL;
     if (trusted)
-        process.sandbox.readable = foreign_local_repositories(job);
+        process.sandbox.readable = git_guard_local_repositories(job);
 
     int status = stage_run(stage, &process);
     if (status != 0) {
@@ -194,7 +195,7 @@ yield_to_dependency(struct pip_wheels *w, const struct wheel *wheel)
         const struct order_item *item = &w->order->items.v[i];
         if (item->origin == ORIGIN_REGISTRY || !text_eq(item->name, wheel->name))
             continue;
-        const char *path = stage_given_path(job, text_path(a, "wheels", text_basename(item->location)));
+        const char *path = job_given_path(job, text_path(a, "wheels", text_basename(item->location)));
         struct error error;
         if (!path)
             return false;
@@ -223,7 +224,7 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
     struct package *package = own.packages.v;
     if (package->origin != ORIGIN_URL && package->origin != ORIGIN_GIT)
         return job_add(job, ecosystem_bad_name(a, &pypi_ecosystem, package->typed, "a URL"));
-    if (!job_add(job, foreign_pin(job, package)) || !job_add(job, order_make(a, &own, &order)) ||
+    if (!job_add(job, foreign_pin(job, &own, package)) || !job_add(job, order_make(a, &own, &order)) ||
         !make_approved(w, package, order->items.v, &wheel))
         return false;
     strv_extend(a, &w->cached, STRV(a, url, wheel.path, w->origins.v[w->origins.n - 1].direct_url));
@@ -239,7 +240,7 @@ fetch_source(struct pip_wheels *w, const struct json *wanted)
     struct error error = { "the service has named a malformed file" };
     const char *path = NULL, *digest = NULL;
     if (text_only(filename, TEXT_ALNUM "-_.+!") && *filename != '.')
-        path = stage_given_path(job, text_format(a, "source-%zu/%s", w->count++, filename));
+        path = job_given_path(job, text_format(a, "source-%zu/%s", w->count++, filename));
     if (path)
         digest = foreign_download(job, text_or(json_get_text(wanted, "url"), ""), path, &error);
     if (digest && listed && !text_eq(text_lower(a, listed), digest))

@@ -1,0 +1,14 @@
+/* apt's lists are fetched when they are missing or stale, and only then. */
+#ifndef PKGWICKET_MANAGER_APT_ROOT_LISTS_H
+#define PKGWICKET_MANAGER_APT_ROOT_LISTS_H
+
+#include "runner/job/job.h"
+
+bool apt_lists_are_stale(struct arena *a);
+/* Runs `apt-get update` as a step of the gate's own. False, with apt's words, if some list could not be fetched. */
+bool apt_lists_fetch(struct job *job, struct error *error);
+void apt_lists_mark_fetched(struct arena *a);
+/* For a job that does nothing else: takes its turn, and fetches them if they are stale. */
+bool apt_lists_refresh_alone(struct job *job, struct error *error);
+
+#endif

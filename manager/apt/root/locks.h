@@ -1,0 +1,11 @@
+/* One apt at a time. */
+#ifndef PKGWICKET_MANAGER_APT_ROOT_LOCKS_H
+#define PKGWICKET_MANAGER_APT_ROOT_LOCKS_H
+
+#include "runner/job/job.h"
+
+/* Waits, within the job's time, until no apt or dpkg is at work. The result keeps other runners out; -1 after a stop.
+ */
+int apt_wait_for_locks(struct job *job);
+
+#endif

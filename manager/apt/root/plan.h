@@ -1,0 +1,10 @@
+/* Works out what the job's order would change, before apt runs, and judges that. */
+#ifndef PKGWICKET_MANAGER_APT_ROOT_PLAN_H
+#define PKGWICKET_MANAGER_APT_ROOT_PLAN_H
+
+#include "runner/job/job.h"
+
+/* Returns the lines for APT_JUDGED. LISTS_FAILURE says why the lists could not be fetched, or is empty. */
+strv apt_plan(struct job *job, const struct error *lists_failure);
+
+#endif

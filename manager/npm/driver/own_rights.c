@@ -1,0 +1,143 @@
+#include "manager/npm/driver/own_rights.h"
+
+#include "lib/base/no_proxy.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/policy/release.h"
+#include "lib/state/layout.h"
+#include "manager/npm/driver/scripts.h"
+#include "registry/npm/names.h"
+#include "runner/job/ask.h"
+#include "runner/job/directory.h"
+#include "runner/job/foreign.h"
+#include "runner/job/launch.h"
+#include "runner/job/manager.h"
+#include "runner/job/registry.h"
+
+/* A registry that the policy does not know is sent to a URL that tells the gate which one it was. */
+static const char *
+index_for_scope(const struct job *job, const char *scope, const char *configured)
+{
+    struct arena *a = job->arena;
+    if (policy_registry(job->policy, &npm_ecosystem, configured))
+        return job_url(job, "npm/");
+    return job_url(job, text_format(a, "scope/%s/%s/", scope, url_encode(a, url_redact(a, configured))));
+}
+
+static void
+add_scopes(const struct job *job, const struct npm_facts *facts, strv *settings)
+{
+    struct arena *a = job->arena;
+    EACH (setting, facts->settings) {
+        const char *scope = npm_scope_of(a, setting->key);
+        if (scope)
+            env_set(a, settings, setting->key, index_for_scope(job, scope, setting->value));
+    }
+    EACH (source, policy_section(job->policy, &npm_ecosystem)->sources) {
+        if (!source->scope)
+            continue;
+        const char *key = text_format(a, "%s:registry", source->scope);
+        if (!env_get(*settings, key))
+            env_set(a, settings, key, job_url(job, "npm/"));
+    }
+}
+
+/* npm does not take a star for every host. */
+static const char *
+unproxied_for_npm(struct arena *a, const char *hosts)
+{
+    return no_proxy_with_loopback(a, text_eq(hosts, "*") ? "*,localhost" : hosts);
+}
+
+/* npx installs without the script shell, so its scripts are skipped there and made up for afterwards. */
+static bool
+defers_scripts(const struct step *step)
+{
+    return step->action == ACTION_EXECUTE && !words_flag(&step->words, "ignore-scripts");
+}
+
+/* The first is harmless, in case a typed option at the end takes it for its value. */
+static strv
+gate_options(const struct job *job, const struct npm_facts *facts)
+{
+    struct arena *a = job->arena;
+    strv settings = STRV(a, "update-notifier=false");
+    env_set(a, &settings, "registry", job_url(job, "npm/"));
+    env_set(a, &settings, "script-shell", layout()->script_shell);
+    env_set(a, &settings, "replace-registry-host", facts->tarball_host);
+    add_scopes(job, facts, &settings);
+
+    const char *unproxied = text_or(env_get(job->env, "NO_PROXY"), env_get(job->env, "no_proxy"));
+    unproxied = text_or(npm_config_get(facts->settings, "noproxy"), unproxied);
+    env_set(a, &settings, "noproxy", unproxied_for_npm(a, unproxied));
+    if (defers_scripts(job->step))
+        env_set(a, &settings, "ignore-scripts", "true");
+
+    strv options = { 0 };
+    EACH (setting, settings)
+        PUSH(a, options, text_format(a, "--%s", *setting));
+    return options;
+}
+
+static void
+instruct_script_shell(struct job *job, const struct npm_facts *facts, const char *skipped_file)
+{
+    struct arena *a = job->arena;
+    const char *callers_shell = npm_config_get(facts->settings, "script-shell");
+    if (callers_shell && !text_eq(callers_shell, layout()->script_shell))
+        env_set(a, &job->env, SCRIPTS_SHELL, callers_shell);
+    if (defers_scripts(job->step))
+        env_set(a, &job->env, SCRIPTS_DEFERRED, "1");
+    env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, facts->workspace.aliases, " "));
+    env_set(a, &job->env, SCRIPTS_SKIPPED, skipped_file);
+}
+
+/* These are variables because an npm that does not know them ignores them there. */
+static void
+forbid_foreign_sources(struct job *job, const struct npm_facts *facts)
+{
+    if (!foreign_any_approved(job, SUBJECT_URL) && facts->workspace.locked.n == 0)
+        env_set(job->arena, &job->env, "npm_config_allow_remote", "none");
+    if (!foreign_any_approved(job, SUBJECT_GIT))
+        env_set(job->arena, &job->env, "npm_config_allow_git", "none");
+}
+
+/* A global install leaves no list of its own. */
+static installedv
+installed_by(struct job *job, const struct npm_facts *facts)
+{
+    bool is_global = facts->workspace.roots.n == 0;
+    if (is_global && job->step->action == ACTION_INSTALL && !words_flag(&job->step->words, "dry-run"))
+        return job->expected;
+    return npm_workspace_changes(job, &facts->workspace);
+}
+
+static void
+note_skipped_scripts(struct job *job, const char *skipped_file)
+{
+    struct arena *a = job->arena;
+    strv names = { 0 };
+    strv lines = text_lines(a, file_text(a, skipped_file));
+    EACH (name, lines)
+        strv_add_once(a, &names, *name);
+    if (names.n > 0)
+        PUSH(a, job->notes, release_skipped_scripts(a, names));
+}
+
+int
+npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
+{
+    const char *skipped_file = job_write(job, "skipped", "");
+    if (!skipped_file)
+        return EXIT_UNAVAILABLE;
+    struct launch launch = { .args = manager_typed_args(job, gate_options(job, facts)) };
+    instruct_script_shell(job, facts, skipped_file);
+    forbid_foreign_sources(job, facts);
+
+    int status = launch_run(job, &launch);
+    if (status == 0)
+        job->record.installed = installed_by(job, facts);
+    registry_explain(job, status, buf_text(&launch.output));
+    note_skipped_scripts(job, skipped_file);
+    return status;
+}

@@ -1,0 +1,75 @@
+#include "manager/pip/driver/config.h"
+
+#include "lib/base/ini.h"
+#include "lib/os/file.h"
+#include "manager/pip/driver/python.h"
+#include "runner/job/manager.h"
+
+static const struct index_setting {
+    const char *key, *variable;
+    enum option_class class;
+} index_settings[] = {
+    { "index-url", "PIP_INDEX_URL", OPTION_INDEX },
+    { "extra-index-url", "PIP_EXTRA_INDEX_URL", OPTION_MORE_INDEX },
+    { "find-links", "PIP_FIND_LINKS", OPTION_LINKS },
+};
+
+/* A later one wins. */
+static strv
+config_files(struct job *job)
+{
+    struct arena *a = job->arena;
+    const char *named = env_get(job->env, "PIP_CONFIG_FILE");
+    if (text_eq(named, "/dev/null"))
+        return (strv){ 0 };
+
+    strv files = STRV(a, "/etc/xdg/pip/pip.conf", "/etc/pip.conf");
+    if (!file_exists(named) && !words_flag(&job->step->words, "isolated")) {
+        const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home);
+        const char *config = text_or(env_get(job->env, "XDG_CONFIG_HOME"), text_path(a, home, ".config"));
+        PUSH(a, files, text_path(a, home, ".pip/pip.conf"));
+        PUSH(a, files, text_path(a, config, "pip/pip.conf"));
+    }
+
+    /* A virtual environment may have its own. */
+    strv program = manager_argv(job);
+    const char *prefix = text_dirname(a, text_dirname(a, program.n > 0 ? program.v[0] : "/"));
+    PUSH(a, files, text_path(a, prefix, "pip.conf"));
+    if (named)
+        PUSH(a, files, named);
+    return files;
+}
+
+static void
+add_indexes(struct job *job, struct step *draft, strv files, const struct index_setting *setting)
+{
+    struct arena *a = job->arena;
+    const char *value = NULL;
+    const char *where = NULL;
+    const char *sections = text_format(a, "global %s", draft->verb);
+    EACH (file, files) {
+        const char *own = ini_get(ini_parse(a, file_text(a, *file)), sections, setting->key);
+        if (own) {
+            value = own;
+            where = *file;
+        }
+    }
+    if (env_get(job->env, setting->variable) && !words_flag(&draft->words, "isolated")) {
+        value = env_get(job->env, setting->variable);
+        where = setting->variable;
+    }
+    python_add_indexes(a, draft, value, setting->class, where);
+}
+
+void
+pip_config_read(struct job *job, struct step *draft)
+{
+    strv files = config_files(job);
+    for (size_t i = 0; i < COUNT(index_settings); i++) {
+        bool is_overridden = index_settings[i].class == OPTION_INDEX && words_last(&draft->words, "index-url");
+        if (!is_overridden)
+            add_indexes(job, draft, files, &index_settings[i]);
+    }
+    if (python_variable_is_true(job, "PIP_NO_INDEX"))
+        draft->no_index = true;
+}

@@ -1,0 +1,10 @@
+/* pip's configuration, as the caller has it. */
+#ifndef PKGWICKET_MANAGER_PIP_DRIVER_CONFIG_H
+#define PKGWICKET_MANAGER_PIP_DRIVER_CONFIG_H
+
+#include "runner/job/job.h"
+
+/* The gate's options would override a configured index in silence, so it is added to DRAFT like a typed one. */
+void pip_config_read(struct job *job, struct step *draft);
+
+#endif

@@ -1,0 +1,9 @@
+/* pip's driver. */
+#ifndef PKGWICKET_MANAGER_PIP_DRIVER_DRIVER_H
+#define PKGWICKET_MANAGER_PIP_DRIVER_DRIVER_H
+
+#include "runner/job/driver.h"
+
+extern const struct driver pip_driver;
+
+#endif

@@ -1,0 +1,114 @@
+#include "manager/pip/driver/own_rights.h"
+
+#include "lib/base/no_proxy.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "manager/pip/driver/python.h"
+#include "registry/pypi/names.h"
+#include "runner/job/directory.h"
+#include "runner/job/git_guard.h"
+#include "runner/job/manager.h"
+#include "runner/job/registry.h"
+
+static bool
+names_other_index(const struct step *step)
+{
+    EACH (index, step->indexes)
+        if (index->class != OPTION_LINKS && !url_is_gate(index->url))
+            return true;
+    return false;
+}
+
+static const char *
+index_lines(const struct job *job)
+{
+    struct buf lines = { .arena = job->arena };
+    const char *option = "--index-url";
+    EACH (url, job->registries) {
+        buf_printf(&lines, "%s %s\n", option, python_index_url(job, job->gate, *url));
+        option = "--extra-index-url";
+    }
+    return buf_text(&lines);
+}
+
+static strv
+gate_options(struct job *job)
+{
+    struct arena *a = job->arena;
+    strv options = STRV(a, "--disable-pip-version-check", text_format(a, "--proxy=%s", job->gate),
+                        text_format(a, "--index-url=%s", python_index_url(job, job->gate, python_first_registry(job))));
+
+    /* An --index-url in a requirements file replaces every index that came before it, so the gate's file comes last. */
+    if (names_other_index(job->step)) {
+        const char *file = job_write(job, "indexes.txt", index_lines(job));
+        PUSH(a, options, text_format(a, "--requirement=%s", text_or(file, "")));
+    }
+    return options;
+}
+
+/* Variables, as a pip that is too old for a setting ignores it there, and builds inherit them. */
+static void
+set_variables(struct job *job, const char *report)
+{
+    struct arena *a = job->arena;
+    strv *env = &job->env;
+    env_set(a, env, "PIP_PROXY", job->gate);
+    no_proxy_add_loopback(a, *env, env);
+
+    /* With a proxy of its own, a newer pip no longer reads these. */
+    const char *certificates = text_or(env_get(*env, "REQUESTS_CA_BUNDLE"), env_get(*env, "CURL_CA_BUNDLE"));
+    if (certificates && *certificates && !env_get(*env, "PIP_CERT"))
+        env_set(a, env, "PIP_CERT", certificates);
+
+    if (report && !env_get(*env, "PIP_REPORT"))
+        env_set(a, env, "PIP_REPORT", report);
+    if (!env_get(*env, "PIP_TIMEOUT") && !env_get(*env, "PIP_DEFAULT_TIMEOUT"))
+        env_set(a, env, "PIP_TIMEOUT", "600"); /* the gate has a file whole before it sends any of it */
+    git_guard(job, env, true);
+}
+
+static installedv
+installed_by(const struct job *job, const char *report)
+{
+    struct arena *a = job->arena;
+    /* The caller has asked for the report, or pip is too old to write one. */
+    if (!file_exists(report))
+        return job->expected;
+
+    installedv installed = { 0 };
+    JSON_EACH (item, json_get(file_json(a, report), "install")) {
+        const char *name = json_get_text(json_get(item, "metadata"), "name");
+        const char *version = json_get_text(json_get(item, "metadata"), "version");
+        if (name && version)
+            PUSH(a, installed, (struct installed){ pypi_ecosystem.name_normal(a, name), version });
+    }
+    return installed;
+}
+
+static int
+rerun(void *context, struct launch *launch)
+{
+    struct job *job = context;
+    env_set(job->arena, &job->env, "PIP_DRY_RUN", "1");
+    return launch_run(job, launch);
+}
+
+int
+pip_run_with_own_rights(struct job *job)
+{
+    struct launch launch = { .args = manager_typed_args(job, gate_options(job)) };
+    const char *report = NULL;
+    if (text_eq(job->step->verb, "install") && job_directory(job))
+        report = text_path(job->arena, job->directory, "report.json");
+    if (job->stops.n > 0)
+        return EXIT_UNAVAILABLE;
+    set_variables(job, report);
+
+    int status = launch_run(job, &launch);
+    if (status == 0 && report && !words_flag(&job->step->words, "dry-run"))
+        job->record.installed = installed_by(job, report);
+    const struct json *found = registry_explain(job, status, buf_text(&launch.output));
+    if (status != 0)
+        python_explain_conflict(job, found, &launch, rerun, job);
+    return status;
+}

@@ -1,0 +1,9 @@
+/* Runs pip with the caller's own rights against the run's index, with the gate as its proxy. */
+#ifndef PKGWICKET_MANAGER_PIP_DRIVER_OWN_RIGHTS_H
+#define PKGWICKET_MANAGER_PIP_DRIVER_OWN_RIGHTS_H
+
+#include "runner/job/job.h"
+
+int pip_run_with_own_rights(struct job *job);
+
+#endif

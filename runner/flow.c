@@ -1,0 +1,139 @@
+#include "runner/flow.h"
+
+#include "runner/job/ask.h"
+#include "runner/job/finish.h"
+#include "runner/job/launch.h"
+#include "runner/job/manager.h"
+
+const struct driver *
+flow_driver(const struct step *step)
+{
+    EACH_DRIVER(driver)
+    {
+        bool is_whole = (*driver)->gather && (*driver)->judge && (*driver)->run;
+        if ((*driver)->grammar == step->grammar && is_whole)
+            return *driver;
+    }
+    return NULL;
+}
+
+static struct verdict
+no_driver(struct arena *a, const struct step *step)
+{
+    return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use another package manager.", "the gate cannot run %s.",
+                        text_basename(step->program.v[0]));
+}
+
+static const struct step *
+without_root(struct arena *a, const struct step *step)
+{
+    struct step *again = NEW(a, struct step);
+    step_parse(a, step->typed, false, again); /* what root may be given, a caller may too */
+    return again;
+}
+
+/* The plan's step stays as it was judged. The job gets a copy, which only gathering can change. */
+static enum gathered
+gather_and_judge(struct job *job)
+{
+    struct step *draft = step_copy(job->arena, job->step);
+    job->step = draft;
+    enum gathered gathered = job->driver->gather(job, draft);
+    if (gathered == GATHERED_TO_JUDGE && job->stops.n == 0)
+        job->driver->judge(job);
+    return gathered;
+}
+
+/* Where the caller runs a manager that root would run itself, the manager's hook judges whatever it does. */
+static bool
+runs_as_typed(const struct job *job)
+{
+    if (job->step->action == ACTION_OTHER)
+        return true;
+    return job->driver->runs_as_root && !job->step->elevated;
+}
+
+static bool
+is_ready(struct job *job)
+{
+    if (job->stops.n > 0)
+        return false;
+    if (job->step->elevated && !job_order(job))
+        return false;
+    return job_open(job);
+}
+
+static int
+run_and_record(struct job *job)
+{
+    int status = 0;
+    if (is_ready(job))
+        status = job->driver->run(job);
+    status = job_finish(job, status);
+    launch_pass_on_signal(job);
+    return status;
+}
+
+struct flow_outcome
+flow_run(struct arena *a, const struct request *request, const struct step *step)
+{
+    struct job job = job_start(a, request, step, flow_driver(step));
+    if (!job.driver) {
+        job_add(&job, no_driver(a, step));
+        return (struct flow_outcome){ .status = job_finish(&job, 0) };
+    }
+    if (runs_as_typed(&job))
+        return (struct flow_outcome){ .status = manager_exec(&job) };
+    if (manager_argv(&job).n == 0)
+        return (struct flow_outcome){ .status = manager_missing(&job) };
+
+    switch (gather_and_judge(&job)) {
+    case GATHERED_NEEDS_NO_ROOT:
+        job_release(&job);
+        return (struct flow_outcome){ .status = EXIT_UNAVAILABLE, .unelevated = without_root(a, step) };
+    case GATHERED_FETCHES_NOTHING:
+        return (struct flow_outcome){ .status = manager_exec(&job) };
+    case GATHERED_TO_JUDGE:
+        break;
+    }
+    return (struct flow_outcome){ .status = run_and_record(&job) };
+}
+
+int
+flow_run_exempt(struct arena *a, const struct request *request, const struct step *step)
+{
+    struct job job = job_start(a, request, step, flow_driver(step));
+    if (job.driver && job.driver->bypass_index)
+        job.driver->bypass_index(&job);
+    return manager_exec(&job);
+}
+
+struct flow_forecast
+flow_check(struct arena *a, const struct request *request, const struct step *step)
+{
+    struct job job = job_start(a, request, step, flow_driver(step));
+    enum gathered gathered = GATHERED_FETCHES_NOTHING;
+    if (!job.driver)
+        job_add(&job, no_driver(a, step));
+    else if (step->action != ACTION_OTHER)
+        gathered = gather_and_judge(&job);
+    job_file_holds(&job);
+    job_release(&job);
+    if (gathered == GATHERED_NEEDS_NO_ROOT)
+        return flow_check(a, request, without_root(a, step));
+
+    struct step *shown = step_copy(a, job.step);
+    EACH (name, job.builds)
+        strv_add_once(a, &shown->builds, *name);
+    return (struct flow_forecast){ shown, job.filed, job.expected };
+}
+
+int
+flow_refuse(struct arena *a, const struct request *request, const struct plan *plan, struct verdict verdict)
+{
+    struct job job = job_start_bare(a, request);
+    if (plan->steps.n > 0)
+        job.step = plan->steps.v[plan->steps.n - 1];
+    job_add(&job, verdict);
+    return job_finish(&job, 0);
+}

@@ -1,0 +1,36 @@
+/*
+ * Takes one step of a plan through the phases: gather its facts, judge it, run it, and record it. Every entry point
+ * that can run a manager goes through here.
+ */
+#ifndef PKGWICKET_RUNNER_FLOW_H
+#define PKGWICKET_RUNNER_FLOW_H
+
+#include "lib/command/plan.h"
+#include "runner/job/driver.h"
+
+struct flow_outcome {
+    int status;
+    /* If the step has turned out to need no root: nothing has run, and this is to be run with the caller's rights. */
+    const struct step *unelevated;
+};
+
+/* A step that fetches nothing replaces the process. */
+struct flow_outcome flow_run(struct arena *a, const struct request *request, const struct step *step);
+/* Replaces the process with the step's manager, which an exempt user runs without the gate. */
+int flow_run_exempt(struct arena *a, const struct request *request, const struct step *step);
+
+struct flow_forecast {
+    const struct step *step; /* with what has been gathered for it */
+    verdictv stops;
+    installedv expected;
+};
+
+/* Gathers and judges, and runs nothing. */
+struct flow_forecast flow_check(struct arena *a, const struct request *request, const struct step *step);
+/* Tells the caller and the log of a refusal that comes before any step has run. Returns its exit status. */
+int flow_refuse(struct arena *a, const struct request *request, const struct plan *plan, struct verdict verdict);
+
+/* NULL if the step's manager has none. */
+const struct driver *flow_driver(const struct step *step);
+
+#endif

@@ -1,0 +1,72 @@
+/* What is particular to running one manager. Each manager/NAME defines one, and runner/table.c lists them. */
+#ifndef PKGWICKET_RUNNER_JOB_DRIVER_H
+#define PKGWICKET_RUNNER_JOB_DRIVER_H
+
+#include "lib/command/grammar.h"
+#include "runner/job/job.h"
+
+/* What gathering has shown about a step. */
+enum gathered {
+    GATHERED_TO_JUDGE,
+    GATHERED_FETCHES_NOTHING, /* it runs as typed, without the gate */
+    GATHERED_NEEDS_NO_ROOT,   /* it is read again, and runs with the caller's own rights */
+};
+
+/* How an install ended whose runner has died. */
+struct aftermath {
+    bool began, ok;
+    const struct json *installed;
+    const char *shortfall; /* a sentence, if it began and is not ok */
+};
+
+/* A name under which the program `pkgwicket` does something for this manager, through a link. */
+struct side_program {
+    const char *name;
+    int (*main)(struct arena *a, strv argv, strv env);
+};
+
+struct driver {
+    const struct grammar *grammar;
+
+    /*
+     * These three are required, and are called in this order for as long as the job has no stop.
+     *
+     * GATHER reads what the command refers to: files, configuration and approved sources. It completes DRAFT, which is
+     * the job's step, and nothing changes that afterwards. JUDGE adds the stops that the registry's facts call for, and
+     * changes nothing else. RUN returns the exit status; `pkgwicket check` does not call it.
+     */
+    enum gathered (*gather)(struct job *job, struct step *draft);
+    void (*judge)(struct job *job);
+    int (*run)(struct job *job);
+
+    /* Any of the rest may be left out. */
+
+    void (*release)(struct job *job);
+    /* The manager has failed, and the index has stopped nothing. Judges what its OUTPUT says it could not find. */
+    void (*find_cause)(struct job *job, const struct json *report, const char *output);
+    /* Before a command that fetches nothing replaces the process. */
+    void (*prepare_exec)(struct job *job);
+    /* Sends an exempt user's manager past the index, where sudo hides who they are. */
+    void (*bypass_index)(struct job *job);
+
+    /* Root runs the manager itself, and a hook of the manager's judges what it does. Any other runs in a stage. */
+    bool runs_as_root;
+    /* Required with that, as there is no commit to go by. */
+    struct aftermath (*aftermath)(struct arena *a, const char *directory);
+    /* `pkgwicket-run MODE` calls MODE_MAIN as root. */
+    const char *mode;
+    int (*mode_main)(struct arena *a, const struct request *request);
+
+    const struct side_program *side_programs; /* up to one without a name */
+    const char *system_program;               /* once root's directories have it, set-up must look for its registry */
+    const char *ca_variable;                  /* names more CA certificates to it */
+    const char *configuration_files;          /* the names of those that set-up edits, with spaces between */
+    /* Does the manager's interpreter read a file of this name, if it lies among the programs? */
+    bool (*reads_beside_programs)(const char *name);
+};
+
+/* runner/table.c has this. It ends with NULL. */
+extern const struct driver *const driver_table[];
+#define EACH_DRIVER(each) for (const struct driver *const *each = driver_table; *(each); (each)++)
+
+#endif

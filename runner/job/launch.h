@@ -1,0 +1,38 @@
+/* Runs a job's manager, or a process in its stage, and watches over its time, its signals and what it says. */
+#ifndef PKGWICKET_RUNNER_JOB_LAUNCH_H
+#define PKGWICKET_RUNNER_JOB_LAUNCH_H
+
+#include "lib/os/sandbox.h"
+#include "runner/job/job.h"
+
+#include <signal.h>
+
+enum { EXIT_TIME_LIMIT = 124 };
+
+struct launch {
+    strv args;
+    strv shown;              /* for the log, where that differs from what is run */
+    bool unlogged;           /* a step of the gate's own */
+    bool hushed;             /* its output is only kept */
+    bool withheld;           /* its standard error is only kept */
+    const char *commit_file; /* if the manager has made this file, it must be left to finish */
+    const char *committed;   /* what the caller is then told */
+    int inherited;           /* a descriptor that it gets as number 3; 0 for none */
+
+    /* For a process in a stage, these are used instead of ARGS and the job's environment. */
+    const struct sandbox *sandbox;
+    const struct user *user;
+    strv argv, env;
+    const char *cwd;
+
+    struct buf output; /* the end of its standard error; if hushed, of all its output */
+};
+
+/* Runs it to its end, within the job's time. Returns its exit status, or the gate's for stopping it. */
+int launch_run(struct job *job, struct launch *launch);
+/* Sets the signal mask to BASE, with those blocked that must not end the runner before the record is written. */
+void launch_block_signals(const sigset_t *base);
+/* If a signal ended a manager with the caller's own rights, ends this process with it too. */
+void launch_pass_on_signal(const struct job *job);
+
+#endif
