@@ -8,6 +8,7 @@
 #include "manager/npm/grammar/lockfile.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
+#include "manager/uv/grammar/lockfile.h"
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"

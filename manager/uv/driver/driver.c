@@ -3,7 +3,7 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
-#include "manager/pip/grammar/lockfile.h"
+#include "manager/uv/grammar/lockfile.h"
 #include "runner/caller.h"
 #include "runner/foreign.h"
 #include "runner/registry.h"

@@ -10,6 +10,7 @@
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/uv/driver/driver.h"
 #include "manager/uv/grammar/grammar.h"
+#include "manager/uv/grammar/lockfile.h"
 #include "registry/pypi/names.h"
 #include "runner/caller.h"
 #include "runner/foreign.h"

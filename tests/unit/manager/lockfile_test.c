@@ -1,5 +1,6 @@
 #include "manager/npm/grammar/lockfile.h"
 #include "manager/pip/grammar/lockfile.h"
+#include "manager/uv/grammar/lockfile.h"
 #include "tests/unit/suite.h"
 
 static const char *

@@ -1,0 +1,16 @@
+/* One package in a Python lockfile. pylock.toml and uv.lock give its name, version and files in the same way. */
+#ifndef PKGWICKET_MANAGER_PIP_GRAMMAR_LOCK_ENTRY_H
+#define PKGWICKET_MANAGER_PIP_GRAMMAR_LOCK_ENTRY_H
+
+#include "lib/command/step.h"
+
+/* Starts PACKAGE with the entry's name. One of the three functions below completes it. */
+struct verdict lock_entry_start(struct arena *a, const struct json *entry, struct package *package);
+/* It is a release in a registry, with the entry's version and files. */
+struct verdict lock_entry_release(struct arena *a, const struct json *entry, struct package *package);
+/* It lies at a URL or a path. */
+void lock_entry_source(struct arena *a, enum origin origin, const char *source, struct package *package);
+/* It is in the repository at URL. REVISION may be NULL. */
+void lock_entry_git(struct arena *a, const char *url, const char *revision, struct package *package);
+
+#endif
