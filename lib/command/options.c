@@ -1,53 +1,136 @@
 #include "lib/command/options.h"
 
-/* Counts the options that have SPELLING, or with PREFIX a long spelling that starts with it. */
-static size_t
-search(struct arena *a, const struct option_row *row, const char *spelling, bool prefix, struct option_def *def)
+/* What may follow a spelling in a table. */
+#define SPELLING_ENDS "|= "
+
+/* One option in a table, such as "target|t=". The text goes on after END. */
+struct entry {
+    const char *start;
+    const char *end;
+    enum option_class class;
+};
+
+/* Start one as { .row = table }. */
+struct table_walk {
+    const struct option_row *row;
+    const char *rest; /* of that row; NULL before its first entry */
+};
+
+static bool
+next_entry(struct table_walk *walk, struct entry *entry)
 {
-    size_t found = 0, len = strlen(spelling);
-    for (; len && row->options; row++) {
-        for (const char *entry = row->options; *entry; entry += strspn(entry, " ")) {
-            const char *end = entry + strcspn(entry, " ");
-            bool match = false;
-            for (const char *p = entry; p < end && !match; p += strcspn(p, "|= ") + 1) {
-                size_t n = strcspn(p, "|= ");
-                match = (prefix ? n > 1 && n >= len : n == len) && strncmp(p, spelling, len) == 0;
-            }
-            if (match && !found++)
-                *def = (struct option_def){ text_slice(a, entry, strcspn(entry, "|= ")), row->class, end[-1] == '=',
-                                            false };
-            if (match && !prefix)
-                return 1;
-            entry = end;
+    while (walk->row->options) {
+        const char *start = walk->rest;
+        if (!start)
+            start = walk->row->options;
+        start += strspn(start, " ");
+
+        if (*start) {
+            walk->rest = start + strcspn(start, " ");
+            *entry = (struct entry){ start, walk->rest, walk->row->class };
+            return true;
         }
+        walk->row++;
+        walk->rest = NULL;
     }
-    return found;
+    return false;
+}
+
+static bool
+has_spelling(const struct entry *entry, const char *word, size_t word_length)
+{
+    const char *spelling = entry->start;
+    while (spelling < entry->end) {
+        size_t length = strcspn(spelling, SPELLING_ENDS);
+        if (length == word_length && strncmp(spelling, word, word_length) == 0)
+            return true;
+        spelling += length + 1;
+    }
+    return false;
+}
+
+static bool
+has_abbreviation(const struct entry *entry, const char *word, size_t word_length)
+{
+    const char *spelling = entry->start;
+    while (spelling < entry->end) {
+        size_t length = strcspn(spelling, SPELLING_ENDS);
+        bool is_long = length > 1;
+        if (is_long && length >= word_length && strncmp(spelling, word, word_length) == 0)
+            return true;
+        spelling += length + 1;
+    }
+    return false;
+}
+
+static struct option_def
+definition_of(struct arena *a, const struct entry *entry)
+{
+    return (struct option_def){ .name = text_slice(a, entry->start, strcspn(entry->start, SPELLING_ENDS)),
+                                .class = entry->class,
+                                .takes_value = entry->end[-1] == '=' };
 }
 
 bool
 option_find(struct arena *a, const struct option_row *table, const char *spelling, struct option_def *def)
 {
-    return search(a, table, spelling, false, def) > 0;
+    const size_t length = strlen(spelling);
+    struct table_walk walk = { .row = table };
+    struct entry entry;
+    while (next_entry(&walk, &entry)) {
+        if (has_spelling(&entry, spelling, length)) {
+            *def = definition_of(a, &entry);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool
 option_find_abbreviated(struct arena *a, const struct option_row *table, const char *prefix, struct option_def *def)
 {
-    return search(a, table, prefix, true, def) == 1;
+    const size_t length = strlen(prefix);
+    if (length == 0)
+        return false;
+
+    struct table_walk walk = { .row = table };
+    struct entry entry;
+    struct entry found = { 0 };
+    while (next_entry(&walk, &entry)) {
+        if (!has_abbreviation(&entry, prefix, length))
+            continue;
+        if (found.start)
+            return false;
+        found = entry;
+    }
+    if (!found.start)
+        return false;
+    *def = definition_of(a, &found);
+    return true;
 }
 
 strv
 option_names(struct arena *a, const struct option_row *table, enum option_class class)
 {
     strv names = { 0 };
-    for (const struct option_row *row = table; row->options; row++) {
-        if (row->class != class)
-            continue;
-        strv entries = text_split(a, row->options, " ");
-        EACH (entry, entries)
-            PUSH(a, names, text_slice(a, *entry, strcspn(*entry, "|=")));
-    }
+    struct table_walk walk = { .row = table };
+    struct entry entry;
+    while (next_entry(&walk, &entry))
+        if (entry.class == class)
+            PUSH(a, names, definition_of(a, &entry).name);
     return names;
+}
+
+const struct option_row *
+option_tables_join(struct arena *a, const struct option_row *first, const struct option_row *second)
+{
+    VEC(struct option_row) table = { 0 };
+    for (const struct option_row *row = first; row->options; row++)
+        PUSH(a, table, *row);
+    for (const struct option_row *row = second; row->options; row++)
+        PUSH(a, table, *row);
+    PUSH(a, table, (struct option_row){ 0 });
+    return table.v;
 }
 
 const struct given *
@@ -71,87 +154,9 @@ const char *
 words_value(const struct words *words, const char *names)
 {
     const struct given *given = words_last(words, names);
-    return given ? given->value : NULL;
-}
-
-bool
-words_at_operand(const struct words *words)
-{
-    return words->operands.n > 0;
-}
-
-struct cursor {
-    struct arena *arena;
-    const struct getopt_style *style;
-    strv args;
-    size_t at;
-    struct words *words;
-};
-
-/* ATTACHED is the value that came in the same word, if any. */
-static struct verdict
-record(struct cursor *c, struct given given, const char *attached)
-{
-    given.value = attached;
-    if (given.option.takes_value && !attached) {
-        if (c->at + 1 >= c->args.n)
-            return given_refuse(c->arena, &given, "needs a value");
-        given.value = c->args.v[++c->at];
-    }
-    if (attached && !given.option.takes_value)
-        given.option.unknown = true;
-    PUSH(c->arena, c->words->options, given);
-    return ALLOW;
-}
-
-static struct verdict
-long_option(struct cursor *c, const char *word)
-{
-    const char *name = env_name(c->arena, word + 2), *equals = strchr(word, '=');
-    struct given given = { .typed = word };
-    bool known = strlen(name) > 1 && option_find(c->arena, c->style->table, name, &given.option);
-    if (!known && !(c->style->abbreviations && option_find_abbreviated(c->arena, c->style->table, name, &given.option)))
-        given.option = (struct option_def){ .name = name, .unknown = true };
-    return record(c, given, equals ? equals + 1 : NULL);
-}
-
-static struct verdict
-short_options(struct cursor *c, const char *word)
-{
-    struct verdict v = ALLOW;
-    for (const char *p = word + 1; *p; p++) {
-        const char *letter = text_slice(c->arena, p, 1);
-        struct given given = { .typed = text_format(c->arena, "-%s", letter) };
-        if (!option_find(c->arena, c->style->table, letter, &given.option))
-            given.option = (struct option_def){ .name = letter, .unknown = true };
-        if (given.option.takes_value)
-            return record(c, given, p[1] ? p + 1 + (p[1] == '=' && !c->style->abbreviations) : NULL);
-        v = record(c, given, NULL);
-    }
-    return v;
-}
-
-struct verdict
-words_getopt(struct arena *a, const struct getopt_style *style, strv args, struct words *words)
-{
-    struct cursor c = { a, style, args, 0, words };
-    *words = (struct words){ .options_end = args.n };
-    for (; c.at < args.n; c.at++) {
-        const char *word = args.v[c.at];
-        struct verdict v = ALLOW;
-        if (*word == '-' && word[1] && !text_eq(word, "--"))
-            v = word[1] == '-' ? long_option(&c, word) : short_options(&c, word);
-        else if (!text_eq(word, "--"))
-            PUSH(a, words->operands, word);
-        if (verdict_stops(v))
-            return v;
-        if (text_eq(word, "--") || (style->ends_options && style->ends_options(words))) {
-            words->options_end = c.at;
-            strv_extend(a, &words->operands, strv_from(a, args, c.at + 1));
-            break;
-        }
-    }
-    return ALLOW;
+    if (!given)
+        return NULL;
+    return given->value;
 }
 
 const char *
@@ -159,7 +164,9 @@ given_canonical(struct arena *a, const struct given *given)
 {
     if (given->value)
         return text_format(a, "--%s=%s", given->option.name, given->value);
-    return text_format(a, "--%s%s", given->negated ? "no-" : "", given->option.name);
+    if (given->negated)
+        return text_format(a, "--no-%s", given->option.name);
+    return text_format(a, "--%s", given->option.name);
 }
 
 struct verdict
@@ -167,6 +174,12 @@ given_refuse(struct arena *a, const struct given *given, const char *why)
 {
     return verdict_stop(a, REASON_BAD_OPTION, "Run the command again without it.", "the option \"%.200s\" %s.",
                         given->typed, why);
+}
+
+struct verdict
+given_refuse_for_root(struct arena *a, const struct given *given)
+{
+    return given_refuse(a, given, "could change what root reads, writes or runs");
 }
 
 struct verdict
@@ -178,12 +191,13 @@ words_screen(struct arena *a, const struct words *words, bool elevated, givenv *
             return given_refuse(a, given, "would let packages past the gate");
         if (class == OPTION_KEEP && !given->option.unknown)
             PUSH(a, *kept, *given);
+
         if (!elevated)
             continue;
         if (given->option.unknown)
             return given_refuse(a, given, "is not one that the gate knows, so it cannot reach root");
         if (class == OPTION_OWN)
-            return given_refuse(a, given, "could change what root reads, writes or runs");
+            return given_refuse_for_root(a, given);
     }
     return ALLOW;
 }

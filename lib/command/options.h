@@ -16,11 +16,11 @@ enum option_class {
     OPTION_REFUSE,     /* would switch the gate off, with any rights */
     OPTION_INDEX,      /* replaces the registry */
     OPTION_MORE_INDEX, /* adds a registry */
-    OPTION_LINKS,      /* a page or folder of files */
+    OPTION_LINKS,      /* a page or directory of files */
     OPTION_FILE,       /* a file of requirements */
     OPTION_CONSTRAINT, /* a file of versions, which installs nothing itself */
     OPTION_PACKAGE,    /* one more thing to install */
-    OPTION_EDITABLE,
+    OPTION_EDITABLE,   /* a project to install so that edits to it take effect */
 };
 
 struct option_row {
@@ -31,7 +31,8 @@ struct option_row {
 struct option_def {
     const char *name; /* canonical, without dashes */
     enum option_class class;
-    bool takes_value, unknown;
+    bool takes_value;
+    bool unknown; /* not in the table, or given a value that it does not take */
 };
 
 struct given {
@@ -58,6 +59,9 @@ MUST_USE bool option_find_abbreviated(struct arena *a, const struct option_row *
 
 /* The canonical names of the options in one class, in the table's order. */
 strv option_names(struct arena *a, const struct option_row *table, enum option_class class);
+/* A new table with the rows of FIRST, and then those of SECOND. Of two options with one spelling, the first counts. */
+const struct option_row *option_tables_join(struct arena *a, const struct option_row *first,
+                                            const struct option_row *second);
 
 /* The last use of one of the space-separated canonical NAMES, or NULL. */
 const struct given *words_last(const struct words *words, const char *names);
@@ -67,6 +71,7 @@ const char *words_value(const struct words *words, const char *names);
 /* How a program of the getopt family reads its words. */
 struct getopt_style {
     const struct option_row *table;
+    /* As Python's optparse: a long option may be abbreviated, and the '=' in -o=x is part of the value. */
     bool abbreviations;
     /* Is the rest a command of its own, now that these are the operands? May be NULL. */
     bool (*ends_options)(const struct words *words);
@@ -81,6 +86,8 @@ struct verdict words_getopt(struct arena *a, const struct getopt_style *style, s
 /* "--name", "--no-name" or "--name=value". */
 const char *given_canonical(struct arena *a, const struct given *given);
 struct verdict given_refuse(struct arena *a, const struct given *given, const char *why);
+/* The refusal of an option that is fine only with the caller's own rights. */
+struct verdict given_refuse_for_root(struct arena *a, const struct given *given);
 /* Refuses what is never allowed, and if ELEVATED what root may not get. Appends the options to keep to KEPT. */
 struct verdict words_screen(struct arena *a, const struct words *words, bool elevated, givenv *kept);
 

@@ -5,6 +5,11 @@
 
 enum { MAX_VALUE = 1000, MAX_LOCATION = 4096 };
 
+enum purpose {
+    FOR_RUNNING, /* a source must have been pinned */
+    FOR_JUDGING, /* a source stands as it was typed */
+};
+
 bool
 order_value_number(const char *value)
 {
@@ -41,10 +46,23 @@ add_option(struct arena *a, struct order *order, strv allowed, const struct give
     while (id < allowed.n && !text_eq(allowed.v[id], given->option.name))
         id++;
     if (id == allowed.n)
-        return given_refuse(a, given, "could change what root reads, writes or runs");
+        return given_refuse_for_root(a, given);
+
     if (given->value && !value_fits(order->grammar, allowed.v[id], given->value))
         return given_refuse(a, given, "has a value that cannot reach root");
     PUSH(a, order->options, (struct order_option){ id, given->negated, given->value });
+    return ALLOW;
+}
+
+static struct verdict
+add_options(struct arena *a, struct order *order, givenv options)
+{
+    strv allowed = option_names(a, order->grammar->options, OPTION_KEEP);
+    EACH (given, options) {
+        struct verdict v = add_option(a, order, allowed, given);
+        if (verdict_stops(v))
+            return v;
+    }
     return ALLOW;
 }
 
@@ -62,80 +80,100 @@ role_of(const struct package *package)
 {
     if (package->constraint)
         return ITEM_CONSTRAINT;
-    return package->listed ? ITEM_LISTED : ITEM_TYPED;
+    if (package->listed)
+        return ITEM_LISTED;
+    return ITEM_TYPED;
+}
+
+static bool
+take_item(struct arena *a, const struct order *order, const struct package *package, enum purpose purpose,
+          struct order_item *item)
+{
+    *item = (struct order_item){ .role = role_of(package), .origin = package->origin, .name = package->name };
+    if (item->name && !order->ecosystem->name_valid(item->name))
+        return false;
+
+    if (item->origin == ORIGIN_REGISTRY) {
+        if (!item->name)
+            return false;
+    } else if (purpose == FOR_JUDGING) {
+        item->location = url_redact(a, package->source);
+    } else {
+        item->location = package->pinned;
+        if (!location_valid(item->location))
+            return false;
+    }
+    return order->grammar->take_item(a, package, item);
 }
 
 static struct verdict
-add_item(struct arena *a, struct order *order, const struct package *package, bool draft)
+add_items(struct arena *a, struct order *order, packagev packages, enum purpose purpose)
 {
-    struct order_item item = { .role = role_of(package), .origin = package->origin, .name = package->name };
-    bool valid = !item.name || order->ecosystem->name_valid(item.name);
-
-    if (package->origin == ORIGIN_REGISTRY) {
-        valid &= item.name != NULL;
-    } else if (draft) {
-        item.location = url_redact(a, package->source);
-    } else {
-        item.location = package->pinned;
-        valid &= location_valid(item.location);
+    EACH (package, packages) {
+        struct order_item item;
+        if (!take_item(a, order, package, purpose, &item))
+            return ecosystem_bad_name(
+                a, order->ecosystem, package->typed,
+                "its name, version and every other part in the form that the manager's manual gives");
+        PUSH(a, order->items, item);
     }
-    if (!valid || !order->grammar->take_item(a, package, &item))
-        return ecosystem_bad_name(a, order->ecosystem, package->typed,
-                                  "its name, version and every other part in the form that the manager's manual gives");
-    PUSH(a, order->items, item);
     return ALLOW;
 }
 
-static struct verdict
-fill(struct arena *a, const struct step *step, bool draft, struct order *order)
+/* A word that is no name matches no package, so nothing is lost by leaving it out. */
+static void
+add_build_lists(struct arena *a, struct order *order, const struct step *step)
 {
-    const struct order_grammar *grammar = step->grammar ? step->grammar->order : NULL;
-    if (!grammar || !text_among(step->verb, grammar->verbs))
-        return verdict_stop(a, REASON_BAD_OPTION, "Run it without sudo.", "the gate does not run this as root.");
-    *order = (struct order){ .grammar = grammar, .ecosystem = step->ecosystem, .verb = step->verb };
-
-    strv allowed = option_names(a, grammar->options, OPTION_KEEP);
-    EACH (given, step->kept) {
-        struct verdict v = add_option(a, order, allowed, given);
-        if (verdict_stops(v))
-            return v;
-    }
-    const packagev *lists[] = { &step->packages, &step->constrained };
-    for (size_t i = 0; i < COUNT(lists); i++) {
-        EACH (package, *lists[i]) {
-            struct verdict v = add_item(a, order, package, draft);
-            if (verdict_stops(v))
-                return v;
-        }
-    }
     EACH (name, step->builds)
         if (step->ecosystem->name_valid(*name))
             PUSH(a, order->builds, *name);
     EACH (name, step->binaries_only)
         if (step->ecosystem->name_valid(*name) || text_eq(*name, STEP_EVERY_NAME))
             PUSH(a, order->binaries_only, *name);
-    return ALLOW;
+}
+
+static bool
+can_be_ordered(const struct step *step)
+{
+    if (!step->grammar || !step->grammar->order)
+        return false;
+    return text_among(step->verb, step->grammar->order->verbs);
 }
 
 static struct verdict
-make(struct arena *a, const struct step *step, bool draft, const struct order **order)
+make(struct arena *a, const struct step *step, enum purpose purpose, const struct order **result)
 {
-    struct order *made = NEW(a, struct order);
-    struct verdict v = fill(a, step, draft, made);
-    *order = verdict_stops(v) ? NULL : made;
-    return v;
+    *result = NULL;
+    if (!can_be_ordered(step))
+        return verdict_stop(a, REASON_BAD_OPTION, "Run it without sudo.", "the gate does not run this as root.");
+
+    struct order *order = NEW(a, struct order);
+    *order = (struct order){ .grammar = step->grammar->order, .ecosystem = step->ecosystem, .verb = step->verb };
+    struct verdict v = add_options(a, order, step->kept);
+    if (verdict_stops(v))
+        return v;
+    v = add_items(a, order, step->packages, purpose);
+    if (verdict_stops(v))
+        return v;
+    v = add_items(a, order, step->constrained, purpose);
+    if (verdict_stops(v))
+        return v;
+    add_build_lists(a, order, step);
+
+    *result = order;
+    return ALLOW;
 }
 
 struct verdict
 order_make(struct arena *a, const struct step *step, const struct order **order)
 {
-    return make(a, step, false, order);
+    return make(a, step, FOR_RUNNING, order);
 }
 
 struct verdict
 order_draft(struct arena *a, const struct step *step, const struct order **order)
 {
-    return make(a, step, true, order);
+    return make(a, step, FOR_JUDGING, order);
 }
 
 struct verdict
@@ -145,11 +183,10 @@ order_preview(struct arena *a, const struct step *step, strv *argv)
     struct verdict v = order_draft(a, step, &order);
     if (!order)
         return v;
+
     strv files = { 0 };
-    EACH (file, step->files)
-        PUSH(a, files, text_format(a, "--requirement=%s", *file));
-    EACH (file, step->constraints)
-        PUSH(a, files, text_format(a, "--constraint=%s", *file));
+    if (order->grammar->file_options)
+        files = order->grammar->file_options(a, step);
     *argv = order_argv(a, order, files);
     return ALLOW;
 }
@@ -195,31 +232,17 @@ order_argv(struct arena *a, const struct order *order, strv own)
                                      .negated = option->negated };
         PUSH(a, options, given_canonical(a, &given));
     }
+
     strv names = { 0 };
     EACH (item, order->items)
         if (item->role == ITEM_TYPED)
             PUSH(a, names, order_item_text(a, order, item));
 
     strv argv = order->grammar->head(a, order, options, own);
-    if (names.n)
+    if (names.n > 0)
         PUSH(a, argv, "--");
     strv_extend(a, &argv, names);
     return argv;
-}
-
-const char *
-order_file(struct arena *a, const struct order *order, enum item_role role)
-{
-    struct buf out = { .arena = a };
-    EACH (item, order->items) {
-        if (item->role != role)
-            continue;
-        buf_puts(&out, order_item_text(a, order, item));
-        EACH (hash, item->hashes)
-            buf_printf(&out, " --hash=%s", *hash);
-        buf_putc(&out, '\n');
-    }
-    return buf_text(&out);
 }
 
 static struct order *
@@ -253,15 +276,17 @@ order_with_file(struct arena *a, const struct order *order, size_t index, const 
 struct verdict
 order_with_names(struct arena *a, const struct order *order, strv names, const struct order **result)
 {
-    struct step step = { .ecosystem = order->ecosystem };
     struct order *copy = copy_of(a, order);
     copy->verb = "install";
     copy->items = (order_itemv){ 0 };
+
     *result = NULL;
     EACH (name, names) {
-        struct verdict v = step_add_package(a, &step, *name);
-        if (!verdict_stops(v))
-            v = add_item(a, copy, &step.packages.v[step.packages.n - 1], false);
+        struct package package;
+        struct verdict v = order->ecosystem->read_spec(a, *name, &package);
+        if (verdict_stops(v))
+            return v;
+        v = add_items(a, copy, (packagev){ .v = &package, .n = 1 }, FOR_RUNNING);
         if (verdict_stops(v))
             return v;
     }
@@ -288,32 +313,15 @@ order_with_built(struct arena *a, const struct order *order, const char *name, c
     EACH (each, order->builds)
         if (!text_eq(*each, name))
             PUSH(a, copy->builds, *each);
+
     EACH (item, copy->items) {
-        if (!item->hashes.n || !text_eq(item->name, name))
+        if (item->hashes.n == 0 || !text_eq(item->name, name))
             continue;
+        /* The first order still has this vector. */
         item->hashes = strv_from(a, item->hashes, 0);
         PUSH(a, item->hashes, text_format(a, "sha256:%s", digest));
     }
     return copy;
-}
-
-const struct order *
-order_for_build(struct arena *a, const struct order *order, const struct order_item *item)
-{
-    struct order *build = NEW(a, struct order);
-    *build =
-        (struct order){ .grammar = order->grammar, .ecosystem = order->ecosystem, .verb = order->grammar->build_verb };
-    EACH (option, order->options)
-        if (text_among(order_option_name(a, order, option), order->grammar->build_options))
-            PUSH(a, build->options, *option);
-    PUSH(a, build->items,
-         (struct order_item){ .role = ITEM_LISTED,
-                              .origin = item->origin,
-                              .name = item->name,
-                              .location = item->location,
-                              .subdirectory = item->subdirectory,
-                              .hashes = item->hashes });
-    return build;
 }
 
 strv

@@ -27,10 +27,14 @@ struct order_item {
     const char *range;
     const char *location; /* unless it is the registry's: root's own copy, or a repository at one commit */
 
-    const char *architecture; /* apt */
-    const char *alias;        /* npm */
-    strv extras, hashes;      /* pip, like the rest; a hash is ALGORITHM:HEX */
-    const char *spelling, *marker, *subdirectory;
+    /* These are NULL or empty unless the manager's specifiers have such a part, and this one gave it. */
+    const char *architecture;
+    const char *alias;        /* the name that it is installed under */
+    const char *spelling;     /* its name, as that was written */
+    const char *marker;       /* the condition on the machine under which it applies */
+    const char *subdirectory; /* where the project lies within LOCATION */
+    strv extras;              /* its optional features */
+    strv hashes;              /* each is ALGORITHM:HEX; its file must have one of them */
 };
 
 typedef VEC(struct order_item) order_itemv;
@@ -41,8 +45,8 @@ struct order {
     const char *verb;
     VEC(struct order_option) options;
     order_itemv items;
-    strv builds;        /* pip: names that are to be built from source although they may have a wheel */
-    strv binaries_only; /* pip: names that are not to be built, or ":all:" */
+    strv builds;        /* names that are to be built from source, even if the registry has them built */
+    strv binaries_only; /* names that are not to be built, or STEP_EVERY_NAME */
 };
 
 /* Every package that is not the registry's must have been pinned. *ORDER is NULL after a refusal. */
@@ -63,41 +67,41 @@ bool order_flag(const struct order *order, const char *name);
 strv order_argv(struct arena *a, const struct order *order, strv own);
 /* One item, as its manager reads it. */
 const char *order_item_text(struct arena *a, const struct order *order, const struct order_item *item);
-/* A requirements file with the items in ROLE; empty if there are none. */
-const char *order_file(struct arena *a, const struct order *order, enum item_role role);
 
 /* Each of these gives a new order, which differs by what root itself has made or found. */
 
 /* Item INDEX is now the file at PATH, which holds the package NAME. */
 const struct order *order_with_file(struct arena *a, const struct order *order, size_t index, const char *name,
                                     const char *path);
-/* npm: installs NAMES in the place of updating them. An entry may be ALIAS@npm:NAME. */
+/* It installs the specifiers in NAMES instead of what it did. *RESULT is NULL after a refusal. */
 struct verdict order_with_names(struct arena *a, const struct order *order, strv names, const struct order **result);
-/* pip: item INDEX is now that exact VERSION of its name. */
+/* Item INDEX is now that exact VERSION of its name. */
 const struct order *order_with_version(struct arena *a, const struct order *order, size_t index, const char *version);
-/* pip: NAME has been built, from a source that had one of its hashes, into the wheel with this DIGEST. */
+/* NAME has been built, from a source that had one of its hashes, into the file with this SHA-256 DIGEST. */
 const struct order *order_with_built(struct arena *a, const struct order *order, const char *name, const char *digest);
-/* pip: builds the wheel of one ITEM. */
-const struct order *order_for_build(struct arena *a, const struct order *order, const struct order_item *item);
+
+/* The form that the values of some options must have. */
+struct value_grammar {
+    const char *options;
+    bool (*valid)(const char *value);
+};
 
 /* What differs between the managers. */
 struct order_grammar {
     const char *verbs;
     const struct option_row *options;
     /* Each option that takes a value must be among these, up to a NULL row. */
-    const struct value_grammar {
-        const char *options;
-        bool (*valid)(const char *value);
-    } * values;
+    const struct value_grammar *values;
     /* Fills in the fields that are the manager's own. False if one does not fit its grammar. */
     bool (*take_item)(struct arena *a, const struct package *package, struct order_item *item);
     const char *(*item_text)(struct arena *a, const struct order_item *item);
     /* The argv up to the names. OPTIONS are the order's, as words, and OWN are the gate's. */
     strv (*head)(struct arena *a, const struct order *order, strv options, strv own);
-    /* The verb that builds one package, and the kept options that it takes. NULL if the manager builds none. */
-    const char *build_verb, *build_options;
+    /* The options that name the step's files, for a preview. NULL if the manager takes no files. */
+    strv (*file_options)(struct arena *a, const struct step *step);
 };
 
+/* For the rows of a value_grammar. */
 bool order_value_number(const char *value);
 bool order_value_word(const char *value);
 bool order_value_date(const char *value);

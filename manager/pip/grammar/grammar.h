@@ -3,6 +3,7 @@
 #define PKGWICKET_MANAGER_PIP_GRAMMAR_GRAMMAR_H
 
 #include "lib/command/grammar.h"
+#include "lib/command/order.h"
 #include "manager/pip/grammar/frontends.h"
 #include "registry/pypi/names.h"
 
@@ -15,5 +16,10 @@ struct verdict pip_take_option(struct arena *a, struct step *step, const struct 
 /* Does something in the step make root pointless, such as a project's directory? */
 bool pip_is_personal(const struct step *step);
 strv pip_machine_program(struct arena *a, const struct step *step, const struct policy *policy);
+
+/* A requirements file with the order's items in ROLE; empty if there are none. */
+const char *order_file(struct arena *a, const struct order *order, enum item_role role);
+/* A new order, which builds the wheel of one of ORDER's items. */
+const struct order *order_for_build(struct arena *a, const struct order *order, const struct order_item *item);
 
 #endif

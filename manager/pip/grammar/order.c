@@ -5,6 +5,9 @@
 #include "registry/pypi/names.h"
 #include "registry/pypi/pep440.h"
 
+/* The kept options that `pip wheel` gets too. */
+#define BUILD_OPTIONS "ignore-requires-python no-build-isolation pre verbose"
+
 /* Names with commas between them, or ":all:" or ":none:". */
 static bool
 is_names(const char *value)
@@ -36,13 +39,18 @@ static const char *
 item_text(struct arena *a, const struct order_item *item)
 {
     struct buf out = { .arena = a };
-    buf_puts(&out, item->name ? text_or(item->spelling, item->name) : location_text(a, item));
-    if (item->extras.n)
+    if (item->name)
+        buf_puts(&out, text_or(item->spelling, item->name));
+    else
+        buf_puts(&out, location_text(a, item));
+    if (item->extras.n > 0)
         buf_printf(&out, "[%s]", strv_join(a, item->extras, ","));
+
     if (!item->location)
         buf_puts(&out, item->range);
     else if (item->name)
         buf_printf(&out, " @ %s", location_text(a, item));
+
     if (item->marker)
         buf_printf(&out, " ; %s", item->marker);
     return buf_text(&out);
@@ -81,7 +89,7 @@ take_hashes(struct arena *a, strv hashes, struct order_item *item)
     return true;
 }
 
-/* A lockfile knows a file that has no digest by its address, which is no hash to give pip. */
+/* A lockfile knows a file that has no digest by its URL, which is no hash to give pip. */
 static strv
 digests_of(struct arena *a, const struct package *package)
 {
@@ -99,8 +107,9 @@ take_subdirectory(struct arena *a, const char *source, struct order_item *item)
     item->subdirectory = env_get(fragment, "subdirectory");
     if (!item->subdirectory)
         return true;
-    return text_only(item->subdirectory, TEXT_ALNUM "._+-/") && *item->subdirectory != '/' &&
-           !strstr(item->subdirectory, "..");
+
+    bool leads_outside = *item->subdirectory == '/' || strstr(item->subdirectory, "..");
+    return text_only(item->subdirectory, TEXT_ALNUM "._+-/") && !leads_outside;
 }
 
 static bool
@@ -108,7 +117,8 @@ take_range(struct arena *a, const char *range, struct order_item *item)
 {
     if (!pep440_range_valid(range))
         return false;
-    item->range = strv_join(a, text_split(a, text_replace(a, range, " ", ""), ","), ",");
+    strv clauses = text_split(a, text_replace(a, range, " ", ""), ",");
+    item->range = strv_join(a, clauses, ",");
     if (*item->range && !text_only(item->range, TEXT_ALNUM "._+!*-,<>=~"))
         return false;
 
@@ -124,10 +134,16 @@ take_item(struct arena *a, const struct package *package, struct order_item *ite
 {
     if (pypi_ecosystem.name_valid(package->spelling))
         item->spelling = package->spelling;
-    if (package->marker && !(item->marker = marker_normal(a, package->marker)))
+    if (package->marker) {
+        item->marker = marker_normal(a, package->marker);
+        if (!item->marker)
+            return false;
+    }
+    if (!take_extras(a, package->extras, item))
         return false;
-    if (!take_extras(a, package->extras, item) || !take_hashes(a, digests_of(a, package), item))
+    if (!take_hashes(a, digests_of(a, package), item))
         return false;
+
     if (item->origin == ORIGIN_REGISTRY)
         return take_range(a, package->range, item);
     return take_subdirectory(a, package->source, item);
@@ -143,10 +159,23 @@ head(struct arena *a, const struct order *order, strv options, strv own)
         PUSH(a, argv, "--yes");
     if (!text_eq(order->verb, "install"))
         return argv;
+
+    /* Building runs a package's code, so only what the order names is built. */
     PUSH(a, argv, "--only-binary=:all:");
     EACH (name, order->builds)
         PUSH(a, argv, text_format(a, "--no-binary=%s", *name));
     return argv;
+}
+
+static strv
+file_options(struct arena *a, const struct step *step)
+{
+    strv options = { 0 };
+    EACH (file, step->files)
+        PUSH(a, options, text_format(a, "--requirement=%s", *file));
+    EACH (file, step->constraints)
+        PUSH(a, options, text_format(a, "--constraint=%s", *file));
+    return options;
 }
 
 const struct order_grammar pip_order_grammar = {
@@ -156,6 +185,39 @@ const struct order_grammar pip_order_grammar = {
     .take_item = take_item,
     .item_text = item_text,
     .head = head,
-    .build_verb = "wheel",
-    .build_options = "ignore-requires-python no-build-isolation pre verbose",
+    .file_options = file_options,
 };
+
+const char *
+order_file(struct arena *a, const struct order *order, enum item_role role)
+{
+    struct buf out = { .arena = a };
+    EACH (item, order->items) {
+        if (item->role != role)
+            continue;
+        buf_puts(&out, item_text(a, item));
+        EACH (hash, item->hashes)
+            buf_printf(&out, " --hash=%s", *hash);
+        buf_putc(&out, '\n');
+    }
+    return buf_text(&out);
+}
+
+const struct order *
+order_for_build(struct arena *a, const struct order *order, const struct order_item *item)
+{
+    struct order *build = NEW(a, struct order);
+    *build = (struct order){ .grammar = order->grammar, .ecosystem = order->ecosystem, .verb = "wheel" };
+
+    EACH (option, order->options)
+        if (text_among(order_option_name(a, order, option), BUILD_OPTIONS))
+            PUSH(a, build->options, *option);
+    PUSH(a, build->items,
+         (struct order_item){ .role = ITEM_LISTED,
+                              .origin = item->origin,
+                              .name = item->name,
+                              .location = item->location,
+                              .subdirectory = item->subdirectory,
+                              .hashes = item->hashes });
+    return build;
+}

@@ -3,6 +3,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "manager/pip/driver/python.h"
+#include "manager/pip/grammar/grammar.h"
 #include "manager/pip/root/wheels.h"
 #include "registry/pypi/names.h"
 #include "runner/foreign.h"
