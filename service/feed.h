@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_FEED_H
 #define PKGWICKET_SERVICE_FEED_H
 
-#include "service/feed_protocol.h"
+#include "lib/state/feed_protocol.h"
 #include "service/fetch.h"
 
 enum { FEED_MAX_TEXT = 128 << 20 };

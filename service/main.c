@@ -1,6 +1,6 @@
 /*
  * pkgwicketd: registry facts, the filtering index, pending holds and the log. lib/state/daemon.c starts it. It also
- * reads published data for root, once: see service/feed_protocol.h.
+ * reads published data for root, once: see lib/state/feed_protocol.h.
  */
 #include "lib/os/system.h"
 #include "lib/os/wire.h"

@@ -1,9 +1,9 @@
-/* Root's half of service/feed_protocol.h: it opens the files and passes their bytes on, and looks at none of them. */
+/* Root's half of lib/state/feed_protocol.h: it opens the files and passes their bytes on, and looks at none of them. */
 #ifndef PKGWICKET_CLI_FLEET_FEED_IMPORT_H
 #define PKGWICKET_CLI_FLEET_FEED_IMPORT_H
 
 #include "lib/base/text.h"
-#include "service/feed_protocol.h"
+#include "lib/state/feed_protocol.h"
 
 struct imported {
     const char *summary; /* for a person */

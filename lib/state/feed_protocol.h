@@ -5,8 +5,8 @@
  * Standard input is a row of frames, as only root may be able to open the files. Standard output is a line for a
  * person and then the bytes to store; or, if the exit status is not 0, what was wrong.
  */
-#ifndef PKGWICKET_SERVICE_FEED_PROTOCOL_H
-#define PKGWICKET_SERVICE_FEED_PROTOCOL_H
+#ifndef PKGWICKET_LIB_STATE_FEED_PROTOCOL_H
+#define PKGWICKET_LIB_STATE_FEED_PROTOCOL_H
 
 #include <stdint.h>
 
