@@ -40,14 +40,22 @@ item_text(struct arena *a, const struct order_item *item)
     return text_format(a, "%s%s", item->name, item->range);
 }
 
+static const char *
+manual_spelling(const char *option)
+{
+    if (text_eq(option, "--new-pkgs"))
+        return "--with-new-pkgs";
+    return option;
+}
+
 static strv
 head(struct arena *a, const struct order *order, strv options, strv own)
 {
     strv argv = STRV(a, "apt-get", order->verb, "-y", "-q");
     if (text_eq(order->verb, "install"))
         PUSH(a, argv, "--no-install-recommends");
-    EACH (option, options) /* spelled as apt's manual spells it */
-        PUSH(a, argv, text_eq(*option, "--new-pkgs") ? "--with-new-pkgs" : *option);
+    EACH (option, options)
+        PUSH(a, argv, manual_spelling(*option));
     PUSH(a, argv, APT_LITERAL_NAMES);
     strv_extend(a, &argv, own);
     return argv;

@@ -10,8 +10,6 @@ extern const struct grammar npm_grammar;
 extern const struct option_row npm_options[];
 extern const struct order_grammar npm_order_grammar;
 
-/* Reads ARGS as npm's option parser does. With UNTIL_OPERAND, as npx does. */
-void npm_words(struct arena *a, strv args, bool until_operand, struct words *words);
 strv npm_machine_program(struct arena *a, const struct step *step, const struct policy *policy);
 
 #endif

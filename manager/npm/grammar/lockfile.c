@@ -1,85 +1,169 @@
-/* npm's half of lib/command/lockfile.h. */
+/* package-lock.json and npm-shrinkwrap.json. */
 #include "manager/npm/grammar/lockfile.h"
+
 #include "lib/base/url.h"
 #include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 
+#define MODULES "node_modules/"
+#define TARBALL_SUFFIX ".tgz"
+
+/* What the lockfile says of one package. */
+struct entry {
+    const struct json *json;
+    const char *directory; /* the name that it is installed under */
+    const char *name;
+    const char *version;  /* "" if there is none */
+    const char *resolved; /* or NULL */
+};
+
+/* LIST is an "os" or a "cpu". It has what is allowed, or with '!' what is not. */
 static bool
-suits(const struct json *list, const char *value)
+list_allows(const struct json *list, const char *value)
 {
-    bool listed = false, any = true;
+    bool is_listed = false;
+    bool only_excludes = true;
     JSON_EACH (item, list) {
-        if (text_eq(text_after(json_text(item), "!"), value))
+        const char *excluded = text_after(json_text(item), "!");
+        if (text_eq(excluded, value))
             return false;
-        listed |= text_among(json_text(item), "any") || text_eq(json_text(item), value);
-        any &= text_starts(json_text(item), "!");
+        if (!excluded)
+            only_excludes = false;
+        if (text_eq(json_text(item), "any") || text_eq(json_text(item), value))
+            is_listed = true;
     }
-    return !value || listed || any;
+    return is_listed || only_excludes;
+}
+
+static bool
+is_for_another_system(const struct json *entry, const char *cpu)
+{
+    if (!cpu || !json_get_bool(entry, "optional"))
+        return false;
+    return !list_allows(json_get(entry, "os"), "linux") || !list_allows(json_get(entry, "cpu"), cpu);
 }
 
 /* A registry's tarball lies at NAME/-/BASE-VERSION.tgz. That, not what the entry claims, is what gets fetched. */
 static void
-identify(struct arena *a, const char *resolved, struct package *package)
+identify_by_url(struct arena *a, const char *url, struct package *package)
 {
-    const char *path = url_decode(a, text_slice(a, resolved, strcspn(resolved, "?#"))), *mark = strstr(path, "/-/");
-    if (!mark || !text_ends(path, ".tgz"))
+    const char *path = url_decode(a, text_slice(a, url, strcspn(url, "?#")));
+    const char *mark = strstr(path, "/-/");
+    if (!mark || !text_ends(path, TARBALL_SUFFIX))
         return;
-    const char *folder = text_slice(a, path, (size_t)(mark - path)), *base = text_basename(folder);
-    const char *scope = text_basename(text_dirname(a, folder));
-    const char *version = text_after(text_after(text_basename(path), base), "-");
-    if (!version || strlen(version) < 4)
+
+    const char *directory = text_slice(a, path, (size_t)(mark - path));
+    const char *base = text_basename(directory);
+    const char *ending = text_after(text_after(text_basename(path), base), "-");
+    if (!text_ends(ending, TARBALL_SUFFIX))
         return;
-    package->name = *scope == '@' ? text_format(a, "%s/%s", scope, base) : base;
-    package->range = text_slice(a, version, strlen(version) - 4);
+    package->range = text_slice(a, ending, strlen(ending) - strlen(TARBALL_SUFFIX));
+
+    const char *scope = text_basename(text_dirname(a, directory));
+    package->name = base;
+    if (text_starts(scope, "@"))
+        package->name = text_format(a, "%s/%s", scope, base);
+}
+
+/* The version says what a registry's package or an alias is. For any other, "resolved" does. */
+static const char *
+specifier_of(const struct entry *entry)
+{
+    if (!entry->resolved || text_starts(entry->version, "npm:"))
+        return entry->version;
+    if (text_among(entry->resolved, "http://* https://*") && semver_valid(entry->version))
+        return entry->version;
+    return entry->resolved;
+}
+
+/* PACKAGE seems to be the registry's. It stays so only if it is one exact release. */
+static struct verdict
+settle_release(struct arena *a, const struct entry *entry, struct package *package)
+{
+    if (entry->resolved) {
+        package->source = entry->resolved;
+        identify_by_url(a, entry->resolved, package);
+    }
+    if (npm_ecosystem.name_valid(package->name) && semver_valid(package->range))
+        return ALLOW;
+
+    if (!entry->resolved)
+        return ecosystem_bad_name(a, &npm_ecosystem, package->typed,
+                                  "the lockfile anew with `npm install --package-lock-only`");
+    package->origin = ORIGIN_URL;
+    package->name = entry->name;
+    return ALLOW;
 }
 
 static struct verdict
-add_entry(struct arena *a, const char *folder, const struct json *entry, struct step *step)
+add_fetched(struct arena *a, const struct entry *entry, struct step *step)
 {
-    const char *version = text_or(json_get_text(entry, "version"), ""), *resolved = json_get_text(entry, "resolved");
-    const char *name = text_or(json_get_text(entry, "name"), folder);
-    if (json_get_bool(entry, "link") || (!*version && !resolved))
-        return ALLOW;
-    if (json_get_bool(entry, "inBundle") || json_get_bool(entry, "bundled")) {
-        PUSH(a, step->bundled, (struct package){ .name = name, .alias = folder, .range = version, .locked = true });
-        return ALLOW;
-    }
-
     struct package package;
-    bool fetched = resolved && text_among(resolved, "http://* https://*") && semver_valid(version);
-    struct verdict v =
-        npm_dependency(a, name, resolved && !fetched && !text_starts(version, "npm:") ? resolved : version, &package);
+    struct verdict v = npm_dependency(a, entry->name, specifier_of(entry), &package);
     if (verdict_stops(v))
         return v;
+    if (package.origin == ORIGIN_REGISTRY) {
+        v = settle_release(a, entry, &package);
+        if (verdict_stops(v))
+            return v;
+    }
+
     package.locked = true;
-    package.conditional = json_get_bool(entry, "optional");
-    package.hashes = text_split(a, json_get_text(entry, "integrity"), " ");
-    if (package.origin == ORIGIN_REGISTRY && resolved) {
-        package.source = resolved;
-        identify(a, resolved, &package);
-    }
-    if (package.origin == ORIGIN_REGISTRY &&
-        (!npm_ecosystem.name_valid(package.name) || !semver_valid(package.range))) {
-        if (!resolved)
-            return ecosystem_bad_name(a, &npm_ecosystem, package.typed,
-                                      "the lockfile anew with `npm install --package-lock-only`");
-        package.origin = ORIGIN_URL;
-        package.name = name;
-    }
-    package.alias = text_eq(package.name, folder) && package.origin == ORIGIN_REGISTRY ? NULL : folder;
+    package.conditional = json_get_bool(entry->json, "optional");
+    package.hashes = text_split(a, json_get_text(entry->json, "integrity"), " ");
+    package.alias = entry->directory;
+    if (package.origin == ORIGIN_REGISTRY && text_eq(package.name, entry->directory))
+        package.alias = NULL;
     PUSH(a, step->packages, package);
     return ALLOW;
 }
 
 static struct verdict
+add_entry(struct arena *a, const char *directory, const struct json *json, struct step *step)
+{
+    const struct entry entry = { .json = json,
+                                 .directory = directory,
+                                 .name = text_or(json_get_text(json, "name"), directory),
+                                 .version = text_or(json_get_text(json, "version"), ""),
+                                 .resolved = json_get_text(json, "resolved") };
+    if (json_get_bool(json, "link"))
+        return ALLOW;
+    if (!*entry.version && !entry.resolved)
+        return ALLOW;
+
+    if (json_get_bool(json, "inBundle") || json_get_bool(json, "bundled")) {
+        PUSH(a, step->bundled,
+             (struct package){ .name = entry.name, .alias = directory, .range = entry.version, .locked = true });
+        return ALLOW;
+    }
+    return add_fetched(a, &entry, step);
+}
+
+/* Version 1 nests its entries. */
+static struct verdict
 add_tree(struct arena *a, const struct json *dependencies, struct step *step)
 {
-    struct verdict v = ALLOW;
-    JSON_EACH (entry, json_is(dependencies, JSON_OBJECT) ? dependencies : NULL) {
-        v = verdict_stops(v) ? v : add_entry(a, entry->key, entry, step);
-        v = verdict_stops(v) ? v : add_tree(a, json_get(entry, "dependencies"), step);
+    if (!json_is(dependencies, JSON_OBJECT))
+        return ALLOW;
+    JSON_EACH (entry, dependencies) {
+        struct verdict v = add_entry(a, entry->key, entry, step);
+        if (verdict_stops(v))
+            return v;
+        v = add_tree(a, json_get(entry, "dependencies"), step);
+        if (verdict_stops(v))
+            return v;
     }
-    return v;
+    return ALLOW;
+}
+
+/* What follows the last node_modules/ in PATH. NULL for the project itself and its workspaces. */
+static const char *
+installed_name(const char *path)
+{
+    const char *name = NULL;
+    for (const char *found = strstr(path, MODULES); found; found = strstr(name, MODULES))
+        name = found + strlen(MODULES);
+    return name;
 }
 
 struct verdict
@@ -88,39 +172,14 @@ lockfile_npm(struct arena *a, const struct json *lock, const char *cpu, struct s
     const struct json *packages = json_get(lock, "packages");
     if (!json_is(packages, JSON_OBJECT))
         return add_tree(a, json_get(lock, "dependencies"), step);
+
     JSON_EACH (entry, packages) {
-        const char *folder = NULL;
-        for (const char *p = entry->key; (p = strstr(p, "node_modules/")); folder = p)
-            p += strlen("node_modules/");
-        bool elsewhere = cpu && json_get_bool(entry, "optional") &&
-                         !(suits(json_get(entry, "os"), "linux") && suits(json_get(entry, "cpu"), cpu));
-        struct verdict v = folder && !elsewhere ? add_entry(a, folder, entry, step) : ALLOW;
+        const char *directory = installed_name(entry->key);
+        if (!directory || is_for_another_system(entry, cpu))
+            continue;
+        struct verdict v = add_entry(a, directory, entry, step);
         if (verdict_stops(v))
             return v;
     }
     return ALLOW;
-}
-
-static void
-add_dependencies(struct arena *a, const struct json *list, struct step *step)
-{
-    JSON_EACH (entry, json_is(list, JSON_OBJECT) ? list : NULL) {
-        struct package package;
-        add_dependencies(a, entry, step); /* overrides nest */
-        if (!json_text(entry) ||
-            verdict_stops(npm_dependency(a, npm_ecosystem.name_valid(entry->key) ? entry->key : "override", entry->text,
-                                         &package)))
-            continue;
-        package.conditional = true;
-        if (package.origin != ORIGIN_REGISTRY || package.alias)
-            PUSH(a, step->packages, package);
-    }
-}
-
-void
-manifest_npm(struct arena *a, const struct json *manifest, struct step *step)
-{
-    JSON_EACH (list, manifest)
-        if (text_among(list->key, "dependencies devDependencies optionalDependencies peerDependencies overrides"))
-            add_dependencies(a, list, step);
 }

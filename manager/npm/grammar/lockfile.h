@@ -1,5 +1,7 @@
-/* What npm's manifests and lockfiles ask for. Each function takes a parsed document, and appends its packages and
- * indexes to a step. */
+/*
+ * What npm's manifests and lockfiles ask for. Each function takes a parsed document, and appends its packages to a
+ * step.
+ */
 #ifndef PKGWICKET_MANAGER_NPM_GRAMMAR_LOCKFILE_H
 #define PKGWICKET_MANAGER_NPM_GRAMMAR_LOCKFILE_H
 

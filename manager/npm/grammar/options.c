@@ -1,7 +1,6 @@
-/* npm's options, read as its parser reads them: any number of dashes, shorthands, abbreviations and "no-". */
+/* npm's options, and which of them may reach root. */
 #include "manager/npm/grammar/grammar.h"
-
-#include <strings.h>
+#include "manager/npm/grammar/parse.h"
 
 const struct option_row npm_options[] = {
     { OPTION_KEEP,
@@ -36,160 +35,55 @@ const struct option_row npm_options[] = {
     { 0 },
 };
 
-/* These take no word for their value that looks like an option. The others take any. */
-static const char plain_strings[] =
-    "call diff-dst-prefix diff-src-prefix editor git heading init-author-email init-author-name init-license init-type "
-    "init.author.email init.author.name init.license message pack-destination preid save-prefix scope searchexclude "
-    "searchopts shell tag tag-version-prefix user-agent viewer";
-
-/* Flags that take one of these words too, if it follows. */
-static const struct {
-    const char *options, *words;
-} flag_words[] = { { "color", "always" }, { "browser expect-results optional production workspaces yes", "null" } };
-
-/* "short=what it stands for", with ',' between words. */
-static const char shorthands[] =
-    "enjoy-by=before d=loglevel,info dd=loglevel,verbose ddd=loglevel,silly quiet=loglevel,warn q=loglevel,warn "
-    "s=loglevel,silent silent=loglevel,silent verbose=loglevel,verbose desc=description help=usage local=no-global "
-    "n=no-yes "
-    "no=no-yes porcelain=parseable readonly=read-only reg=registry iwr=include-workspace-root ws=workspaces a=all "
-    "c=call "
-    "f=force g=global L=location l=long m=message p=parseable C=prefix S=save B=save-bundle D=save-dev E=save-exact "
-    "O=save-optional P=save-prod ?=usage H=usage h=usage v=version w=workspace y=yes";
-
-/* Appends the words that NAME stands for. With PREFIX, NAME may be the start of exactly one shorthand. */
+/* Such as --@acme:registry, which no table can list. */
 static bool
-expand_one(struct arena *a, strv table, const char *name, bool prefix, strv *words)
+is_scope_registry(const char *name)
 {
-    const char *found = NULL;
-    EACH (entry, table) {
-        const char *rest = text_after(*entry, name);
-        if (!rest || (!prefix && *rest != '='))
-            continue;
-        if (found)
-            return false;
-        found = strchr(*entry, '=') + 1;
-    }
-    if (found)
-        strv_extend(a, words, text_split(a, text_format(a, "--%s", found), ","));
-    return found != NULL;
+    return text_starts(name, "@") && text_ends(name, ":registry");
 }
 
-static bool
-expand(struct arena *a, strv table, const char *name, strv *words)
-{
-    struct option_def def;
-    if (!*name || option_find(a, npm_options, name, &def))
-        return false;
-    if (expand_one(a, table, name, false, words))
-        return true;
-    const char *letter = name;
-    while (*letter && expand_one(a, table, text_slice(a, letter, 1), false, words))
-        letter++;
-    if (!*letter)
-        return true;
-    *words = (strv){ 0 };
-    return !option_find_abbreviated(a, npm_options, name, &def) && expand_one(a, table, name, true, words);
-}
-
-/* The words still to be read, last first, so that a shorthand's words can be put back cheaply. */
 static void
-put_back(struct arena *a, strv *stack, strv words)
+add_index(struct arena *a, struct step *step, const struct given *given)
 {
-    for (size_t i = words.n; i-- > 0;)
-        PUSH(a, *stack, words.v[i]);
+    const char *name = given->option.name;
+    struct index_use index = { .url = text_or(given->value, ""), .class = OPTION_INDEX };
+    if (is_scope_registry(name))
+        index.scope = text_slice(a, name, strcspn(name, ":"));
+    PUSH(a, step->indexes, index);
 }
 
+/* Would it have npm run a package's code? */
 static bool
-is_value(const char *name, const char *word)
+runs_code(const struct given *given)
 {
-    size_t dashes = strspn(word, "-");
-    if (dashes > 1 && !word[dashes])
-        return false;
-    return !text_among(name, plain_strings) || !dashes || dashes > 2 || !word[dashes];
+    if (given->option.class == OPTION_PACKAGE)
+        return true;
+    return text_eq(given->option.name, "ignore-scripts") && given->negated;
 }
 
+/* The canonical argv has its own --global, and cannot say "no-" of an option that takes a value. */
 static bool
-is_flag_word(const char *name, const char *word)
+is_needless(const struct given *given)
 {
-    for (size_t i = 0; i < COUNT(flag_words); i++)
-        if (text_among(name, flag_words[i].options) && text_among(word, flag_words[i].words))
-            return true;
-    return false;
+    if (text_eq(given->option.name, "global"))
+        return true;
+    return given->option.takes_value && !given->value;
 }
 
-/* With "no-" any option is a flag, but one of these still takes a word that does not look like short options. */
-static bool
-takes_any_word(const char *name, const char *word)
+struct verdict
+npm_review_options(struct arena *a, struct step *step)
 {
-    return text_among(name, "browser _auth allow-scripts ca cert cidr cpu diff key libc min-release-age-exclude name "
-                            "node-options noproxy orgs os otp package packages password replace-registry-host scopes "
-                            "script-shell token-description workspace") &&
-           word && *word && !(*word == '-' && word[1] && word[1] != '-');
-}
+    EACH (given, step->words.options) {
+        struct option_def *option = &given->option;
+        if (is_scope_registry(option->name))
+            *option = (struct option_def){ .name = option->name, .class = OPTION_INDEX, .takes_value = true };
 
-static struct given
-read_option(struct arena *a, const char *name, bool had_equals, strv *stack)
-{
-    struct given given = { 0 };
-    bool has_no = false;
-    for (; strncasecmp(name, "no-", 3) == 0; name += 3) {
-        given.negated = !given.negated;
-        has_no = true;
+        if (option->class == OPTION_INDEX)
+            add_index(a, step, given);
+        else if (step->elevated && runs_code(given))
+            option->class = OPTION_OWN;
+        else if (option->class == OPTION_KEEP && is_needless(given))
+            option->class = OPTION_DROP;
     }
-    if (!option_find(a, npm_options, name, &given.option) &&
-        !option_find_abbreviated(a, npm_options, name, &given.option))
-        given.option = (struct option_def){ .name = name, .takes_value = had_equals, .unknown = true };
-
-    const char *next = stack->n ? stack->v[stack->n - 1] : NULL;
-    if (given.option.takes_value && !has_no) {
-        given.value = next && is_value(given.option.name, next) ? stack->v[--stack->n] : "";
-    } else if (text_among(next, "true false")) {
-        given.negated ^= *stack->v[--stack->n] == 'f';
-    } else if (is_flag_word(given.option.name, next) || takes_any_word(given.option.name, next)) {
-        stack->n--;
-    }
-    return given;
-}
-
-void
-npm_words(struct arena *a, strv args, bool until_operand, struct words *words)
-{
-    strv table = text_split(a, shorthands, " "), stack = { 0 };
-    const char *typed = "";
-    size_t unread = args.n; /* how much of the stack is still as it was typed */
-    *words = (struct words){ .options_end = args.n };
-    put_back(a, &stack, args);
-    while (stack.n) {
-        const char *word = stack.v[--stack.n];
-        if (stack.n < unread) {
-            unread = stack.n;
-            typed = word;
-        }
-        bool dashes = text_only(word, "-") && word[1], operand = *word != '-' || !word[1];
-        if (operand)
-            PUSH(a, words->operands, word);
-        if (dashes || (operand && until_operand)) {
-            words->options_end = args.n - unread - 1;
-            while (stack.n)
-                PUSH(a, words->operands, stack.v[--stack.n]);
-        }
-        if (dashes || operand)
-            continue;
-
-        const char *equals = strchr(word, '='), *name = env_name(a, word + strspn(word, "-"));
-        strv longer = { 0 };
-        if (equals)
-            PUSH(a, stack, equals + 1);
-        if (until_operand && text_among(name, "p no-install"))
-            name = *name == 'p' ? "package" : "no-yes";
-        if (expand(a, table, name, &longer)) {
-            put_back(a, &stack, longer);
-            continue;
-        }
-        struct given given = read_option(a, name, equals != NULL, &stack);
-        given.typed = typed;
-        PUSH(a, words->options, given);
-        unread = stack.n < unread ? stack.n : unread;
-    }
+    return words_screen(a, &step->words, step->elevated, &step->kept);
 }

@@ -28,8 +28,12 @@ item_text(struct arena *a, const struct order_item *item)
     if (item->location)
         return item->location;
 
-    const char *text = *item->range ? text_format(a, "%s@%s", item->name, item->range) : item->name;
-    return item->alias ? text_format(a, "%s@npm:%s", item->alias, text) : text;
+    const char *text = item->name;
+    if (*item->range)
+        text = text_format(a, "%s@%s", text, item->range);
+    if (item->alias)
+        text = text_format(a, "%s@npm:%s", item->alias, text);
+    return text;
 }
 
 static bool
@@ -47,7 +51,9 @@ take_item(struct arena *a, const struct package *package, struct order_item *ite
     item->alias = package->alias;
     if (item->origin != ORIGIN_REGISTRY)
         return true;
-    if (!range_or_tag_valid(item->range) || (item->alias && !is_name(item->alias)))
+    if (!range_or_tag_valid(item->range))
+        return false;
+    if (item->alias && !is_name(item->alias))
         return false;
 
     /* Valid parts can still join into something else, such as the name of a file. */

@@ -11,7 +11,10 @@ extern const struct grammar pip_grammar;
 extern const struct option_row pip_options[];
 extern const struct order_grammar pip_order_grammar;
 
-/* Files one of pip's or uv's options under the step's indexes, files or packages, if it is of such a class. */
+/*
+ * Adds one of pip's or uv's options to the step's indexes, files or packages, if it is of such a class. WHERE is the
+ * file that has it, or NULL for the command line.
+ */
 struct verdict pip_take_option(struct arena *a, struct step *step, const struct given *given, const char *where);
 /* Does something in the step make root pointless, such as a project's directory? */
 bool pip_is_personal(const struct step *step);

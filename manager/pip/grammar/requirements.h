@@ -12,7 +12,9 @@ struct requirements {
     void *context;
     strv env;
 
-    size_t files, bytes;
+    /* What has been read so far. */
+    size_t files;
+    size_t bytes;
 };
 
 /* Adds the packages, indexes and options in the file at PATH, and in those that it includes, to STEP. */
