@@ -9,11 +9,14 @@
 #include "lib/policy/verdict.h"
 #include "shim/apt.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 struct answer {
     struct arena arena;
-    struct json *all, *unknown, *changes;
+    struct json *all;
+    struct json *unknown;
+    struct json *changes;
 };
 
 static void
@@ -57,14 +60,30 @@ on_failure(void *context, const char *message)
 static strv
 distribution_origins(struct arena *a)
 {
-    strv files = file_glob(a, "/etc/dpkg/origins/*"), origins = strv_of(a, NULL);
+    strv origins = strv_of(a, NULL);
+    strv files = file_glob(a, "/etc/dpkg/origins/*");
     EACH (file, files) {
         strv lines = text_lines(a, file_text(a, *file));
-        EACH (line, lines)
-            if (text_starts(*line, "Vendor:"))
-                strv_add_once(a, &origins, text_trim(a, *line + strlen("Vendor:")));
+        EACH (line, lines) {
+            const char *vendor = text_after(*line, "Vendor:");
+            if (vendor)
+                strv_add_once(a, &origins, text_trim(a, vendor));
+        }
     }
     return origins;
+}
+
+/* A failure is part of the answer, so nothing is returned. */
+static void
+ask(struct answer *answer, const char *verb, strv settings, const char *const *names)
+{
+    const struct apt_listener listener = { on_unknown, on_change, on_failure, answer };
+    if (!apt_start(settings.v, distribution_origins(&answer->arena).v, &listener))
+        return;
+    if (text_eq(verb, "describe"))
+        apt_describe(names, &listener);
+    else
+        apt_plan(verb, names, &listener);
 }
 
 int
@@ -73,21 +92,23 @@ main(int argc, char **argv)
     static struct answer answer;
     struct arena *a = &answer.arena;
     program_start();
+
     strv settings = strv_of(a, NULL);
     int at = 2;
-    while (at < argc && !text_eq(argv[at], "--"))
-        PUSH(a, settings, argv[at++]);
+    for (; at < argc && !text_eq(argv[at], "--"); at++)
+        PUSH(a, settings, argv[at]);
     if (at >= argc)
         return EXIT_USAGE;
-
     const char *const *names = (const char *const *)argv + at + 1;
-    const struct apt_listener listener = { on_unknown, on_change, on_failure, &answer };
+
     answer.all = json_object(a);
     answer.unknown = json_array(a);
     answer.changes = json_array(a);
-    if (apt_start(settings.v, distribution_origins(a).v, &listener))
-        (void)(text_eq(argv[1], "describe") ? apt_describe(names, &listener) : apt_plan(argv[1], names, &listener));
+    ask(&answer, argv[1], settings, names);
     json_put(a, answer.all, "unknown", answer.unknown);
     json_put(a, answer.all, "changes", answer.changes);
-    return !fd_puts(STDOUT_FILENO, json_render(a, answer.all));
+
+    if (!fd_puts(STDOUT_FILENO, json_render(a, answer.all)))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* pkgwicket-toml: TOML on standard input, JSON on standard output. Debian has no TOML library for C. */
 #include <toml++/toml.h>
 
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 #include <sstream>
@@ -13,11 +14,15 @@ main()
         std::ostringstream text;
         text << std::cin.rdbuf();
         const toml::table document = toml::parse(text.str());
-        return !(std::cout << toml::json_formatter(document, toml::format_flags::quote_dates_and_times |
-                                                                 toml::format_flags::quote_infinities_and_nans)
-                           << std::flush);
+
+        /* JSON has no dates, infinities or NaNs. */
+        const auto flags = toml::format_flags::quote_dates_and_times | toml::format_flags::quote_infinities_and_nans;
+        std::cout << toml::json_formatter(document, flags) << std::flush;
+        if (!std::cout)
+            return EXIT_FAILURE;
+        return EXIT_SUCCESS;
     } catch (const std::exception &e) {
         std::cout << e.what();
-        return 1;
+        return EXIT_FAILURE;
     }
 }
