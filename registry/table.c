@@ -1,6 +1,8 @@
-/* Every ecosystem. The order is that of messages and of exported policy. */
+/* Every ecosystem. The order is that of messages, of exported policy and of the defaults in the policy's hash. */
+#include "lib/threat/range_type.h"
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
+#include "registry/npm/semver.h"
 #include "registry/pypi/names.h"
 
 const struct ecosystem *const ecosystem_table[] = {
@@ -11,3 +13,8 @@ const struct ecosystem *const ecosystem_table[] = {
 };
 
 _Static_assert(COUNT(ecosystem_table) - 1 <= ECOSYSTEM_MAX_COUNT, "raise ECOSYSTEM_MAX_COUNT");
+
+const struct range_type range_type_table[] = {
+    { "SEMVER", 'S', semver_valid, semver_compare },
+    { 0 },
+};

@@ -43,23 +43,58 @@ key_for(struct parser *p, const config_setting_t *s, const struct conf_key *keys
     return NULL;
 }
 
+/* NULL unless S is a string. */
+static const char *
+text_of(struct parser *p, const config_setting_t *s)
+{
+    if (config_setting_type(s) != CONFIG_TYPE_STRING)
+        return NULL;
+    return text_copy(p->arena, config_setting_get_string(s));
+}
+
+/* NULL unless S is a duration. Zero needs neither a unit nor quotes. */
+static const char *
+duration_of(struct parser *p, const config_setting_t *s)
+{
+    if (config_setting_type(s) == CONFIG_TYPE_INT && config_setting_get_int(s) == 0)
+        return "0";
+    const char *text = text_of(p, s);
+    time_t seconds;
+    if (!duration_parse(text, &seconds))
+        return NULL;
+    return text;
+}
+
 static bool
 read_scalar(struct parser *p, const config_setting_t *s, const struct conf_key *key, struct json *into)
 {
-    int type = config_setting_type(s);
-    const char *text = type == CONFIG_TYPE_STRING ? text_copy(p->arena, config_setting_get_string(s)) : NULL;
-    time_t seconds;
-    if (key->type == CONF_DURATION && type == CONFIG_TYPE_INT && config_setting_get_int(s) == 0)
-        text = "0";
-    if (key->type == CONF_BOOL && type == CONFIG_TYPE_BOOL)
+    const char *text = NULL;
+    switch (key->type) {
+    case CONF_BOOL:
+        if (config_setting_type(s) != CONFIG_TYPE_BOOL)
+            return wrong_type(p, s, key);
         json_put_bool(p->arena, into, key->name, config_setting_get_bool(s));
-    else if (key->type == CONF_NUMBER && type == CONFIG_TYPE_INT)
+        return true;
+    case CONF_NUMBER:
+        if (config_setting_type(s) != CONFIG_TYPE_INT)
+            return wrong_type(p, s, key);
         json_put_number(p->arena, into, key->name, config_setting_get_int(s));
-    else if (key->type == CONF_DURATION ? duration_parse(text, &seconds)
-                                        : text && (key->type == CONF_TEXT || key->type == CONF_TEXTS))
-        json_put_text(p->arena, into, key->name, text);
-    else
+        return true;
+    case CONF_DURATION:
+        text = duration_of(p, s);
+        break;
+    case CONF_TEXT:
+    case CONF_TEXTS:
+        text = text_of(p, s);
+        break;
+    case CONF_GROUP:
+    case CONF_GROUPS:
+        break;
+    }
+
+    if (!text)
         return wrong_type(p, s, key);
+    json_put_text(p->arena, into, key->name, text);
     return true;
 }
 
@@ -72,7 +107,9 @@ read_record(struct parser *p, const config_setting_t *s, const struct conf_key *
     for (int i = 0; i < config_setting_length(s); i++) {
         const config_setting_t *member = config_setting_get_elem(s, (unsigned)i);
         const struct conf_key *member_key = key_for(p, member, key->members);
-        if (!member_key || !read_scalar(p, member, member_key, record))
+        if (!member_key)
+            return false;
+        if (!read_scalar(p, member, member_key, record))
             return false;
     }
     json_put(p->arena, into, key->name, record);
@@ -80,15 +117,63 @@ read_record(struct parser *p, const config_setting_t *s, const struct conf_key *
 }
 
 static bool
+is_list(const struct conf_key *key)
+{
+    return key->type == CONF_TEXTS || key->type == CONF_GROUPS;
+}
+
+static bool
+read_value(struct parser *p, const config_setting_t *s, const struct conf_key *key, struct json *into)
+{
+    if (key->type == CONF_GROUPS)
+        return read_record(p, s, key, into);
+    return read_scalar(p, s, key, into);
+}
+
+static bool
 add_setting(struct parser *p, const config_setting_t *s, const struct conf_key *key, const char *path)
 {
     struct json *holder = json_object(p->arena);
-    if (!(key->type == CONF_GROUPS ? read_record : read_scalar)(p, s, key, holder))
+    if (!read_value(p, s, key, holder))
         return false;
-    PUSH(p->arena, *p->settings,
-         (struct conf_setting){ path, holder->first, key->type == CONF_TEXTS || key->type == CONF_GROUPS, p->file,
-                                (int)config_setting_source_line(s) });
+
+    struct conf_setting setting = {
+        .key = path,
+        .value = holder->first,
+        .element = is_list(key),
+        .file = p->file,
+        .line = (int)config_setting_source_line(s),
+        .context = key->context,
+    };
+    PUSH(p->arena, *p->settings, setting);
     return true;
+}
+
+static bool
+add_elements(struct parser *p, const config_setting_t *list, const struct conf_key *key, const char *path)
+{
+    if (!config_setting_is_list(list) && !config_setting_is_array(list))
+        return wrong_type(p, list, key);
+    for (int i = 0; i < config_setting_length(list); i++)
+        if (!add_setting(p, config_setting_get_elem(list, (unsigned)i), key, path))
+            return false;
+    return true;
+}
+
+static bool read_group(struct parser *p, const config_setting_t *group, const struct conf_key *keys,
+                       const char *prefix);
+
+static bool
+read_member(struct parser *p, const config_setting_t *s, const struct conf_key *key, const char *path)
+{
+    if (is_list(key))
+        return add_elements(p, s, key, path);
+    if (key->type != CONF_GROUP)
+        return add_setting(p, s, key, path);
+
+    if (!config_setting_is_group(s))
+        return wrong_type(p, s, key);
+    return read_group(p, s, key->members, text_format(p->arena, "%s.", path));
 }
 
 static bool
@@ -99,19 +184,7 @@ read_group(struct parser *p, const config_setting_t *group, const struct conf_ke
         const struct conf_key *key = key_for(p, s, keys);
         if (!key)
             return false;
-        const char *path = text_format(p->arena, "%s%s", prefix, key->name);
-        bool ok;
-        if (key->type == CONF_GROUP) {
-            ok = config_setting_is_group(s) ? read_group(p, s, key->members, text_format(p->arena, "%s.", path))
-                                            : wrong_type(p, s, key);
-        } else if (key->type == CONF_TEXTS || key->type == CONF_GROUPS) {
-            ok = config_setting_is_list(s) || config_setting_is_array(s) || wrong_type(p, s, key);
-            for (int k = 0; ok && k < config_setting_length(s); k++)
-                ok = add_setting(p, config_setting_get_elem(s, (unsigned)k), key, path);
-        } else {
-            ok = add_setting(p, s, key, path);
-        }
-        if (!ok)
+        if (!read_member(p, s, key, text_format(p->arena, "%s%s", prefix, key->name)))
             return false;
     }
     return true;
@@ -145,6 +218,7 @@ conf_parse(struct arena *a, const char *file, const char *text, const struct con
     if (!parsed)
         return FAIL(error, "%s:%d: %s", file, config_error_line(config),
                     text_or(config_error_text(config), "unreadable"));
+
     struct parser p = { a, text_copy(a, file), settings, error };
     return read_group(&p, config_root_setting(config), keys, "");
 }
@@ -152,5 +226,7 @@ conf_parse(struct arena *a, const char *file, const char *text, const struct con
 const char *
 conf_quote(struct arena *a, const char *s)
 {
-    return text_format(a, "\"%s\"", text_printable(a, text_replace(a, text_replace(a, s, "\\", "\\\\"), "\"", "\\\"")));
+    s = text_replace(a, s, "\\", "\\\\");
+    s = text_replace(a, s, "\"", "\\\"");
+    return text_format(a, "\"%s\"", text_printable(a, s));
 }

@@ -10,6 +10,7 @@ struct conf_key {
     const char *name;
     enum conf_type type;
     const struct conf_key *members; /* of a group, up to a NULL name */
+    const void *context;            /* the caller's own; it comes back with each setting of this key */
 };
 
 /* A setting, or one element of a list. The members of a CONF_GROUP are settings of their own, as "pip.allow". */
@@ -19,6 +20,7 @@ struct conf_setting {
     bool element;
     const char *file;
     int line;
+    const void *context; /* its key's */
 };
 
 typedef VEC(struct conf_setting) conf_settings;

@@ -4,25 +4,38 @@
 #include "lib/base/json_read.h"
 #include "lib/policy/policy.h"
 
+static bool
+read_decision(struct arena *a, const struct json *item, struct decision *d)
+{
+    const char *until = json_get_text(item, "until");
+    *d = (struct decision){
+        .id = json_get_text(item, "id"),
+        .approved = text_eq(json_get_text(item, "decision"), "approved"),
+        .subject = subject_from_json(item),
+        .pin = json_get_text(item, "pin"),
+        .files = json_get_strings(a, item, "files"),
+        .by = text_or(json_get_text(item, "by"), "root"),
+        .why = json_get_text(item, "why"),
+        .time = date_parse(json_get_text(item, "time")),
+        .until = date_parse(until),
+    };
+
+    /* An end that cannot be read must not turn into "for ever". */
+    if (until && !d->until)
+        return false;
+    return d->id && subject_valid(&d->subject);
+}
+
 bool
 decisions_parse(struct arena *a, const char *text, decisionv *decisions, struct error *error)
 {
     const struct json *root = json_parse(a, text);
     if (json_get_number(root, "version") != DECISIONS_VERSION || !json_is(json_get(root, "decisions"), JSON_ARRAY))
         return FAIL(error, "it is not a list of decisions in format %d", DECISIONS_VERSION);
+
     JSON_EACH (item, json_get(root, "decisions")) {
-        struct decision d = {
-            .id = json_get_text(item, "id"),
-            .approved = text_eq(json_get_text(item, "decision"), "approved"),
-            .subject = subject_from_json(item),
-            .pin = json_get_text(item, "pin"),
-            .files = json_get_strings(a, item, "files"),
-            .by = text_or(json_get_text(item, "by"), "root"),
-            .why = json_get_text(item, "why"),
-            .time = date_parse(json_get_text(item, "time")),
-            .until = date_parse(json_get_text(item, "until")),
-        };
-        if (!d.id || !subject_valid(&d.subject) || (!d.until && json_get_text(item, "until")))
+        struct decision d;
+        if (!read_decision(a, item, &d))
             return FAIL(error, "its decision number %zu is damaged", decisions->n + 1);
         PUSH(a, *decisions, d);
     }
@@ -86,16 +99,21 @@ decision_covers(const struct decision *d, const char *file, time_t published)
 {
     if (!d->approved)
         return true;
-    return d->files.n ? strv_has(d->files, file) : published <= d->time;
+    if (d->files.n)
+        return strv_has(d->files, file);
+    return published <= d->time;
 }
 
 struct verdict
 decision_refusal(struct arena *a, const struct decision *d)
 {
-    struct verdict v =
-        verdict_stop(a, REASON_DENIED, "Do without it; asking again changes nothing.", "%s rejected %s %s on %s%s%s.",
-                     d->by, ecosystem_name(d->subject.ecosystem), subject_words(a, &d->subject), date_day(a, d->time),
-                     d->why ? ": " : "", text_or(d->why, ""));
+    const char *why = "";
+    if (d->why)
+        why = text_format(a, ": %s", d->why);
+
+    struct verdict v = verdict_stop(a, REASON_DENIED, "Do without it; asking again changes nothing.",
+                                    "%s rejected %s %s on %s%s.", d->by, ecosystem_name(d->subject.ecosystem),
+                                    subject_words(a, &d->subject), date_day(a, d->time), why);
     v.subject = d->subject;
     return v;
 }
@@ -106,8 +124,9 @@ export_entry(struct arena *a, const struct decision *d)
     const struct subject *s = &d->subject;
     if (subject_is_release(s))
         return conf_quote(a, pattern_exact(a, s->name, s->version));
-    return text_format(a, "{ source = %s;%s }", conf_quote(a, s->source),
-                       d->pin ? text_format(a, " pin = %s;", conf_quote(a, d->pin)) : "");
+    if (d->pin)
+        return text_format(a, "{ source = %s; pin = %s; }", conf_quote(a, s->source), conf_quote(a, d->pin));
+    return text_format(a, "{ source = %s; }", conf_quote(a, s->source));
 }
 
 static const struct {
@@ -120,14 +139,23 @@ static const struct {
     { SUBJECT_NONE, "foreign = (", ")" },
 };
 
+static enum subject_kind
+list_for(const struct subject *subject)
+{
+    if (subject_is_release(subject))
+        return subject->kind;
+    return SUBJECT_NONE;
+}
+
 static strv
 export_entries(struct arena *a, decisionv decisions, const struct ecosystem *ecosystem, enum subject_kind list,
                time_t now)
 {
     strv entries = { 0 };
     EACH (d, decisions) {
-        enum subject_kind kind = subject_is_release(&d->subject) ? d->subject.kind : SUBJECT_NONE;
-        if (d->approved && d->subject.ecosystem == ecosystem && kind == list && in_force(d, now))
+        if (!d->approved || !in_force(d, now))
+            continue;
+        if (d->subject.ecosystem == ecosystem && list_for(&d->subject) == list)
             PUSH(a, entries, export_entry(a, d));
     }
     return entries;

@@ -16,7 +16,9 @@ ecosystem_index(const struct ecosystem *ecosystem)
 const struct ecosystem *
 ecosystem_after(const struct ecosystem *previous, bool only_served)
 {
-    size_t i = previous ? ecosystem_index(previous) + 1 : 0;
+    size_t i = 0;
+    if (previous)
+        i = ecosystem_index(previous) + 1;
     while (only_served && ecosystem_table[i] && !ecosystem_table[i]->served)
         i++;
     return ecosystem_table[i];

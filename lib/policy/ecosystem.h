@@ -11,20 +11,29 @@ enum { ECOSYSTEM_MAX_NAME = 214, ECOSYSTEM_MAX_VERSION = 256, ECOSYSTEM_MAX_COUN
 
 struct git_source;
 struct package;
+struct section_schema;
 struct verdict;
+
+/* A package that programs import under another name than its own. Both are in normal form. */
+struct import_name {
+    const char *module, *package;
+};
 
 struct ecosystem {
     const char *name;    /* in the policy, the log and messages */
     const char *article; /* "a" or "an", before that name */
     bool served;         /* the service has an index for it. If not, its manager chooses versions by itself */
+    const struct section_schema *schema; /* its keys and defaults: see lib/policy/key.h */
 
     bool (*name_valid)(const char *name);
     /* The form in which the registry compares names. */
     const char *(*name_normal)(struct arena *a, const char *name);
+    bool case_sensitive; /* names that differ in letter case alone are different packages */
     bool (*version_valid)(const char *version);
     /* Reads one specifier, such as a name with a range. */
     struct verdict (*read_spec)(struct arena *a, const char *text, struct package *package);
-    const char *pin; /* what joins a name to an exact version */
+    const char *pin;            /* what joins a name to an exact version */
+    bool bare_version_is_exact; /* the range "1.2.3", without '=', asks for that version and no other */
 
     /* The name for root's copy of an approved file. NAME is untrusted; the result is one plain path component. */
     const char *(*copy_name)(struct arena *a, const char *name);
@@ -43,8 +52,12 @@ struct ecosystem {
     bool (*fits)(const char *version, const char *range);
     const char *osv_name; /* in advisories, in lower case */
     char advisory_mark;   /* stands for it in the malware index, so it must never change */
-    const char *const *prefixes, *const
-                                     *suffixes; /* what typosquatters add to a name; the longest first, up to a NULL */
+
+    /* For lookalikes. Each may be NULL. */
+    const char *const *prefixes; /* what typosquatters add to a name: the longest first, up to a NULL */
+    const char *const *suffixes;
+    const char *describing_scope;           /* its packages describe those of the same name outside it */
+    const struct import_name *import_names; /* the common mix-ups, up to a NULL module */
 };
 
 /* registry/table.c has this. It ends with NULL. */
@@ -78,8 +91,8 @@ enum origin { ORIGIN_REGISTRY, ORIGIN_FOLDER, ORIGIN_FILE, ORIGIN_URL, ORIGIN_GI
 struct package {
     const char *typed;
     const char *name;            /* in normal form; NULL where only a source was given */
-    const char *range;           /* versions or an npm tag; "" for any */
-    const char *alias;           /* the folder name that npm installs it under, if that differs */
+    const char *range;           /* versions or a tag; "" for any */
+    const char *alias;           /* the directory name that npm installs it under, if that differs */
     const char *spelling;        /* pip's name, as it was written; or NULL */
     const char *architecture;    /* apt's, or NULL */
     const char *extras, *marker; /* pip's, as they were written; or NULL */

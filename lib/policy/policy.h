@@ -1,4 +1,4 @@
-/* The operator's policy: its keys, their defaults, and how files add up. docs/policy.md is its manual. */
+/* The operator's policy: how files add up, and what they say. docs/policy.md is its manual; key.h has its keys. */
 #ifndef PKGWICKET_LIB_POLICY_POLICY_H
 #define PKGWICKET_LIB_POLICY_POLICY_H
 
@@ -12,7 +12,7 @@ enum { POLICY_VERSION = 1 };
 /* A registry that the gate may talk to. */
 struct registry {
     const char *url;   /* as url_base() writes it */
-    const char *scope; /* npm: the scope that it serves, with its '@' */
+    const char *scope; /* the only names that it serves, such as "@acme"; or NULL */
     time_t min_name_age, min_release_age;
 };
 
@@ -23,14 +23,17 @@ struct foreign {
 
 typedef VEC(struct foreign) foreignv;
 
+/* A field keeps its zero value in an ecosystem that has no key for it. */
 struct policy_section {
-    bool enabled, break_system_packages;
-    bool sandbox_builds;      /* what `build` does not list is built in the sandbox, and not held */
+    bool enabled;
     struct registry upstream; /* its url is NULL until setup has found one */
     const char *dates;
     VEC(struct registry) sources;
-    struct patterns allow, deny, only, scripts, build, unsafe_files, protected;
     foreignv foreign;
+    struct patterns allow, deny, only;
+    struct patterns scripts, build, unsafe_files, protected;
+    bool sandbox_builds; /* what `build` does not list is built in the sandbox, and not held */
+    bool break_system_packages;
 };
 
 struct policy {
@@ -54,12 +57,12 @@ MUST_USE bool policy_parse(struct arena *a, const struct policy_file *files, siz
 
 /* What the policy says of one ecosystem. For NULL, a section that is turned off. */
 const struct policy_section *policy_section(const struct policy *policy, const struct ecosystem *ecosystem);
-/* The upstream or source with this address, or NULL. */
+/* The upstream or source with this URL, or NULL. */
 const struct registry *policy_registry(const struct policy *policy, const struct ecosystem *ecosystem, const char *url);
 /* Where NAME is looked up unless a command names a source. NULL if no upstream is known. */
 const struct registry *policy_registry_for(const struct policy *policy, const struct ecosystem *ecosystem,
                                            const char *name);
-/* A source's name in the gate's own addresses. */
+/* A source's name in the gate's own URLs. */
 const char *registry_id(struct arena *a, const struct registry *registry);
 /* The setting that denies NAME, or NULL. With a NULL version: only if it is denied in every version. */
 const char *policy_denies(const struct policy *policy, const struct ecosystem *ecosystem, const char *name,

@@ -14,7 +14,9 @@ void
 record_step(struct arena *a, struct record *record, const struct step *step)
 {
     record->ecosystem = step->ecosystem;
-    record->elevated |= step->elevated;
+    if (step->elevated)
+        record->elevated = true;
+
     EACH (package, step->packages) {
         if (!package->name || package->locked)
             continue;
@@ -51,9 +53,11 @@ installed_from_json(struct arena *a, const struct json *array)
 struct json *
 record_to_json(struct arena *a, const struct record *r)
 {
-    struct json *object = json_object(a), *run = json_array(a);
+    struct json *run = json_array(a);
     EACH (argv, r->run)
         json_put(a, run, NULL, json_strings(a, *argv));
+
+    struct json *object = json_object(a);
     json_put_text(a, object, "door", r->door);
     json_put(a, object, "typed", json_strings(a, r->typed));
     json_put(a, object, "run", run);
@@ -74,15 +78,32 @@ record_to_json(struct arena *a, const struct record *r)
     return object;
 }
 
+static bool
+is_secret_name(const char *name)
+{
+    static const char *const endings[] = { "token", "password", "secret", "_auth", "_key" };
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (text_ends(name, endings[i]))
+            return true;
+    return text_eq(name, "--otp");
+}
+
 /* Does the word's name, as in TOKEN=... or --password ..., say that its value is secret? */
 static bool
 names_secret(struct arena *a, const char *word)
 {
+    bool is_option_or_assignment = *word == '-' || strchr(word, '=');
+    if (!is_option_or_assignment)
+        return false;
+
+    /* A path or a sentence is no name, but npm puts a registry's URL before one: "//host/:_authToken". */
     const char *name = text_lower(a, env_name(a, word));
-    bool plain = !strpbrk(name, " /") || strstr(name, "/:_"); /* npm puts a registry's address before the name */
-    return (*word == '-' || strchr(word, '=')) && plain && !text_starts(word + strlen(name), "==") &&
-           (text_ends(name, "token") || text_ends(name, "password") || text_ends(name, "secret") ||
-            text_ends(name, "_auth") || text_ends(name, "_key") || text_eq(name, "--otp"));
+    if (strpbrk(name, " /") && !strstr(name, "/:_"))
+        return false;
+    /* "token==1.0" asks for a package. */
+    if (text_starts(word + strlen(name), "=="))
+        return false;
+    return is_secret_name(name);
 }
 
 /* What a field may still take. */
@@ -141,9 +162,15 @@ scrubbed(struct arena *a, const struct json *value, struct room *room)
 
     bool secret = false;
     JSON_EACH (member, value) {
-        const struct json *kept = scrubbed(a, secret ? json_string(a, "***") : member, room);
+        const struct json *shown = member;
+        if (secret)
+            shown = json_string(a, "***");
+
+        const struct json *kept = scrubbed(a, shown, room);
+        if (!kept && json_is(value, JSON_ARRAY))
+            return copy;
         if (!kept)
-            return json_is(value, JSON_ARRAY) ? copy : NULL;
+            return NULL;
         json_put(a, copy, member->key, kept);
         secret = announces_secret(a, member);
     }

@@ -12,7 +12,7 @@ struct installed {
 
 typedef VEC(struct installed) installedv;
 
-/* What the door that took a request knows about it. */
+/* What the entry point that took a request knows about it. */
 struct record {
     const char *door;
     strv typed;

@@ -2,8 +2,10 @@
 
 #include "lib/base/date.h"
 #include "lib/base/url.h"
-#include "registry/apt/names.h"
-#include "registry/npm/names.h"
+
+#include <sys/param.h>
+
+enum { COMMIT_DIGITS = 40 };
 
 static struct subject
 subject_of(const struct facts *f)
@@ -18,7 +20,9 @@ subject_of(const struct facts *f)
 static time_t
 judged_on(const struct policy *policy, const struct facts *f)
 {
-    return policy->as_of && policy->as_of < f->now ? policy->as_of : f->now;
+    if (policy->as_of && policy->as_of < f->now)
+        return policy->as_of;
+    return f->now;
 }
 
 /* A name's age decides before a release's: an invented name is suspect in every version. */
@@ -27,13 +31,18 @@ age_reason(const struct policy *policy, const struct facts *f)
 {
     const struct registry *r = f->registry;
     time_t now = judged_on(policy, f);
-    if ((r->min_release_age && !f->published) || (r->min_name_age && !f->name_created))
+    if (r->min_release_age && !f->published)
+        return REASON_UNDATED;
+    if (r->min_name_age && !f->name_created)
         return REASON_UNDATED;
     if (r->min_name_age && now - f->name_created < r->min_name_age)
         return REASON_NAME_TOO_NEW;
     if (f->resembles)
         return REASON_LOOKALIKE;
-    if ((r->min_release_age || policy->as_of) && now - f->published < r->min_release_age)
+
+    /* With as_of, a release that came later is too new even where no age is asked. */
+    bool date_matters = r->min_release_age || policy->as_of;
+    if (date_matters && now - f->published < r->min_release_age)
         return REASON_RELEASE_TOO_NEW;
     return VERDICT_ALLOW;
 }
@@ -45,73 +54,161 @@ decision_on(decisionv decisions, const struct facts *f, enum subject_kind kind, 
     subject.kind = kind;
     subject.source = source;
     const struct decision *decision = decisions_find(decisions, &subject, f->now);
-    return decision && decision_covers(decision, f->file, f->published) ? decision : NULL;
+    if (!decision || !decision_covers(decision, f->file, f->published))
+        return NULL;
+    return decision;
+}
+
+static bool
+is_denied(const struct policy *policy, const struct decision *decision, const struct facts *f)
+{
+    if (decision && !decision->approved)
+        return true;
+    if (f->never_denied)
+        return false;
+    return policy_denies(policy, f->ecosystem, f->name, f->version) != NULL;
+}
+
+static bool
+is_excepted(const struct policy *policy, const struct decision *approval, const struct facts *f)
+{
+    if (approval || f->companion)
+        return true;
+    return patterns_match(&policy_section(policy, f->ecosystem)->allow, f->name, f->version, false);
 }
 
 struct standing
 release_judge(const struct policy *policy, decisionv decisions, const struct facts *f)
 {
-    struct standing s = { .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW };
-    const struct decision *decision = decision_on(decisions, f, SUBJECT_RELEASE, NULL);
-    enum reason age = age_reason(policy, f);
     if (f->advisory)
-        s.reason = REASON_MALICIOUS;
-    else if ((!f->never_denied && policy_denies(policy, f->ecosystem, f->name, f->version)) ||
-             (decision && !decision->approved))
-        s.reason = REASON_DENIED;
-    else if (age == VERDICT_ALLOW)
-        return s;
-    else if (decision || f->companion ||
-             patterns_match(&policy_section(policy, f->ecosystem)->allow, f->name, f->version, false))
-        s.excepted = true;
-    else if (policy->observe)
-        s.observed = age;
-    else
-        s.reason = age;
-    return s;
+        return (struct standing){ .reason = REASON_MALICIOUS, .observed = VERDICT_ALLOW };
+    const struct decision *decision = decision_on(decisions, f, SUBJECT_RELEASE, NULL);
+    if (is_denied(policy, decision, f))
+        return (struct standing){ .reason = REASON_DENIED, .observed = VERDICT_ALLOW };
+
+    enum reason age = age_reason(policy, f);
+    if (age == VERDICT_ALLOW)
+        return (struct standing){ .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW };
+    if (is_excepted(policy, decision, f))
+        return (struct standing){ .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW, .excepted = true };
+    if (policy->observe)
+        return (struct standing){ .reason = VERDICT_ALLOW, .observed = age };
+    return (struct standing){ .reason = age, .observed = VERDICT_ALLOW };
+}
+
+static const char *
+release_words(struct arena *a, const struct facts *f)
+{
+    return text_format(a, "%s package \"%s\" %s", ecosystem_name(f->ecosystem), f->name, f->version);
+}
+
+static const char *
+did_you_mean(struct arena *a, const struct facts *f)
+{
+    if (!f->resembles)
+        return "Check the spelling.";
+    return text_format(a, "Did you mean \"%s\"?", f->resembles);
 }
 
 static struct verdict
-undated(struct arena *a, const struct facts *f, const char *what)
+undated(struct arena *a, const struct facts *f)
 {
-    const char *name = ecosystem_name(f->ecosystem);
-    return verdict_stop(a, REASON_UNDATED,
-                        text_format(a,
-                                    "The operator can exempt that registry with: %s = { sources = ( { url = %s; "
-                                    "min_name_age = \"0\"; min_release_age = \"0\"; } ); };",
-                                    name, conf_quote(a, f->registry->url)),
-                        "%s gives no date for %s, so its age cannot be judged.", f->registry->url, what);
+    const char *next = text_format(a,
+                                   "The operator can exempt that registry with: %s = { sources = ( { url = %s; "
+                                   "min_name_age = \"0\"; min_release_age = \"0\"; } ); };",
+                                   ecosystem_name(f->ecosystem), conf_quote(a, f->registry->url));
+    return verdict_stop(a, REASON_UNDATED, next, "%s gives no date for %s, so its age cannot be judged.",
+                        f->registry->url, release_words(a, f));
+}
+
+static const char *
+when_it_clears(struct arena *a, const struct policy *policy, time_t clears)
+{
+    if (policy->as_of)
+        return text_format(a, "Ages are judged as of %s (as_of).", date_day(a, policy->as_of));
+    return text_format(a, "It clears on %s.", date_day(a, clears));
+}
+
+/* With as_of the clock stands still, so nothing clears. */
+static struct subject
+subject_held_until(const struct policy *policy, const struct facts *f, time_t clears)
+{
+    struct subject subject = subject_of(f);
+    if (!policy->as_of)
+        subject.clears = clears;
+    return subject;
 }
 
 static struct verdict
-too_new(struct arena *a, const struct policy *policy, const struct facts *f, enum reason reason, const char *passing)
+name_too_new(struct arena *a, const struct policy *policy, const struct facts *f)
 {
-    const struct ecosystem *info = f->ecosystem;
     const struct registry *r = f->registry;
-    time_t now = judged_on(policy, f), name_clears = f->name_created + r->min_name_age,
-           clears = f->published + r->min_release_age;
-    if (reason == REASON_NAME_TOO_NEW && name_clears > clears)
-        clears = name_clears;
-    const char *end = policy->as_of ? text_format(a, "Ages are judged as of %s (as_of).", date_day(a, policy->as_of))
-                                    : text_format(a, "It clears on %s.", date_day(a, clears));
-    struct verdict v;
-    if (reason == REASON_NAME_TOO_NEW)
-        v = verdict_stop(
-            a, reason, f->resembles ? text_format(a, "Did you mean \"%s\"?", f->resembles) : "Check the spelling.",
-            "%s package \"%s\" was first published %s, on %s; policy asks for %s. %s", info->name, f->name,
-            date_ago(a, f->name_created, now), date_day(a, f->name_created), duration_words(a, r->min_name_age), end);
-    else
-        v = verdict_stop(a, reason,
-                         passing
-                             ? text_format(a, "The newest release that passes is %s%s%s.", f->name, info->pin, passing)
-                             : "No older release passes.",
-                         "%s package \"%s\" %s is too new: it was published %s, on %s; policy asks for %s. %s",
-                         info->name, f->name, f->version, date_ago(a, f->published, now), date_day(a, f->published),
-                         duration_words(a, r->min_release_age), end);
-    v.subject = subject_of(f);
-    v.subject.clears = policy->as_of ? 0 : clears;
-    if (reason == REASON_NAME_TOO_NEW)
-        v.subject.published = f->name_created;
+    time_t clears = MAX(f->name_created + r->min_name_age, f->published + r->min_release_age);
+    struct verdict v =
+        verdict_stop(a, REASON_NAME_TOO_NEW, did_you_mean(a, f),
+                     "%s package \"%s\" was first published %s, on %s; policy asks for %s. %s", f->ecosystem->name,
+                     f->name, date_ago(a, f->name_created, judged_on(policy, f)), date_day(a, f->name_created),
+                     duration_words(a, r->min_name_age), when_it_clears(a, policy, clears));
+    v.subject = subject_held_until(policy, f, clears);
+    v.subject.published = f->name_created;
+    return v;
+}
+
+static struct verdict
+release_too_new(struct arena *a, const struct policy *policy, const struct facts *f, const char *passing)
+{
+    const char *next = "No older release passes.";
+    if (passing)
+        next = text_format(a, "The newest release that passes is %s%s%s.", f->name, f->ecosystem->pin, passing);
+
+    const struct registry *r = f->registry;
+    time_t clears = f->published + r->min_release_age;
+    struct verdict v = verdict_stop(
+        a, REASON_RELEASE_TOO_NEW, next, "%s is too new: it was published %s, on %s; policy asks for %s. %s",
+        release_words(a, f), date_ago(a, f->published, judged_on(policy, f)), date_day(a, f->published),
+        duration_words(a, r->min_release_age), when_it_clears(a, policy, clears));
+    v.subject = subject_held_until(policy, f, clears);
+    return v;
+}
+
+/* A release that is held in spite of a decision has a file that the approval does not cover. */
+static struct verdict
+noting_approval(struct arena *a, struct verdict hold, const struct decision *decision)
+{
+    if (decision)
+        hold.cause = text_format(a, "%s This file was added after the release had been approved.", hold.cause);
+    return hold;
+}
+
+static struct verdict
+malicious(struct arena *a, const struct facts *f, const char *passing)
+{
+    const char *next = "Do not install it. Check the spelling.";
+    if (passing)
+        next = text_format(a, "Do not install it. The newest release that passes is %s.", passing);
+    return verdict_stop(a, REASON_MALICIOUS, next, "%s is known malware (%s).", release_words(a, f), f->advisory);
+}
+
+static struct verdict
+denied(struct arena *a, const struct policy *policy, const struct decision *decision, const struct facts *f)
+{
+    if (decision && !decision->approved)
+        return decision_refusal(a, decision);
+    return release_denial(a, policy, f->ecosystem, f->name, f->version);
+}
+
+static struct verdict
+lookalike(struct arena *a, const struct facts *f)
+{
+    return verdict_stop(a, REASON_LOOKALIKE, did_you_mean(a, f),
+                        "%s package \"%s\" is one slip away from a far more popular name.",
+                        ecosystem_name(f->ecosystem), f->name);
+}
+
+static struct verdict
+about(struct verdict v, struct subject subject)
+{
+    v.subject = subject;
     return v;
 }
 
@@ -119,75 +216,69 @@ struct verdict
 release_verdict(struct arena *a, const struct policy *policy, decisionv decisions, const struct facts *f,
                 enum reason reason, const char *passing)
 {
-    const char *what = text_format(a, "%s package \"%s\" %s", ecosystem_name(f->ecosystem), f->name, f->version);
     struct subject subject = subject_of(f);
     const struct decision *decision = decisions_find(decisions, &subject, f->now);
-    struct verdict v = ALLOW;
-    if (reason == REASON_NAME_TOO_NEW || reason == REASON_RELEASE_TOO_NEW) {
-        v = too_new(a, policy, f, reason, passing);
-        if (decision)
-            v.cause = text_format(a, "%s This file was added after the release had been approved.", v.cause);
-        return v;
+    switch (reason) {
+    case REASON_NAME_TOO_NEW:
+        return noting_approval(a, name_too_new(a, policy, f), decision);
+    case REASON_RELEASE_TOO_NEW:
+        return noting_approval(a, release_too_new(a, policy, f, passing), decision);
+    case REASON_MALICIOUS:
+        return about(malicious(a, f, passing), subject);
+    case REASON_DENIED:
+        return about(denied(a, policy, decision, f), subject);
+    case REASON_LOOKALIKE:
+        return about(lookalike(a, f), subject);
+    case REASON_UNDATED:
+        return about(undated(a, f), subject);
+    default:
+        /* release_judge() gives no other reason but VERDICT_ALLOW. One that stops must go on stopping. */
+        return about((struct verdict){ .reason = reason }, subject);
     }
-    if (reason == REASON_MALICIOUS)
-        v = verdict_stop(a, reason,
-                         passing ? text_format(a, "Do not install it. The newest release that passes is %s.", passing)
-                                 : "Do not install it. Check the spelling.",
-                         "%s is known malware (%s).", what, f->advisory);
-    else if (reason == REASON_DENIED)
-        v = decision && !decision->approved ? decision_refusal(a, decision)
-                                            : release_denial(a, policy, f->ecosystem, f->name, f->version);
-    else if (reason == REASON_LOOKALIKE)
-        v = verdict_stop(a, reason, text_format(a, "Did you mean \"%s\"?", f->resembles),
-                         "%s package \"%s\" is one slip away from a far more popular name.",
-                         ecosystem_name(f->ecosystem), f->name);
-    else if (reason == REASON_UNDATED)
-        v = undated(a, f, what);
-    v.subject = subject;
-    return v;
 }
 
 const char *
 release_pinned(const struct ecosystem *ecosystem, const char *range)
 {
     const char *version = range + strspn(range, "= ");
-    return (ecosystem == &npm_ecosystem || version != range) && ecosystem->version_valid(version) ? version : NULL;
+    bool bare = version == range;
+    if (bare && !ecosystem->bare_version_is_exact)
+        return NULL;
+    if (!ecosystem->version_valid(version))
+        return NULL;
+    return version;
 }
 
 struct verdict
 release_denial(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *name,
                const char *version)
 {
-    const char *setting = policy_denies(policy, ecosystem, name, version), *manager = ecosystem_name(ecosystem);
-    if (!setting)
+    const char *key = policy_denies(policy, ecosystem, name, version);
+    if (!key)
         return ALLOW;
-    bool whole = policy_denies(policy, ecosystem, name, NULL) != NULL;
+
+    const char *what = text_format(a, "\"%s\"", name);
+    bool in_every_version = policy_denies(policy, ecosystem, name, NULL) != NULL;
+    if (!in_every_version)
+        what = text_format(a, "%s %s", what, version);
+    const char *section = ecosystem_name(ecosystem);
     return verdict_stop(a, REASON_DENIED, "Use another package, or ask the operator to change the policy.",
-                        "policy does not allow %s package \"%s\"%s%s (%s.%s).", manager, name, whole ? "" : " ",
-                        whole ? "" : version, manager, setting);
+                        "policy does not allow %s package %s (%s.%s).", section, what, section, key);
 }
 
 struct verdict
 release_removal(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *name,
                 bool essential)
 {
-    if (!essential && !patterns_match(&policy_section(policy, ecosystem)->protected, name, PATTERN_ANY_VERSION, true))
+    const char *why;
+    if (essential)
+        why = "is essential to the system";
+    else if (patterns_match(&policy_section(policy, ecosystem)->protected, name, PATTERN_ANY_VERSION, true))
+        why = text_format(a, "policy protects (%s.protected)", ecosystem->name);
+    else
         return ALLOW;
     return verdict_stop(a, REASON_PROTECTED, "Leave it installed, and choose packages that do not conflict with it.",
-                        "this would remove \"%s\", which %s.", name,
-                        essential ? "is essential to the system" : "policy protects (apt.protected)");
-}
-
-const char *
-release_skipped_scripts(struct arena *a, strv names)
-{
-    strv quoted = { 0 };
-    EACH (name, names)
-        PUSH(a, quoted, conf_quote(a, *name));
-    return text_format(a,
-                       "note: the install scripts of %s were not run. If one is needed, a person adds it to the "
-                       "policy, as npm = { scripts = [ %s ]; }; then install again, or run `npm rebuild`.",
-                       strv_join(a, names, ", "), strv_join(a, quoted, ", "));
+                        "this would remove \"%s\", which %s.", name, why);
 }
 
 struct verdict
@@ -196,17 +287,23 @@ release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct
     static const struct {
         enum subject_kind kind;
         const char *noun;
-    } kinds[] = { [ORIGIN_FOLDER] = { SUBJECT_NONE, "a local folder" },
-                  [ORIGIN_FILE] = { SUBJECT_NONE, "a local file" },
-                  [ORIGIN_URL] = { SUBJECT_URL, "a URL" },
-                  [ORIGIN_GIT] = { SUBJECT_GIT, "a git repository" } };
-    const char *source = url_redact(a, package->source), *noun = kinds[package->origin].noun;
+    } origins[] = {
+        [ORIGIN_FOLDER] = { SUBJECT_NONE, "a local folder" },
+        [ORIGIN_FILE] = { SUBJECT_NONE, "a local file" },
+        [ORIGIN_URL] = { SUBJECT_URL, "a URL" },
+        [ORIGIN_GIT] = { SUBJECT_GIT, "a git repository" },
+    };
+
+    const char *source = url_redact(a, package->source);
+    const char *what = text_format(a, "\"%.1000s\"", source);
+    if (parent)
+        what = text_format(a, "%s depends on %s, which", parent, what);
+
     struct verdict v = verdict_stop(a, REASON_FOREIGN_SOURCE, "Use a release from the registry if there is one.",
-                                    "%s\"%.1000s\"%s is %s, not a release in %s's registry.",
-                                    parent ? text_format(a, "%s depends on ", parent) : "", source,
-                                    parent ? ", which" : "", noun, ecosystem_name(ecosystem));
+                                    "%s is %s, not a release in %s's registry.", what, origins[package->origin].noun,
+                                    ecosystem_name(ecosystem));
     v.subject = (struct subject){
-        .kind = kinds[package->origin].kind, .ecosystem = ecosystem, .name = package->name, .source = source
+        .kind = origins[package->origin].kind, .ecosystem = ecosystem, .name = package->name, .source = source
     };
     return v;
 }
@@ -227,7 +324,9 @@ release_build_right(const struct policy *policy, decisionv decisions, const stru
         return decision->approved ? BUILD_TRUSTED : BUILD_HELD;
     if (patterns_match(&p->build, f->name, f->version, false))
         return BUILD_TRUSTED;
-    return p->sandbox_builds && has_sandbox ? BUILD_SANDBOXED : BUILD_HELD;
+    if (p->sandbox_builds && has_sandbox)
+        return BUILD_SANDBOXED;
+    return BUILD_HELD;
 }
 
 bool
@@ -248,9 +347,13 @@ release_foreign_pin(const struct policy *policy, decisionv decisions, const stru
 {
     if (subject->kind != SUBJECT_FILE && subject->kind != SUBJECT_URL && subject->kind != SUBJECT_GIT)
         return NULL;
+
     const struct decision *decision = decisions_find(decisions, subject, now);
+    if (decision && !decision->approved)
+        return NULL;
     if (decision)
-        return decision->approved ? text_or(decision->pin, "") : NULL;
+        return text_or(decision->pin, "");
+
     EACH (foreign, policy_section(policy, subject->ecosystem)->foreign)
         if (text_eq(foreign->source, subject->source))
             return text_or(foreign->pin, "");
@@ -263,7 +366,7 @@ kind_of(const struct foreign *foreign)
 {
     if (!foreign->pin)
         return SUBJECT_FILE;
-    if (strlen(foreign->pin) == 40 || !text_among(foreign->source, "http:* https:*"))
+    if (strlen(foreign->pin) == COMMIT_DIGITS || !text_among(foreign->source, "http:* https:*"))
         return SUBJECT_GIT;
     return SUBJECT_URL;
 }

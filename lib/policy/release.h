@@ -38,8 +38,6 @@ struct verdict release_denial(struct arena *a, const struct policy *policy, cons
                               const char *name, const char *version);
 struct verdict release_removal(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
                                const char *name, bool essential);
-/* The note on npm packages whose install scripts are not run. */
-const char *release_skipped_scripts(struct arena *a, strv names);
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
 struct verdict release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct package *package,
                                const char *parent);

@@ -3,6 +3,8 @@
 #include "lib/base/digest.h"
 #include "lib/policy/verdict.h"
 
+enum { SHA256_DIGITS = 64, MAX_SOURCE = 2048 };
+
 static const char *const kinds[] = {
     [SUBJECT_RELEASE] = "release", [SUBJECT_BUILD] = "build", [SUBJECT_UNSAFE_FILES] = "unsafe-files",
     [SUBJECT_FILE] = "file",       [SUBJECT_URL] = "url",     [SUBJECT_GIT] = "git",
@@ -70,9 +72,9 @@ subject_from_json(const struct json *object)
         .published = date_parse(json_get_text(object, "published")),
         .clears = date_parse(json_get_text(object, "clears")),
     };
-    for (enum subject_kind kind = SUBJECT_RELEASE; kind < COUNT(kinds); kind++)
-        if (text_eq(json_get_text(object, "kind"), kinds[kind]))
-            s.kind = kind;
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if (text_eq(json_get_text(object, "kind"), kinds[i]))
+            s.kind = (enum subject_kind)i;
     return s;
 }
 
@@ -83,7 +85,13 @@ subject_valid(const struct subject *s)
         return false;
     if (subject_is_release(s))
         return s->ecosystem->name_valid(s->name) && s->ecosystem->version_valid(s->version);
-    if (s->kind == SUBJECT_FILE)
-        return text_only(text_after(s->source, "sha256:"), TEXT_HEX) && strlen(s->source) == strlen("sha256:") + 64;
-    return s->source && *s->source && *s->source != '-' && strlen(s->source) <= 2048;
+    if (s->kind == SUBJECT_FILE) {
+        const char *digest = text_after(s->source, "sha256:");
+        return text_only(digest, TEXT_HEX) && strlen(digest) == SHA256_DIGITS;
+    }
+
+    if (!s->source || !*s->source)
+        return false;
+    /* A program would take a leading '-' for an option. */
+    return *s->source != '-' && strlen(s->source) <= MAX_SOURCE;
 }

@@ -3,7 +3,7 @@
 
 #include "lib/base/digest.h"
 #include "lib/base/table.h"
-#include "registry/npm/semver.h"
+#include "lib/threat/range_type.h"
 
 /* The strings of one bucket. */
 struct cursor {
@@ -32,6 +32,15 @@ number_at(const unsigned char *bytes, size_t size)
     return number;
 }
 
+static bool
+sizes_agree(size_t len, uint64_t buckets, uint64_t entries_len)
+{
+    /* Within these limits the sum cannot overflow. */
+    if (buckets == 0 || buckets > UINT32_MAX || entries_len > UINT32_MAX)
+        return false;
+    return len == INDEX_HEADER + (buckets + 1) * INDEX_OFFSET + entries_len + INDEX_CHECKSUM;
+}
+
 bool
 advisories_open(struct advisories *feed, const void *bytes, size_t len, struct error *error)
 {
@@ -44,8 +53,7 @@ advisories_open(struct advisories *feed, const void *bytes, size_t len, struct e
 
     uint64_t buckets = number_at(header + INDEX_AT_BUCKETS, INDEX_WORD);
     uint64_t entries_len = number_at(header + INDEX_AT_LENGTH, INDEX_WORD);
-    if (!buckets || buckets > UINT32_MAX || entries_len > UINT32_MAX ||
-        len != INDEX_HEADER + (buckets + 1) * INDEX_OFFSET + entries_len + INDEX_CHECKSUM)
+    if (!sizes_agree(len, buckets, entries_len))
         return FAIL(error, "the malware index is cut short or damaged");
 
     feed->built = (time_t)number_at(header + INDEX_AT_BUILT, INDEX_WORD);
@@ -76,9 +84,10 @@ static struct cursor
 bucket_of(const struct advisories *feed, const char *name)
 {
     const unsigned char *bucket = feed->buckets + table_hash(name) % feed->bucket_count * INDEX_OFFSET;
-    uint64_t start = number_at(bucket, INDEX_OFFSET), end = number_at(bucket + INDEX_OFFSET, INDEX_OFFSET);
+    uint64_t start = number_at(bucket, INDEX_OFFSET);
+    uint64_t end = number_at(bucket + INDEX_OFFSET, INDEX_OFFSET);
     if (start > end || end > feed->entries_len)
-        start = end = 0;
+        return (struct cursor){ feed->entries, feed->entries };
     return (struct cursor){ feed->entries + start, feed->entries + end };
 }
 
@@ -86,17 +95,29 @@ bucket_of(const struct advisories *feed, const char *name)
 static const char *
 next_string(struct cursor *c)
 {
-    const char *s = c->at, *nul = memchr(s, '\0', (size_t)(c->end - s));
-    c->at = nul ? nul + 1 : c->end;
-    return nul ? s : "";
+    const char *s = c->at;
+    const char *nul = memchr(s, '\0', (size_t)(c->end - s));
+    if (!nul) {
+        c->at = c->end;
+        return "";
+    }
+    c->at = nul + 1;
+    return s;
 }
 
-/* "" and NULL, which stand for the beginning and for no event, come before every version. */
+/* NULL stands for no event, and comes first. Then comes "", which stands for the beginning, and then each version. */
 static int
 order(const struct trial *t, const char *x, const char *y)
 {
-    int x_rank = !x ? 0 : !*x ? 1 : 2, y_rank = !y ? 0 : !*y ? 1 : 2;
-    return x_rank == 2 && y_rank == 2 ? t->compare(x, y) : x_rank - y_rank;
+    if (!x && !y)
+        return 0;
+    if (!x)
+        return -1;
+    if (!y)
+        return 1;
+    if (!*x || !*y)
+        return strcmp(x, y);
+    return t->compare(x, y);
 }
 
 static void
@@ -111,40 +132,76 @@ static void
 apply(struct trial *t, char event, const char *bound, const char *version)
 {
     int side = order(t, version, bound);
-    if (event == TERM_INTRODUCED && side >= 0)
-        pass(t, &t->introduced, bound);
-    else if (event == TERM_FIXED && side >= 0)
-        pass(t, &t->fixed, bound);
-    else if (event == TERM_LAST_AFFECTED && side > 0)
-        pass(t, &t->last_affected, bound);
-    else if (event == TERM_LIMIT) {
+    switch (event) {
+    case TERM_INTRODUCED:
+        if (side >= 0)
+            pass(t, &t->introduced, bound);
+        break;
+    case TERM_FIXED:
+        if (side >= 0)
+            pass(t, &t->fixed, bound);
+        break;
+    case TERM_LAST_AFFECTED:
+        if (side > 0)
+            pass(t, &t->last_affected, bound);
+        break;
+    case TERM_LIMIT:
         t->limited = true;
-        t->below_a_limit |= !*bound || side < 0;
+        if (!*bound || side < 0)
+            t->below_a_limit = true;
+        break;
+    default: /* the index is damaged */
+        break;
     }
 }
 
 /* The latest event that the version has passed decides, so the events need no sorting. */
 static bool
-range_covers(struct cursor *c, const struct ecosystem *e, bool semver, const char *version)
+range_covers(struct cursor *c, int (*compare)(const char *, const char *), const char *version)
 {
-    struct trial t = { .compare = semver && semver_valid(version) ? semver_compare : e->compare };
+    struct trial t = { .compare = compare };
     for (const char *term = next_string(c); *term && *term != TERM_RANGE_END; term = next_string(c))
         apply(&t, *term, term + 1, version);
-    if ((t.limited && !t.below_a_limit) || order(&t, t.introduced.latest, t.last_affected.latest) <= 0)
+
+    if (t.limited && !t.below_a_limit)
         return false;
-    /* Fixed and introduced in one version: either two spans touch, or one is empty. */
+    if (order(&t, t.introduced.latest, t.last_affected.latest) <= 0)
+        return false;
+
     int side = order(&t, t.introduced.latest, t.fixed.latest);
-    return side ? side > 0 : t.introduced.count > t.fixed.count;
+    if (side != 0)
+        return side > 0;
+    /* Fixed and introduced in one version: either two spans touch, or one is empty. */
+    return t.introduced.count > t.fixed.count;
+}
+
+static const struct range_type *
+range_type_marked(char mark)
+{
+    for (const struct range_type *type = range_type_table; type->osv_name; type++)
+        if (type->mark == mark)
+            return type;
+    return NULL;
 }
 
 static bool
 term_covers(struct cursor *c, const char *term, const struct ecosystem *e, const char *version)
 {
-    if (*term == TERM_EVERY || !version)
-        return *term == TERM_EVERY;
-    if (*term == TERM_SEMVER_RANGE || *term == TERM_ECOSYSTEM_RANGE)
-        return range_covers(c, e, *term == TERM_SEMVER_RANGE, version);
-    return *term == TERM_VERSION && ecosystem_same_version(e, term + 1, version);
+    if (*term == TERM_EVERY)
+        return true;
+    if (!version)
+        return false;
+    if (*term == TERM_VERSION)
+        return ecosystem_same_version(e, term + 1, version);
+    if (*term == TERM_ECOSYSTEM_RANGE)
+        return range_covers(c, e->compare, version);
+
+    const struct range_type *type = range_type_marked(*term);
+    if (!type)
+        return false;
+    if (type->valid(version))
+        return range_covers(c, type->compare, version);
+    return range_covers(c, e->compare, version);
 }
 
 const char *
@@ -153,9 +210,13 @@ advisories_find(const struct advisories *feed, const struct ecosystem *e, const 
 {
     if (!feed->bucket_count || !index_mark(e) || !normal_name)
         return NULL;
+
     for (struct cursor c = bucket_of(feed, normal_name); c.at < c.end;) {
-        const char *name = next_string(&c), *id = next_string(&c);
-        bool wanted = *name == index_mark(e) && text_eq(name + 1, normal_name) && !strv_has(ignored_ids, id);
+        const char *name = next_string(&c);
+        const char *id = next_string(&c);
+        bool same_package = *name == index_mark(e) && text_eq(name + 1, normal_name);
+        bool wanted = same_package && !strv_has(ignored_ids, id);
+        /* The terms of other entries are read too, to find where the next one starts. */
         for (const char *term = next_string(&c); *term; term = next_string(&c))
             if (wanted && term_covers(&c, term, e, version))
                 return id;

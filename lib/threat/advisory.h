@@ -1,6 +1,7 @@
 /*
- * Known malware: turns OSV records into a compact index, and looks releases up in it. Only MAL- records about PyPI
- * and npm packages count. An open feed points into the caller's bytes, and so does every id that it answers with.
+ * Known malware: turns OSV records into a compact index, and looks releases up in it. Only MAL- records about the
+ * ecosystems with an osv_name count. An open feed points into the caller's bytes, and so does every id that it answers
+ * with.
  */
 #ifndef PKGWICKET_LIB_THREAT_ADVISORY_H
 #define PKGWICKET_LIB_THREAT_ADVISORY_H
@@ -70,8 +71,7 @@ enum { INDEX_HEADER = 48 };
 enum index_term {
     TERM_EVERY = '*',
     TERM_VERSION = '=',
-    /* A range is one of these two, its events in any order, and TERM_RANGE_END. */
-    TERM_SEMVER_RANGE = 'S',
+    /* A range is this or the mark of a struct range_type, then its events in any order, and TERM_RANGE_END. */
     TERM_ECOSYSTEM_RANGE = 'E',
     TERM_INTRODUCED = 'i', /* with no version: before every version */
     TERM_FIXED = 'f',
@@ -84,7 +84,9 @@ enum index_term {
 static inline char
 index_mark(const struct ecosystem *e)
 {
-    return e ? e->advisory_mark : 0;
+    if (!e)
+        return 0;
+    return e->advisory_mark;
 }
 
 #endif

@@ -4,11 +4,11 @@
 #include "lib/base/date.h"
 #include "lib/base/digest.h"
 #include "lib/base/table.h"
-#include "registry/npm/semver.h"
+#include "lib/threat/range_type.h"
 
 #include <stdlib.h>
 
-enum { MAX_ID = 128, ENTRIES_PER_BUCKET = 2 };
+enum { MAX_ID = 128, ENTRIES_PER_BUCKET = 2, MAX_ZEROS_ADDED = 2 };
 
 /* What a record says of one package, as the index stores it. */
 struct entry {
@@ -71,11 +71,16 @@ put_string(struct buf *out, char mark, const char *s)
 static const char *
 bound_of(struct arena *a, const struct ecosystem *e, char term, const char *text)
 {
-    if (term == TERM_INTRODUCED ? text_eq(text, "0") : term == TERM_LIMIT && strchr(text, '*'))
+    if (term == TERM_INTRODUCED && text_eq(text, "0"))
         return "";
-    for (int padded = 0; padded <= 2; padded++, text = text_format(a, "%s.0", text))
+    if (term == TERM_LIMIT && strchr(text, '*'))
+        return "";
+
+    for (int zeros = 0; zeros <= MAX_ZEROS_ADDED; zeros++) {
         if (e->version_valid(text))
             return text;
+        text = text_format(a, "%s.0", text);
+    }
     return NULL;
 }
 
@@ -93,43 +98,88 @@ events_of(struct arena *a, const struct ecosystem *e, const struct json *range)
 }
 
 static bool
+has_event(eventv events, char term)
+{
+    EACH (event, events)
+        if (event->term == term)
+            return true;
+    return false;
+}
+
+static bool
+has_infinite_event(eventv events, char term)
+{
+    EACH (event, events)
+        if (event->term == term && text_eq(event->bound, ""))
+            return true;
+    return false;
+}
+
+static bool
 covers_every_version(eventv events)
 {
-    bool from_the_start = false, limited = false, unlimited = false;
-    EACH (event, events) {
-        if (event->term == TERM_FIXED || event->term == TERM_LAST_AFFECTED)
+    if (has_event(events, TERM_FIXED) || has_event(events, TERM_LAST_AFFECTED))
+        return false;
+    if (has_event(events, TERM_LIMIT) && !has_infinite_event(events, TERM_LIMIT))
+        return false;
+    return has_infinite_event(events, TERM_INTRODUCED);
+}
+
+static bool
+every_bound_is_read(eventv events)
+{
+    EACH (event, events)
+        if (!event->bound)
             return false;
-        from_the_start |= event->term == TERM_INTRODUCED && text_eq(event->bound, "");
-        unlimited |= event->term == TERM_LIMIT && text_eq(event->bound, "");
-        limited |= event->term == TERM_LIMIT;
-    }
-    return from_the_start && (unlimited || !limited);
+    return true;
 }
 
 /* Guessing at a bound could mark every release of a sound package. */
 static void
 put_named_versions(struct buf *out, eventv events)
 {
-    EACH (event, events)
-        if ((event->term == TERM_INTRODUCED || event->term == TERM_LAST_AFFECTED) && event->bound && *event->bound)
+    EACH (event, events) {
+        if (!event->bound || !*event->bound)
+            continue;
+        if (event->term == TERM_INTRODUCED || event->term == TERM_LAST_AFFECTED)
             put_string(out, TERM_VERSION, event->bound);
+    }
+}
+
+static const struct range_type *
+range_type_named(const char *name)
+{
+    for (const struct range_type *type = range_type_table; type->osv_name; type++)
+        if (text_eq(name, type->osv_name))
+            return type;
+    return NULL;
+}
+
+/* A range takes the ecosystem's order unless it has a TYPE whose scheme has each of its bounds. */
+static char
+range_mark(const struct range_type *type, eventv events)
+{
+    if (!type)
+        return TERM_ECOSYSTEM_RANGE;
+    EACH (event, events)
+        if (*event->bound && !type->valid(event->bound))
+            return TERM_ECOSYSTEM_RANGE;
+    return type->mark;
 }
 
 static void
 put_range(struct buf *out, const struct ecosystem *e, const struct json *range)
 {
-    bool semver = text_eq(json_get_text(range, "type"), "SEMVER"), ordered = true;
-    if (!semver && !text_eq(json_get_text(range, "type"), "ECOSYSTEM"))
+    const char *type_name = json_get_text(range, "type");
+    const struct range_type *type = range_type_named(type_name);
+    if (!type && !text_eq(type_name, "ECOSYSTEM"))
         return;
+
     eventv events = events_of(out->arena, e, range);
-    EACH (event, events) {
-        ordered &= event->bound != NULL;
-        semver &= event->bound && (!*event->bound || semver_valid(event->bound));
-    }
     if (covers_every_version(events)) {
         put_string(out, TERM_EVERY, "");
-    } else if (ordered) {
-        put_string(out, semver ? TERM_SEMVER_RANGE : TERM_ECOSYSTEM_RANGE, "");
+    } else if (every_bound_is_read(events)) {
+        put_string(out, range_mark(type, events), "");
         EACH (event, events)
             put_string(out, event->term, event->bound);
         put_string(out, TERM_RANGE_END, "");
@@ -189,46 +239,77 @@ advisory_named(struct advisory_builder *b, const char *id)
     return advisory;
 }
 
-/* Records have been withdrawn without a new `modified`, so a withdrawal wins a tie. */
-static bool
-take_if_later(struct advisory *advisory, const char *stamp, bool withdrawn)
+static double
+fraction_of(const char *stamp)
 {
     const char *dot = strchr(stamp, '.');
-    time_t modified = date_parse(stamp);
-    double fraction = dot ? strtod(dot, NULL) : 0;
-    bool later = withdrawn ? fraction >= advisory->fraction : fraction > advisory->fraction;
-    if (modified == advisory->modified ? !later : modified < advisory->modified)
-        return false;
-    advisory->modified = modified;
-    advisory->fraction = fraction;
-    return true;
+    if (!dot)
+        return 0;
+    return strtod(dot, NULL);
+}
+
+static bool
+supersedes(const struct advisory *known, time_t modified, double fraction, bool withdrawn)
+{
+    if (modified != known->modified)
+        return modified > known->modified;
+    /* Records have been withdrawn without a new `modified`, so a withdrawal wins a tie. */
+    if (withdrawn)
+        return fraction >= known->fraction;
+    return fraction > known->fraction;
+}
+
+static struct entry *
+entries_of(struct arena *a, const char *id, const struct json *record)
+{
+    struct entry *entries = NULL;
+    JSON_EACH (affected, json_get(record, "affected")) {
+        struct entry *entry = entry_of(a, id, affected);
+        if (entry) {
+            entry->next = entries;
+            entries = entry;
+        }
+    }
+    return entries;
+}
+
+static void
+replace_entries(struct advisory_builder *b, struct advisory *advisory, struct entry *entries)
+{
+    if (advisory->entries)
+        b->count--;
+    advisory->entries = entries;
+    if (advisory->entries)
+        b->count++;
 }
 
 bool
 advisory_add(struct advisory_builder *b, const struct json *record, struct error *error)
 {
-    const char *id = json_get_text(record, "id"), *modified = json_get_text(record, "modified");
-    if (!id || !modified)
-        return FAIL(error, "it is not an OSV record: it has no \"%s\"", id ? "modified" : "id");
+    const char *id = json_get_text(record, "id");
+    if (!id)
+        return FAIL(error, "it is not an OSV record: it has no \"id\"");
+    const char *stamp = json_get_text(record, "modified");
+    if (!stamp)
+        return FAIL(error, "it is not an OSV record: it has no \"modified\"");
     if (!text_starts(id, "MAL-"))
         return true;
     if (!text_only(id, TEXT_ALNUM "-_.:") || strlen(id) > MAX_ID)
         return FAIL(error, "it is not an OSV record: its id is malformed");
 
-    bool withdrawn = *text_or(json_get_text(record, "withdrawn"), "");
     struct advisory *advisory = advisory_named(b, id);
-    if (!take_if_later(advisory, modified, withdrawn))
+    time_t modified = date_parse(stamp);
+    double fraction = fraction_of(stamp);
+    bool withdrawn = !text_eq(text_or(json_get_text(record, "withdrawn"), ""), "");
+    if (!supersedes(advisory, modified, fraction, withdrawn))
         return true;
-    b->count -= advisory->entries != NULL;
-    advisory->entries = NULL;
-    JSON_EACH (affected, withdrawn ? NULL : json_get(record, "affected")) {
-        struct entry *entry = entry_of(b->arena, id, affected);
-        if (entry) {
-            entry->next = advisory->entries;
-            advisory->entries = entry;
-        }
-    }
-    b->count += advisory->entries != NULL;
+
+    advisory->modified = modified;
+    advisory->fraction = fraction;
+    if (withdrawn)
+        replace_entries(b, advisory, NULL);
+    else
+        replace_entries(b, advisory, entries_of(b->arena, id, record));
     return true;
 }
 
@@ -274,8 +355,10 @@ struct buf
 advisory_builder_finish(struct advisory_builder *b, time_t now)
 {
     SCRATCH(scratch);
-    size_t buckets = b->count / ENTRIES_PER_BUCKET + 1, *offsets = bucket_ends(&scratch, b, buckets);
-    size_t entries_at = INDEX_HEADER + (buckets + 1) * INDEX_OFFSET, checksum_at = entries_at + offsets[buckets];
+    size_t buckets = b->count / ENTRIES_PER_BUCKET + 1;
+    size_t *offsets = bucket_ends(&scratch, b, buckets);
+    size_t entries_at = INDEX_HEADER + (buckets + 1) * INDEX_OFFSET;
+    size_t checksum_at = entries_at + offsets[buckets];
     size_t len = checksum_at + INDEX_CHECKSUM;
     char *index = arena_alloc(b->arena, len + 1, 1);
 
@@ -285,6 +368,7 @@ advisory_builder_finish(struct advisory_builder *b, time_t now)
     set_number(index + INDEX_AT_COUNT, b->count, INDEX_WORD);
     set_number(index + INDEX_AT_BUCKETS, buckets, INDEX_WORD);
     set_number(index + INDEX_AT_LENGTH, offsets[buckets], INDEX_WORD);
+
     place_entries(index + entries_at, b, offsets, buckets);
     for (size_t i = 0; i <= buckets; i++)
         set_number(index + INDEX_HEADER + i * INDEX_OFFSET, offsets[i], INDEX_OFFSET);

@@ -3,8 +3,10 @@
 #include "lib/base/date.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define SEPARATORS "-_./@"
 
@@ -79,19 +81,49 @@ hash_of(const char *s, size_t len)
     return hash;
 }
 
+static bool
+is_scoped(const char *name)
+{
+    return *name == '@';
+}
+
+/* The length of NAME's scope or prefix, or 0. First letters are compared first, for speed. */
+static size_t
+prefix_length(const struct ecosystem *e, const char *name)
+{
+    if (is_scoped(name)) {
+        const char *slash = strchr(name, '/');
+        if (slash)
+            return (size_t)(slash + 1 - name);
+    }
+    for (const char *const *prefix = e->prefixes; prefix && *prefix; prefix++)
+        if (*name == **prefix && text_starts(name, *prefix))
+            return strlen(*prefix);
+    return 0;
+}
+
+static size_t
+suffix_length(const struct ecosystem *e, const char *name, size_t len)
+{
+    for (const char *const *suffix = e->suffixes; suffix && *suffix; suffix++) {
+        size_t n = strlen(*suffix);
+        if (n >= len)
+            continue;
+        const char *ending = name + len - n;
+        if (*ending == **suffix && text_eq(ending, *suffix))
+            return n;
+    }
+    return 0;
+}
+
+/* Only one affix is taken off. */
 static void
 find_stem(struct popular_name *name, const struct ecosystem *e, size_t len)
 {
-    const char *s = name->text, *slash = *s == '@' ? strchr(s, '/') : NULL;
-    size_t before = slash ? (size_t)(slash + 1 - s) : 0, after = 0;
-    for (const char *const *prefix = e->prefixes; prefix && *prefix && !before; prefix++)
-        if (*s == **prefix && text_starts(s, *prefix))
-            before = strlen(*prefix);
-    for (const char *const *suffix = e->suffixes; suffix && *suffix && !before && !after; suffix++) {
-        size_t n = strlen(*suffix);
-        if (n < len && s[len - n] == **suffix && text_eq(s + len - n, *suffix))
-            after = n;
-    }
+    size_t before = prefix_length(e, name->text);
+    size_t after = 0;
+    if (!before)
+        after = suffix_length(e, name->text, len);
     name->stem_at = (uint8_t)before;
     name->stem_len = (uint8_t)(len - before - after);
 }
@@ -107,9 +139,12 @@ describe(const struct ecosystem *e, const char *text)
             name.letters |= 1U << (text[i] & 31);
             name.len++;
         }
+
     find_stem(&name, e, len);
     name.hash = hash_of(text, len);
-    name.stem_hash = name.stem_len == len ? name.hash : hash_of(text + name.stem_at, name.stem_len);
+    name.stem_hash = name.hash;
+    if (name.stem_len != len)
+        name.stem_hash = hash_of(text + name.stem_at, name.stem_len);
     return name;
 }
 
@@ -117,26 +152,50 @@ describe(const struct ecosystem *e, const char *text)
 static bool
 is_plain(const char *name, size_t len)
 {
+    if (len == 0 || len > LONGEST_PLAIN)
+        return false;
+
+    char previous = '-'; /* so that none may come first */
     for (size_t i = 0; i < len; i++) {
         char c = name[i];
-        bool joins = c == '-' && i && i + 1 < len && name[i - 1] != '-';
-        if (!((c >= 'a' && c <= 'z') | (c >= '0' && c <= '9') | joins))
+        bool letter = c >= 'a' && c <= 'z';
+        bool digit = c >= '0' && c <= '9';
+        bool joins = c == '-' && previous != '-';
+        if (!letter && !digit && !joins)
             return false;
+        previous = c;
     }
-    return len && len <= LONGEST_PLAIN;
+    return previous != '-';
+}
+
+/* REST follows the name on its line. 0 if it has no count. */
+static long long
+downloads_in(const char *rest)
+{
+    if (!*rest || *rest == '#')
+        return 0;
+    long long downloads = strtoll(rest, NULL, 10);
+    return MAX(downloads, 0);
 }
 
 static void
 take_line(struct arena *a, struct popular *list, const struct ecosystem *e, char *line)
 {
-    char *name = line + strspn(line, TEXT_SPACE), *rest = name + strcspn(name, TEXT_SPACE "#");
-    long long downloads = *rest && *rest != '#' ? strtoll(rest, NULL, 10) : 0;
-    *rest = '\0';
-    bool plain = is_plain(name, (size_t)(rest - name));
-    if (!plain && !e->name_valid(name))
-        return;
-    list->names[list->count] = describe(e, plain ? name : e->name_normal(a, name));
-    list->names[list->count++].downloads = downloads > 0 ? downloads : 0;
+    char *start = line + strspn(line, TEXT_SPACE);
+    size_t len = strcspn(start, TEXT_SPACE "#");
+    long long downloads = downloads_in(start + len);
+    start[len] = '\0';
+
+    const char *name = start;
+    if (!is_plain(name, len)) {
+        if (!e->name_valid(name))
+            return;
+        name = e->name_normal(a, name);
+    }
+
+    struct popular_name *entry = &list->names[list->count++];
+    *entry = describe(e, name);
+    entry->downloads = downloads;
 }
 
 void
@@ -146,8 +205,9 @@ popular_parse(struct arena *a, struct popular *list, const struct ecosystem *e, 
     if (!text || e == NULL)
         return;
     size_t lines = 1;
-    for (const char *s = text; (s = strchr(s, '\n')); s++)
+    for (const char *end = strchr(text, '\n'); end; end = strchr(end + 1, '\n'))
         lines++;
+
     list->names = arena_alloc(a, lines, sizeof(*list->names));
     for (char *rest = text_copy(a, text); rest;)
         take_line(a, list, e, strsep(&rest, "\n"));
@@ -159,8 +219,10 @@ same_but_for_separators(const char *x, const char *y)
     for (;; x++, y++) {
         x += strspn(x, SEPARATORS);
         y += strspn(y, SEPARATORS);
-        if (!*x || tolower((unsigned char)*x) != tolower((unsigned char)*y))
-            return !*x && !*y;
+        if (tolower((unsigned char)*x) != tolower((unsigned char)*y))
+            return false;
+        if (!*x)
+            return true;
     }
 }
 
@@ -173,31 +235,68 @@ words_exchanged(const char *x, const char *y)
         return false;
     for (size_t head = 1; head + 1 < len; head++) {
         size_t tail = len - head - 1;
-        if (y[head] == '-' && x[tail] == '-' && !memcmp(x, y + head + 1, tail) && !memcmp(x + tail + 1, y, head))
+        if (y[head] != '-' || x[tail] != '-')
+            continue;
+        if (memcmp(x, y + head + 1, tail) == 0 && memcmp(x + tail + 1, y, head) == 0)
             return true;
     }
     return false;
 }
 
-/* Neighbours on a keyboard, or alike to the eye or the ear. */
+/* To the eye or the ear. */
 static bool
-letters_near(char x, char y)
+letters_alike(char x, char y)
+{
+    static const char *const groups[] = { "aeiouy", "1il", "0o", "5sz", "ck", "gq", "vu" };
+    for (size_t i = 0; i < COUNT(groups); i++)
+        if (strchr(groups[i], x) && strchr(groups[i], y))
+            return true;
+    return false;
+}
+
+/* A place on the keyboard. ACROSS counts half keys: each row starts half a key to the right of the one above. */
+struct key {
+    int row, across;
+};
+
+static bool
+find_key(char c, struct key *key)
 {
     static const char *const rows[] = { "1234567890-", "qwertyuiop", "asdfghjkl", "zxcvbnm" };
-    static const char *const alike[] = { "aeiouy", "1il", "0o", "5sz", "ck", "gq", "uv" };
-    for (size_t i = 0; i < COUNT(alike); i++)
-        if (strchr(alike[i], x) && strchr(alike[i], y))
+    for (int row = 0; row < (int)COUNT(rows); row++) {
+        const char *at = strchr(rows[row], c);
+        if (at) {
+            *key = (struct key){ .row = row, .across = 2 * (int)(at - rows[row]) + row };
             return true;
-    for (size_t i = 0; i < COUNT(rows); i++)
-        for (size_t j = i ? i - 1 : 0; j <= i + 1 && j < COUNT(rows); j++) {
-            const char *at_x = strchr(rows[i], x), *at_y = strchr(rows[j], y);
-            if (!at_x || !at_y)
-                continue;
-            /* In half keys: each row starts half a key to the right of the one above. */
-            ptrdiff_t apart = 2 * ((at_x - rows[i]) - (at_y - rows[j])) + (ptrdiff_t)i - (ptrdiff_t)j;
-            return apart >= -2 && apart <= 2;
         }
+    }
     return false;
+}
+
+static bool
+keys_touch(char x, char y)
+{
+    struct key first;
+    struct key second;
+    if (!find_key(x, &first) || !find_key(y, &second))
+        return false;
+    return abs(first.row - second.row) <= 1 && abs(first.across - second.across) <= 2;
+}
+
+/* Does the letter at AT repeat the one before it? */
+static bool
+is_doubled(const char *name, size_t at)
+{
+    return at > 0 && name[at] == name[at - 1];
+}
+
+/* Of the letter that TYPED has at AT. */
+static enum slip
+unless_at_an_end(enum slip slip, const char *typed, size_t at)
+{
+    if (at == 0 || !typed[at + 1])
+        return SLIP_AT_AN_END;
+    return slip;
 }
 
 static enum slip
@@ -206,25 +305,46 @@ letter_slip(const char *typed, const char *meant)
     size_t same = 0;
     while (typed[same] && typed[same] == meant[same])
         same++;
-    const char *x = typed + same, *y = meant + same;
-    bool at_an_end = !same || !*x || !x[1];
-    if (*x && text_eq(x + 1, y))
-        return same && *x == x[-1] ? SLIP_DOUBLING : at_an_end ? SLIP_AT_AN_END : SLIP_ADDED;
-    if (*y && text_eq(x, y + 1))
-        return same && *y == y[-1] ? SLIP_DOUBLING : SLIP_DROPPED;
+    const char *x = typed + same;
+    const char *y = meant + same;
+
+    bool one_added = *x && text_eq(x + 1, y);
+    if (one_added && is_doubled(typed, same))
+        return SLIP_DOUBLING;
+    if (one_added)
+        return unless_at_an_end(SLIP_ADDED, typed, same);
+
+    bool one_dropped = *y && text_eq(x, y + 1);
+    if (one_dropped && is_doubled(meant, same))
+        return SLIP_DOUBLING;
+    if (one_dropped)
+        return SLIP_DROPPED;
+
     if (!*x || !*y)
         return SLIP_NONE;
-    if (text_eq(x + 1, y + 1))
-        return letters_near(*x, *y) ? SLIP_NEAR_LETTER : at_an_end ? SLIP_AT_AN_END : SLIP_OTHER_LETTER;
-    return x[0] == y[1] && x[1] == y[0] && text_eq(x + 2, y + 2) ? SLIP_SWAP : SLIP_NONE;
+    if (text_eq(x + 1, y + 1)) {
+        if (letters_alike(*x, *y) || keys_touch(*x, *y))
+            return SLIP_NEAR_LETTER;
+        return unless_at_an_end(SLIP_OTHER_LETTER, typed, same);
+    }
+
+    bool swapped = x[0] == y[1] && x[1] == y[0];
+    if (swapped && text_eq(x + 2, y + 2))
+        return SLIP_SWAP;
+    return SLIP_NONE;
 }
 
 static enum slip
 spelling_slip(const char *typed, const char *meant)
 {
-    if (same_but_for_separators(typed, meant))
-        return *meant == '@' && *typed != '@' ? SLIP_SCOPE_DROPPED : SLIP_SEPARATOR;
-    return words_exchanged(typed, meant) ? SLIP_WORD_ORDER : letter_slip(typed, meant);
+    if (same_but_for_separators(typed, meant)) {
+        if (is_scoped(meant) && !is_scoped(typed))
+            return SLIP_SCOPE_DROPPED;
+        return SLIP_SEPARATOR;
+    }
+    if (words_exchanged(typed, meant))
+        return SLIP_WORD_ORDER;
+    return letter_slip(typed, meant);
 }
 
 static bool
@@ -234,25 +354,35 @@ stem_is(const struct popular_name *name, const char *s, size_t len)
 }
 
 static enum slip
-stem_slip(const struct popular_name *typed, const struct popular_name *meant)
+stem_slip(const struct ecosystem *e, const struct popular_name *typed, const struct popular_name *meant)
 {
-    bool typed_scoped = *typed->text == '@', meant_scoped = *meant->text == '@';
     if (stem_is(typed, meant->text, strlen(meant->text)))
-        return typed_scoped ? SLIP_SCOPE_ADDED : SLIP_AFFIX_ADDED;
+        return is_scoped(typed->text) ? SLIP_SCOPE_ADDED : SLIP_AFFIX_ADDED;
+
     /* "@types/x" describes x: it is no other spelling of it. */
-    if (stem_is(meant, typed->text, strlen(typed->text)) && !text_starts(meant->text, "@types/"))
-        return meant_scoped ? SLIP_SCOPE_DROPPED : SLIP_AFFIX_DROPPED;
-    bool affix_changed =
-        !typed_scoped && !meant_scoped && stem_is(typed, meant->text + meant->stem_at, meant->stem_len);
-    return affix_changed ? SLIP_AFFIX_ADDED : SLIP_NONE;
+    if (stem_is(meant, typed->text, strlen(typed->text)) && !text_starts(meant->text, e->describing_scope))
+        return is_scoped(meant->text) ? SLIP_SCOPE_DROPPED : SLIP_AFFIX_DROPPED;
+
+    if (is_scoped(typed->text) || is_scoped(meant->text))
+        return SLIP_NONE;
+    /* One affix for another. */
+    if (stem_is(typed, meant->text + meant->stem_at, meant->stem_len))
+        return SLIP_AFFIX_ADDED;
+    return SLIP_NONE;
 }
 
+static uint32_t
+without_lowest_bit(uint32_t bits)
+{
+    return bits & (bits - 1);
+}
+
+/* One slip changes the set of letters by two at most, and the length by one. */
 static bool
 spelling_close(const struct popular_name *x, const struct popular_name *y)
 {
     uint32_t differing = x->letters ^ y->letters;
-    differing &= differing - 1;
-    return !(differing & (differing - 1)) && abs(x->len - y->len) <= 1;
+    return without_lowest_bit(without_lowest_bit(differing)) == 0 && abs(x->len - y->len) <= 1;
 }
 
 static bool
@@ -264,45 +394,58 @@ stems_close(const struct popular_name *x, const struct popular_name *y)
 static unsigned
 reach_of(enum slip slip, size_t len)
 {
-    return len < SHORTEST ? 0 : reach[slip][len < SHORTEST + LENGTHS ? len - SHORTEST : LENGTHS - 1];
+    if (len < SHORTEST)
+        return 0;
+    return reach[slip][MIN(len - SHORTEST, LENGTHS - 1)];
 }
 
 static unsigned
-reach_between(const struct popular_name *typed, const struct popular_name *meant)
+reach_between(const struct ecosystem *e, const struct popular_name *typed, const struct popular_name *meant)
 {
-    size_t stem_len = typed->stem_len < meant->stem_len ? typed->stem_len : meant->stem_len;
     unsigned spelling = reach_of(spelling_slip(typed->text, meant->text), meant->len);
-    unsigned stem = reach_of(stem_slip(typed, meant), stem_len);
-    return spelling > stem ? spelling : stem;
+    unsigned stem = reach_of(stem_slip(e, typed, meant), MIN(typed->stem_len, meant->stem_len));
+    return MAX(spelling, stem);
 }
 
-/* The entry of the list that is this name, or else one in its scope: only a scope's owner can publish in it. */
-static const struct popular_name *
-vouching_entry(const struct popular *list, const struct popular_name *typed)
+/* Only a scope's owner can publish in it, so one popular name in a scope vouches for all. */
+static bool
+scope_is_listed(const struct popular *list, const struct popular_name *typed)
 {
-    size_t scope = *typed->text == '@' ? typed->stem_at : 0;
     for (const struct popular_name *name = list->names; name < list->names + list->count; name++)
-        if (scope ? name->stem_at == scope && !memcmp(name->text, typed->text, scope)
-                  : name->hash == typed->hash && text_eq(name->text, typed->text))
+        if (name->stem_at == typed->stem_at && memcmp(name->text, typed->text, typed->stem_at) == 0)
+            return true;
+    return false;
+}
+
+static const struct popular_name *
+own_entry(const struct popular *list, const struct popular_name *typed)
+{
+    for (const struct popular_name *name = list->names; name < list->names + list->count; name++)
+        if (name->hash == typed->hash && text_eq(name->text, typed->text))
             return name;
     return NULL;
 }
 
 /* Of the names within reach that have at least DOWNLOADS, the one that is furthest within it. */
 static const char *
-nearest(const struct popular *list, const struct popular_name *typed, unsigned percent, long long downloads)
+nearest(const struct popular *list, const struct ecosystem *e, const struct popular_name *typed, unsigned percent,
+        long long downloads)
 {
     const char *best = NULL;
     double least = percent;
-    for (size_t i = 0; i < list->count; i++) {
-        const struct popular_name *meant = &list->names[i];
+    for (size_t rank = 0; rank < list->count; rank++) {
+        const struct popular_name *meant = &list->names[rank];
         if (!spelling_close(typed, meant) && !stems_close(typed, meant))
             continue;
         if (meant->downloads < downloads || text_eq(typed->text, meant->text))
             continue;
-        unsigned ranks = reach_between(typed, meant);
-        if (ranks && 100.0 * (double)i / ranks < least) {
-            least = 100.0 * (double)i / ranks;
+
+        unsigned ranks = reach_between(e, typed, meant);
+        if (!ranks)
+            continue;
+        double percent_of_reach = 100.0 * (double)rank / ranks;
+        if (percent_of_reach < least) {
+            least = percent_of_reach;
             best = meant->text;
         }
     }
@@ -314,20 +457,27 @@ lookalike_within(const struct popular *list, const struct ecosystem *e, const ch
 {
     if (!list->count || !e->name_valid(normal_name))
         return NULL;
+
     struct popular_name typed = describe(e, normal_name);
-    const struct popular_name *own = vouching_entry(list, &typed);
-    long long downloads = 0;
-    if (own && (*normal_name == '@' || !own->downloads ||
-                __builtin_mul_overflow(own->downloads, FAR_MORE_DOWNLOADS, &downloads)))
+    if (is_scoped(normal_name)) {
+        if (scope_is_listed(list, &typed))
+            return NULL;
+        return nearest(list, e, &typed, percent, 0);
+    }
+
+    const struct popular_name *own = own_entry(list, &typed);
+    if (!own)
+        return nearest(list, e, &typed, percent, 0);
+    /* A name that is popular itself can only be mistaken for one that is known to be far more so. */
+    if (!own->downloads || own->downloads > LLONG_MAX / FAR_MORE_DOWNLOADS)
         return NULL;
-    return nearest(list, &typed, percent, downloads);
+    return nearest(list, e, &typed, percent, own->downloads * FAR_MORE_DOWNLOADS);
 }
 
 const char *
 lookalike_of(struct arena *a, const struct popular *list, const struct ecosystem *e, const char *normal_name)
 {
-    const char *meant = lookalike_within(list, e, normal_name, 100);
-    return meant ? text_copy(a, meant) : NULL;
+    return text_copy(a, lookalike_within(list, e, normal_name, 100));
 }
 
 /* Age is free to a squatter, and so is a burst of releases. Months of upkeep under a name nobody removed are not. */
@@ -338,12 +488,25 @@ lookalike_established(time_t name_age, size_t releases, time_t first_to_last_rel
 }
 
 const char *
+lookalike_behind_import(const struct ecosystem *e, const char *normal_name)
+{
+    if (!e || !e->import_names)
+        return NULL;
+    for (const struct import_name *name = e->import_names; name->module; name++)
+        if (text_eq(normal_name, name->module))
+            return name->package;
+    return NULL;
+}
+
+const char *
 lookalike_suggest(struct arena *a, const struct popular *list, const struct ecosystem *e, const char *normal_name)
 {
-    const char *meant = lookalike_behind_import(e, normal_name);
-    if (!meant && list->count && e->name_valid(normal_name)) {
-        struct popular_name typed = describe(e, normal_name);
-        meant = nearest(list, &typed, SUGGESTION_PERCENT, 0);
-    }
-    return meant ? text_copy(a, meant) : NULL;
+    const char *package = lookalike_behind_import(e, normal_name);
+    if (package)
+        return package;
+    if (!list->count || !e->name_valid(normal_name))
+        return NULL;
+
+    struct popular_name typed = describe(e, normal_name);
+    return text_copy(a, nearest(list, e, &typed, SUGGESTION_PERCENT, 0));
 }

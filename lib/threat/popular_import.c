@@ -10,6 +10,8 @@ struct import {
     struct table seen;
 };
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* What the lists call a name and its downloads, as a JSON member or a CSV column. */
 #define NAME_KEYS "project name package"
 #define COUNT_KEYS "download_count downloads count"
@@ -50,8 +52,9 @@ take_json(struct import *import, const struct json *value)
         return;
     }
     JSON_EACH (row, value) {
+        const char *name = text_or(json_text(row), json_text(member_among(row, NAME_KEYS)));
         const struct json *count = member_among(row, COUNT_KEYS);
-        take(import, text_or(json_text(row), json_text(member_among(row, NAME_KEYS))), count ? count->text : NULL);
+        take(import, name, count ? count->text : NULL);
     }
 }
 
@@ -59,11 +62,15 @@ take_json(struct import *import, const struct json *value)
 static void
 take_script(struct import *import, const char *s)
 {
-    while (s && (s = strpbrk(s, "'\"]")) && *s != ']') {
-        const char *end = strchr(s + 1, *s);
-        if (end)
-            take(import, text_slice(import->out.arena, s + 1, (size_t)(end - s - 1)), NULL);
-        s = end ? end + 1 : NULL;
+    for (;;) {
+        const char *quote = strpbrk(s, "'\"]");
+        if (!quote || *quote == ']')
+            return;
+        const char *end = strchr(quote + 1, *quote);
+        if (!end)
+            return;
+        take(import, text_slice(import->out.arena, quote + 1, (size_t)(end - quote - 1)), NULL);
+        s = end + 1;
     }
 }
 
@@ -91,12 +98,17 @@ static bool
 take_csv(struct import *import, strv lines)
 {
     struct arena *a = import->out.arena;
-    strv header = cells_of(a, lines.n ? text_lower(a, lines.v[0]) : "");
+    if (!lines.n)
+        return false;
+
+    strv header = cells_of(a, text_lower(a, lines.v[0]));
     EACH (title, header)
         *title = text_replace(a, *title, " ", "_");
-    size_t name = column_among(header, NAME_KEYS), count = column_among(header, COUNT_KEYS);
+    size_t name = column_among(header, NAME_KEYS);
+    size_t count = column_among(header, COUNT_KEYS);
     if (header.n < 2 || name == header.n || text_only(header.v[1], TEXT_DIGITS))
         return false;
+
     for (size_t i = 1; i < lines.n; i++) {
         strv cells = cells_of(a, lines.v[i]);
         if (cells.n == header.n)
@@ -121,16 +133,24 @@ static void
 take_any(struct import *import, const char *text)
 {
     struct arena *a = import->out.arena;
-    const char *script = *text == '#' ? NULL : strstr(text, "= [");
     if (*text == '{' || *text == '[') {
         take_json(import, json_parse(a, text));
-    } else if (script) {
-        take_script(import, script);
-    } else {
-        strv lines = text_lines(a, text);
-        if (*text == '#' || !take_csv(import, lines))
-            take_lines(import, lines);
+        return;
     }
+    /* Only plain lines start with a comment, and that may hold anything. */
+    if (*text == '#') {
+        take_lines(import, text_lines(a, text));
+        return;
+    }
+    const char *array = strstr(text, "= [");
+    if (array) {
+        take_script(import, array);
+        return;
+    }
+
+    strv lines = text_lines(a, text);
+    if (!take_csv(import, lines))
+        take_lines(import, lines);
 }
 
 const char *
@@ -138,7 +158,7 @@ popular_import(struct arena *a, const struct ecosystem *e, const char *text, str
 {
     SCRATCH(scratch);
     struct import import = { .ecosystem = e, .out = { .arena = &scratch } };
-    text = text_or(text_after(text, "\xef\xbb\xbf"), text_or(text, ""));
+    text = text_or(text_after(text, BYTE_ORDER_MARK), text_or(text, ""));
     if (e)
         take_any(&import, text + strspn(text, TEXT_SPACE));
     if (!import.seen.n) {

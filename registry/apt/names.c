@@ -1,17 +1,23 @@
 #include "registry/apt/names.h"
 
+#include "registry/apt/section.h"
+
+enum { MAX_SPEC = 499 };
+
 static bool
 apt_name_valid(const char *name)
 {
-    return text_only(name, TEXT_LOWER TEXT_DIGITS "+-.") && strchr(TEXT_LOWER TEXT_DIGITS, *name) &&
-           strlen(name) <= ECOSYSTEM_MAX_NAME;
+    if (!text_only(name, TEXT_LOWER TEXT_DIGITS "+-.") || strlen(name) > ECOSYSTEM_MAX_NAME)
+        return false;
+    return strchr(TEXT_LOWER TEXT_DIGITS, *name) != NULL;
 }
 
 static bool
 apt_version_valid(const char *version)
 {
-    return text_only(version, TEXT_ALNUM ".+-:~") && strchr(TEXT_DIGITS, *version) &&
-           strlen(version) <= ECOSYSTEM_MAX_VERSION;
+    if (!text_only(version, TEXT_ALNUM ".+-:~") || strlen(version) > ECOSYSTEM_MAX_VERSION)
+        return false;
+    return strchr(TEXT_DIGITS, *version) != NULL;
 }
 
 static const char *
@@ -33,28 +39,53 @@ apt_range_valid(const char *range)
     return !*range;
 }
 
+static bool
+is_path_or_url(struct arena *a, const char *text)
+{
+    if (text_starts(text, "-") || !text_eq(text, text_printable(a, text)))
+        return false;
+    if (text_among(text, ".* /*"))
+        return true;
+    return text_ends(text, ".deb") || strstr(text, "://");
+}
+
+static struct verdict
+take_source(struct arena *a, const char *text, struct package *package)
+{
+    package->source = text;
+    package->origin = strstr(text, "://") ? ORIGIN_URL : ORIGIN_FILE;
+    if (package->origin == ORIGIN_FILE && text_ends(text, ".deb"))
+        return ALLOW;
+    return verdict_stop(a, REASON_FOREIGN_SOURCE,
+                        "Name a package, or download a .deb file, which a person can approve.",
+                        "\"%.200s\" is not a package of apt's archives.", text);
+}
+
+/* Takes ":ARCHITECTURE" if TEXT starts with one, and returns the rest. */
+static const char *
+take_architecture(struct arena *a, const char *text, struct package *package)
+{
+    const char *architecture = text_after(text, ":");
+    if (!architecture)
+        return text;
+    size_t len = strspn(architecture, TEXT_LOWER TEXT_DIGITS);
+    if (!len)
+        return text;
+    package->architecture = text_slice(a, architecture, len);
+    return architecture + len;
+}
+
 struct verdict
 apt_spec(struct arena *a, const char *text, struct package *package)
 {
     *package = (struct package){ .typed = text, .range = "" };
-    if (*text != '-' && (strchr("./", *text) || text_ends(text, ".deb") || strstr(text, "://")) && *text &&
-        text_eq(text, text_printable(a, text))) {
-        package->origin = strstr(text, "://") ? ORIGIN_URL : ORIGIN_FILE;
-        package->source = text;
-        if (text_ends(text, ".deb") && package->origin == ORIGIN_FILE)
-            return ALLOW;
-        return verdict_stop(a, REASON_FOREIGN_SOURCE,
-                            "Name a package, or download a .deb file, which a person can approve.",
-                            "\"%.200s\" is not a package of apt's archives.", text);
-    }
-    const char *rest = text + strcspn(text, ":=/");
-    package->name = text_slice(a, text, (size_t)(rest - text));
-    if (*rest == ':' && strspn(rest + 1, TEXT_LOWER TEXT_DIGITS)) {
-        package->architecture = text_slice(a, rest + 1, strspn(rest + 1, TEXT_LOWER TEXT_DIGITS));
-        rest += 1 + strlen(package->architecture);
-    }
-    package->range = rest;
-    if (apt_ecosystem.name_valid(package->name) && apt_range_valid(rest) && strlen(text) < 500)
+    if (is_path_or_url(a, text))
+        return take_source(a, text, package);
+
+    size_t name_len = strcspn(text, ":=/");
+    package->name = text_slice(a, text, name_len);
+    package->range = take_architecture(a, text + name_len, package);
+    if (apt_name_valid(package->name) && apt_range_valid(package->range) && strlen(text) <= MAX_SPEC)
         return ALLOW;
     return ecosystem_bad_name(
         a, &apt_ecosystem, text,
@@ -70,6 +101,7 @@ apt_copy_name(struct arena *a, const char *name)
 const struct ecosystem apt_ecosystem = {
     .name = "apt",
     .article = "an",
+    .schema = &apt_schema,
     .name_valid = apt_name_valid,
     .name_normal = apt_name_normal,
     .version_valid = apt_version_valid,

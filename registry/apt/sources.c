@@ -14,63 +14,99 @@ apt_sources_files(struct arena *a)
 static void
 add_uri(struct arena *a, const char *uri, strv *uris)
 {
-    const char *list = text_after(uri, "mirror+file:");
-    strv lines = list ? text_lines(a, file_text(a, list)) : STRV(a, uri);
+    strv lines = STRV(a, uri);
+    const char *mirror_list = text_after(uri, "mirror+file:");
+    if (mirror_list)
+        lines = text_lines(a, file_text(a, mirror_list));
+
     EACH (line, lines)
         if (**line && **line != '#')
             strv_add_once(a, uris, text_slice(a, *line, strcspn(*line, " \t")));
+}
+
+/* The URI in "deb [ OPTIONS ] URI SUITE ...", or NULL. */
+static const char *
+uri_among(strv words)
+{
+    if (words.n < 3 || !text_among(words.v[0], "deb deb-src"))
+        return NULL;
+    if (!text_starts(words.v[1], "["))
+        return words.v[1];
+    for (size_t i = 1; i + 1 < words.n; i++)
+        if (text_ends(words.v[i], "]"))
+            return words.v[i + 1];
+    return NULL;
 }
 
 static void
 read_one_line_format(struct arena *a, strv lines, strv *uris)
 {
     EACH (line, lines) {
-        strv words = text_split(a, text_slice(a, *line, strcspn(*line, "#")), " \t");
-        size_t at = 1;
-        if (words.n < 3 || !text_among(words.v[0], "deb deb-src"))
-            continue;
-        if (*words.v[1] == '[')
-            while (at < words.n && !text_ends(words.v[at++], "]"))
-                continue;
-        if (at < words.n)
-            add_uri(a, words.v[at], uris);
+        const char *without_comment = text_slice(a, *line, strcspn(*line, "#"));
+        const char *uri = uri_among(text_split(a, without_comment, " \t"));
+        if (uri)
+            add_uri(a, uri, uris);
     }
+}
+
+struct stanza {
+    const char *field; /* in lower case: the one that an indented line continues */
+    strv uris;
+    bool disabled;
+};
+
+static void
+read_stanza_line(struct arena *a, const char *line, struct stanza *stanza)
+{
+    if (!*line || *line == '#')
+        return;
+
+    const char *value = line;
+    if (*line != ' ' && *line != '\t') {
+        size_t len = strcspn(line, ":");
+        stanza->field = text_lower(a, text_slice(a, line, len));
+        value = text_or(text_after(line + len, ":"), "");
+    }
+
+    if (text_eq(stanza->field, "uris"))
+        strv_extend(a, &stanza->uris, text_split(a, value, " \t"));
+    if (text_eq(stanza->field, "enabled"))
+        stanza->disabled = text_among(text_lower(a, text_trim(a, value)), "no false off 0 disable without");
+}
+
+static void
+end_stanza(struct arena *a, struct stanza *stanza, strv *uris)
+{
+    if (!stanza->disabled)
+        EACH (uri, stanza->uris)
+            add_uri(a, *uri, uris);
+    stanza->uris = (strv){ 0 };
+    stanza->disabled = false;
 }
 
 static void
 read_stanzas(struct arena *a, strv lines, strv *uris)
 {
-    strv found = { 0 };
-    const char *field = "";
-    bool enabled = true;
-    PUSH(a, lines, "");
+    struct stanza stanza = { 0 };
     EACH (line, lines) {
-        const char *value = *line;
-        if (!*text_trim(a, value)) {
-            for (size_t i = 0; enabled && i < found.n; i++)
-                add_uri(a, found.v[i], uris);
-            found = (strv){ 0 };
-            enabled = true;
-        }
-        if (!*value || *value == '#')
-            continue;
-        if (!strchr(" \t", *value)) {
-            field = text_lower(a, text_slice(a, value, strcspn(value, ":")));
-            value += strlen(field) + (value[strlen(field)] == ':');
-        }
-        if (text_eq(field, "uris"))
-            strv_extend(a, &found, text_split(a, value, " \t"));
-        if (text_eq(field, "enabled"))
-            enabled = !text_among(text_lower(a, text_trim(a, value)), "no false off 0 disable without");
+        if (!*text_trim(a, *line))
+            end_stanza(a, &stanza, uris);
+        read_stanza_line(a, *line, &stanza);
     }
+    end_stanza(a, &stanza, uris);
 }
 
 strv
 apt_sources_uris(struct arena *a)
 {
-    strv files = apt_sources_files(a), uris = { 0 };
-    EACH (file, files)
-        (text_ends(*file, ".sources") ? read_stanzas : read_one_line_format)(a, text_lines(a, file_text(a, *file)),
-                                                                             &uris);
+    strv files = apt_sources_files(a);
+    strv uris = { 0 };
+    EACH (file, files) {
+        strv lines = text_lines(a, file_text(a, *file));
+        if (text_ends(*file, ".sources"))
+            read_stanzas(a, lines, &uris);
+        else
+            read_one_line_format(a, lines, &uris);
+    }
     return uris;
 }

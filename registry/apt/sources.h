@@ -6,7 +6,7 @@
 
 /* The paths of sources.list and of the files in sources.list.d. */
 strv apt_sources_files(struct arena *a);
-/* Their enabled addresses, each once. A mirror list stands for the addresses in it. */
+/* Their enabled URIs, each once. A mirror list stands for the URIs in it. */
 strv apt_sources_uris(struct arena *a);
 
 #endif

@@ -3,32 +3,65 @@
 #include "lib/base/text.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define IDENTIFIER TEXT_ALNUM "-"
+#define LOWEST_PRERELEASE "0"
+
+enum { PARTS = 3, MAX_DIGITS = 16 };
 
 struct version {
-    long long parts[3];
+    long long parts[PARTS];
     size_t n;        /* parts before the first wildcard or the end */
     const char *pre; /* runs on to the end of the prerelease; NULL if there is none */
 };
 
-/* One set of comparators, as it is applied to a version. */
-struct trial {
-    const struct version *version;
-    bool fits, prerelease_named, bounded;
-};
-
+/* Returns the end of the identifiers, with dots between, at S. NULL if one is empty. */
 static const char *
-identifiers(const char *s)
+skip_identifiers(const char *s)
 {
-    for (;; s++) {
+    for (;;) {
         size_t len = strspn(s, IDENTIFIER);
         if (!len)
             return NULL;
         s += len;
         if (*s != '.')
             return s;
+        s++;
     }
+}
+
+/* Returns the end of the number or wildcard at S, or NULL. */
+static const char *
+scan_part(const char *s, size_t index, struct version *v)
+{
+    if (*s == 'x' || *s == 'X' || *s == '*')
+        return s + 1;
+    size_t digits = strspn(s, TEXT_DIGITS);
+    if (!digits || digits > MAX_DIGITS)
+        return NULL;
+
+    bool after_wildcard = v->n < index;
+    if (!after_wildcard)
+        v->parts[v->n++] = strtoll(s, NULL, 10);
+    return s + digits;
+}
+
+/* Returns the end of the prerelease and the build at S, either of which may be missing, or NULL. */
+static const char *
+scan_suffixes(const char *s, struct version *v)
+{
+    if (strspn(s, IDENTIFIER)) {
+        /* The hyphen may be left out, and alone it is an identifier itself. */
+        if (*s == '-' && strspn(s + 1, IDENTIFIER))
+            s++;
+        if (v->n == PARTS)
+            v->pre = s;
+        s = skip_identifiers(s);
+    }
+    if (s && *s == '+')
+        return skip_identifiers(s + 1);
+    return s;
 }
 
 /* Returns the end of the whole or partial version at S, or NULL. */
@@ -36,74 +69,111 @@ static const char *
 scan(const char *s, struct version *v)
 {
     *v = (struct version){ 0 };
-    s += strspn(s, "v=" TEXT_SPACE);
-    for (size_t i = 0;; i++, s++) {
-        size_t digits = strspn(s, TEXT_DIGITS);
-        if (digits > 16 || (!digits && (!*s || !strchr("xX*", *s))))
-            return NULL;
-        if (digits && v->n == i)
-            v->parts[v->n++] = strtoll(s, NULL, 10);
-        s += digits ? digits : 1;
-        if (i == 2)
-            break;
+    s = scan_part(s + strspn(s, "v=" TEXT_SPACE), 0, v);
+    for (size_t i = 1; s && i < PARTS; i++) {
         if (*s != '.')
             return s;
+        s = scan_part(s + 1, i, v);
     }
-    if (*s && strchr(IDENTIFIER, *s)) {
-        s += *s == '-' && strspn(s + 1, IDENTIFIER);
-        v->pre = v->n == 3 ? s : NULL;
-        s = identifiers(s);
-    }
-    return s && *s == '+' ? identifiers(s + 1) : s;
+    if (!s)
+        return NULL;
+    return scan_suffixes(s, v);
+}
+
+static const char *
+skip_space(const char *s)
+{
+    return s + strspn(s, TEXT_SPACE);
+}
+
+static bool
+is_whole(const struct version *v)
+{
+    return v->n == PARTS;
 }
 
 static bool
 parse(const char *s, struct version *v)
 {
-    s = scan(s, v);
-    return s && v->n == 3 && !s[strspn(s, TEXT_SPACE)];
+    const char *end = scan(s, v);
+    if (!end || *skip_space(end))
+        return false;
+    return is_whole(v);
 }
 
 static int
 order(long long x, long long y)
 {
-    return (x > y) - (x < y);
+    if (x < y)
+        return -1;
+    if (x > y)
+        return 1;
+    return 0;
 }
 
+static int
+false_first(bool x, bool y)
+{
+    if (x == y)
+        return 0;
+    return x ? 1 : -1;
+}
+
+/* Numbers come before words. */
+static int
+compare_identifiers(const char *x, size_t x_len, const char *y, size_t y_len)
+{
+    bool x_word = strspn(x, TEXT_DIGITS) != x_len;
+    bool y_word = strspn(y, TEXT_DIGITS) != y_len;
+    if (x_word != y_word)
+        return false_first(x_word, y_word);
+    if (!x_word)
+        return order(strtoll(x, NULL, 10), strtoll(y, NULL, 10));
+
+    int result = strncmp(x, y, MIN(x_len, y_len));
+    if (result)
+        return result;
+    return order((long long)x_len, (long long)y_len);
+}
+
+/* A prerelease comes before its release, and before one that only has more identifiers. */
 static int
 compare_pre(const char *x, const char *y)
 {
     if (!x || !y)
-        return order(!x, !y);
-    for (;; x++, y++) {
-        size_t xn = strspn(x, IDENTIFIER), yn = strspn(y, IDENTIFIER);
-        bool x_number = strspn(x, TEXT_DIGITS) == xn, y_number = strspn(y, TEXT_DIGITS) == yn;
-        int result = order(y_number, x_number);
-        if (x_number && y_number)
-            result = order(strtoll(x, NULL, 10), strtoll(y, NULL, 10));
-        else if (!result && !(result = strncmp(x, y, xn < yn ? xn : yn)))
-            result = order((long long)xn, (long long)yn);
-        x += xn;
-        y += yn;
-        if (result || *x != '.' || *y != '.')
-            return result ? result : order(*x == '.', *y == '.');
+        return false_first(x == NULL, y == NULL);
+    for (;;) {
+        size_t x_len = strspn(x, IDENTIFIER);
+        size_t y_len = strspn(y, IDENTIFIER);
+        int result = compare_identifiers(x, x_len, y, y_len);
+        if (result)
+            return result;
+
+        bool x_goes_on = x[x_len] == '.';
+        bool y_goes_on = y[y_len] == '.';
+        if (!x_goes_on || !y_goes_on)
+            return false_first(x_goes_on, y_goes_on);
+        x += x_len + 1;
+        y += y_len + 1;
     }
 }
 
 static int
 compare_parts(const struct version *x, const struct version *y)
 {
-    int result = 0;
-    for (size_t i = 0; !result && i < 3; i++)
-        result = order(x->parts[i], y->parts[i]);
-    return result;
+    for (size_t i = 0; i < PARTS; i++)
+        if (x->parts[i] != y->parts[i])
+            return order(x->parts[i], y->parts[i]);
+    return 0;
 }
 
 static int
 compare(const struct version *x, const struct version *y)
 {
     int result = compare_parts(x, y);
-    return result ? result : compare_pre(x->pre, y->pre);
+    if (result)
+        return result;
+    return compare_pre(x->pre, y->pre);
 }
 
 bool
@@ -116,10 +186,14 @@ semver_valid(const char *version)
 int
 semver_compare(const char *x, const char *y)
 {
-    struct version vx, vy;
-    bool x_valid = parse(x, &vx), y_valid = parse(y, &vy);
-    if (!x_valid || !y_valid)
-        return x_valid || y_valid ? order(x_valid, y_valid) : strcmp(x, y);
+    struct version vx;
+    struct version vy;
+    bool x_valid = parse(x, &vx);
+    bool y_valid = parse(y, &vy);
+    if (x_valid != y_valid)
+        return false_first(x_valid, y_valid);
+    if (!x_valid)
+        return strcmp(x, y);
     return compare(&vx, &vy);
 }
 
@@ -127,107 +201,233 @@ bool
 semver_is_prerelease(const char *version)
 {
     struct version v;
-    return parse(version, &v) && v.pre;
+    if (!parse(version, &v))
+        return false;
+    return v.pre != NULL;
 }
+
+/* Ranges. In each fits_*(), BOUND has at least one part. */
 
 /* The least version that differs from V within its first N parts. */
 static struct version
 next_after(const struct version *v, size_t n, const char *pre)
 {
-    struct version next = { .n = 3, .pre = pre };
+    struct version next = { .n = PARTS, .pre = pre };
     memcpy(next.parts, v->parts, n * sizeof(*v->parts));
     next.parts[n - 1]++;
     return next;
 }
 
-static void
-apply(struct trial *t, const char *op, struct version bound)
+/* Are V's first N parts at most those of BOUND? */
+static bool
+is_within(const struct version *v, const struct version *bound, size_t n)
 {
-    const struct version *v = t->version;
-    t->prerelease_named |= bound.pre && compare_parts(v, &bound) == 0;
-    /* npm takes a lower bound of 0.0.0 for none at all. */
-    bool zero = !bound.pre && compare_parts(&bound, &(struct version){ 0 }) == 0;
-    t->bounded |= bound.n ? !zero || !text_eq(op, ">=") : text_among(op, "< >");
-    if (bound.n == 0) {
-        t->fits &= !text_among(op, "< >");
+    struct version next = next_after(bound, n, LOWEST_PRERELEASE);
+    return compare(v, &next) < 0;
+}
+
+/* npm takes a lower bound of 0.0.0 for none at all. */
+static bool
+is_zero(const struct version *bound)
+{
+    static const struct version zero = { 0 };
+    return !bound->pre && compare_parts(bound, &zero) == 0;
+}
+
+static bool
+fits_at_least(const struct version *v, const struct version *bound)
+{
+    return is_zero(bound) || compare(v, bound) >= 0;
+}
+
+static bool
+fits_at_most(const struct version *v, const struct version *bound)
+{
+    if (is_whole(bound))
+        return compare(v, bound) <= 0;
+    return is_within(v, bound, bound->n);
+}
+
+static bool
+fits_above(const struct version *v, const struct version *bound)
+{
+    if (is_whole(bound))
+        return compare(v, bound) > 0;
+    struct version next = next_after(bound, bound->n, NULL);
+    return compare(v, &next) >= 0;
+}
+
+static bool
+fits_below(const struct version *v, const struct version *bound)
+{
+    struct version limit = *bound;
+    if (!is_whole(bound))
+        limit.pre = LOWEST_PRERELEASE;
+    return compare(v, &limit) < 0;
+}
+
+/* The minor version stays, if there is one. */
+static bool
+fits_tilde(const struct version *v, const struct version *bound)
+{
+    return fits_at_least(v, bound) && is_within(v, bound, MIN(bound->n, 2));
+}
+
+/* The first part that is not zero stays. */
+static bool
+fits_caret(const struct version *v, const struct version *bound)
+{
+    size_t fixed = 1;
+    while (fixed < bound->n && bound->parts[fixed - 1] == 0)
+        fixed++;
+    return fits_at_least(v, bound) && is_within(v, bound, fixed);
+}
+
+static bool
+fits_plain(const struct version *v, const struct version *bound)
+{
+    if (is_whole(bound))
+        return compare(v, bound) == 0;
+    return fits_at_least(v, bound) && is_within(v, bound, bound->n);
+}
+
+/* The first that matches is taken, and the last always does. */
+static const struct comparison {
+    const char *sign;
+    bool (*fits)(const struct version *v, const struct version *bound);
+    bool strict; /* so nothing fits with "*" for a bound */
+} comparisons[] = {
+    { ">=", fits_at_least },
+    { "<=", fits_at_most },
+    { "~>", fits_tilde },
+    { ">", fits_above, .strict = true },
+    { "<", fits_below, .strict = true },
+    { "~", fits_tilde },
+    { "^", fits_caret },
+    { "", fits_plain },
+};
+
+static const struct comparison *
+comparison_at(const char *s)
+{
+    const struct comparison *comparison = comparisons;
+    while (!text_starts(s, comparison->sign))
+        comparison++;
+    return comparison;
+}
+
+/* One set of comparators, as it is applied to a version. */
+struct trial {
+    const struct version *version;
+    bool fits;
+    bool prerelease_named; /* one of the version's own three numbers */
+    bool bounded;          /* the set is more than another way to write "*" */
+};
+
+static void
+apply(struct trial *t, const struct comparison *comparison, const struct version *bound)
+{
+    if (bound->n == 0) {
+        if (comparison->strict) {
+            t->bounded = true;
+            t->fits = false;
+        }
         return;
     }
-    size_t fixed = bound.n; /* the parts that may not change */
-    if (*op == '~')
-        fixed = bound.n < 2 ? 1 : 2;
-    if (*op == '^')
-        for (fixed = 1; fixed < bound.n && bound.parts[fixed - 1] == 0;)
-            fixed++;
-    struct version above = next_after(&bound, fixed, "0"), next = next_after(&bound, fixed, NULL);
-    bool whole = bound.n == 3;
-    if (text_eq(op, "<") && !whole)
-        bound.pre = "0";
 
-    int side = compare(v, &bound);
-    bool below_next = compare(v, &above) < 0;
-    if (text_eq(op, ">="))
-        t->fits &= side >= 0 || zero;
-    else if (text_eq(op, "<"))
-        t->fits &= side < 0;
-    else if (text_eq(op, ">"))
-        t->fits &= whole ? side > 0 : compare(v, &next) >= 0;
-    else if (text_eq(op, "<="))
-        t->fits &= whole ? side <= 0 : below_next;
-    else if (whole && *op != '~' && *op != '^')
-        t->fits &= side == 0;
-    else
-        t->fits &= (side >= 0 || zero) && below_next;
+    if (bound->pre && compare_parts(t->version, bound) == 0)
+        t->prerelease_named = true;
+    if (comparison->fits != fits_at_least || !is_zero(bound))
+        t->bounded = true;
+    if (!comparison->fits(t->version, bound))
+        t->fits = false;
+}
+
+/* Applies the comparator or the "LOWER - UPPER" at S, and returns its end, or NULL if it is malformed. */
+static const char *
+apply_comparator(struct trial *t, const char *s)
+{
+    const struct comparison *comparison = comparison_at(s);
+    struct version bound;
+    s = scan(s + strlen(comparison->sign), &bound);
+    if (!s)
+        return NULL;
+    if (*s && !strchr("|" TEXT_SPACE, *s))
+        return NULL;
+
+    const char *after_hyphen = text_after(skip_space(s), "- ");
+    if (!after_hyphen) {
+        apply(t, comparison, &bound);
+        return s;
+    }
+
+    struct version upper;
+    s = scan(after_hyphen, &upper);
+    if (!s || *comparison->sign)
+        return NULL;
+    apply(t, comparison_at(">="), &bound);
+    apply(t, comparison_at("<="), &upper);
+    return s;
 }
 
 /* Applies the comparators up to "||" or the end, and returns that place, or NULL if they are malformed. */
 static const char *
 apply_set(struct trial *t, const char *s)
 {
-    static const char *const operators[] = { ">=", "<=", "~>", ">", "<", "~", "^", "" };
-    while (*(s += strspn(s, TEXT_SPACE)) && !text_starts(s, "||")) {
-        const char *const *op = operators;
-        while (!text_starts(s, *op))
-            op++;
-        struct version bound, upper;
-        s = scan(s + strlen(*op), &bound);
-        if (!s || (*s && !strchr("|" TEXT_SPACE, *s)))
-            return NULL;
-        const char *hyphen = text_after(s + strspn(s, TEXT_SPACE), "- ");
-        apply(t, hyphen ? ">=" : *op, bound);
-        if (hyphen && (**op || !(s = scan(hyphen, &upper))))
-            return NULL;
-        if (hyphen)
-            apply(t, "<=", upper);
+    while (s) {
+        s = skip_space(s);
+        if (!*s || text_starts(s, "||"))
+            return s;
+        s = apply_comparator(t, s);
     }
-    return s;
+    return NULL;
 }
 
 static bool
-evaluate(const struct version *v, const char *range, bool *fits)
+passed(const struct trial *t)
 {
-    bool any = false; /* npm reads a range with a "*" among its choices as that alone */
-    for (*fits = false;; range += 2) {
+    if (t->version->pre && !t->prerelease_named)
+        return false;
+    return t->fits;
+}
+
+enum outcome { OUTCOME_MALFORMED, OUTCOME_MISSES, OUTCOME_FITS };
+
+static enum outcome
+evaluate(const struct version *v, const char *range)
+{
+    bool fits = false;
+    bool has_wildcard_set = false;
+    while (range) {
         struct trial trial = { .version = v, .fits = true };
-        if (!(range = apply_set(&trial, range)))
-            return false;
-        any |= !trial.bounded;
-        *fits = any ? !v->pre : *fits || (trial.fits && (!v->pre || trial.prerelease_named));
-        if (!*range)
-            return true;
+        const char *end = apply_set(&trial, range);
+        if (!end)
+            return OUTCOME_MALFORMED;
+        if (!trial.bounded)
+            has_wildcard_set = true;
+        if (passed(&trial))
+            fits = true;
+        range = text_after(end, "||");
     }
+
+    /* npm reads a range with a "*" among its choices as that alone. */
+    if (has_wildcard_set)
+        fits = v->pre == NULL;
+    return fits ? OUTCOME_FITS : OUTCOME_MISSES;
 }
 
 bool
 semver_range_valid(const char *range)
 {
-    bool fits;
-    return evaluate(&(struct version){ .n = 3 }, range, &fits);
+    static const struct version any = { .n = PARTS };
+    return evaluate(&any, range) != OUTCOME_MALFORMED;
 }
 
 bool
 semver_fits(const char *version, const char *range)
 {
     struct version v;
-    bool fits;
-    return parse(version, &v) && evaluate(&v, range, &fits) && fits;
+    if (!parse(version, &v))
+        return false;
+    return evaluate(&v, range) == OUTCOME_FITS;
 }

@@ -3,6 +3,9 @@
 #include "registry/npm/names.h"
 #include "registry/npm/semver.h"
 
+#define PATH_SCHEMES "file:* link:*"
+#define TAG_CHARACTERS TEXT_ALNUM "-_.!~*'()"
+
 enum { MAX_SPEC = 4096 };
 
 static struct verdict
@@ -20,50 +23,122 @@ is_tarball(struct arena *a, const char *path)
     return text_ends(path, ".tgz") || text_ends(path, ".tar.gz") || text_ends(path, ".tar");
 }
 
-/* Fills in the origin if WHERE is no version, range or tag. */
+/* "user@host:path", as scp and git write it. */
+static bool
+is_scp_style(const char *where)
+{
+    const char *at = strchr(where, '@');
+    const char *colon = strchr(where, ':');
+    return at && colon && at < colon;
+}
+
+/* "user/repository", which npm looks for on GitHub. */
+static bool
+is_github_shorthand(struct arena *a, const char *where)
+{
+    if (strchr(where, ':') || text_ends(where, "/"))
+        return false;
+    const char *slash = strchr(text_slice(a, where, strcspn(where, "#")), '/');
+    return slash && !strchr(slash + 1, '/');
+}
+
+static enum origin
+origin_of_path(struct arena *a, const char *path)
+{
+    if (is_tarball(a, path))
+        return ORIGIN_FILE;
+    return ORIGIN_FOLDER;
+}
+
+/* ORIGIN_REGISTRY for what may be a version, a range or a tag. */
+static enum origin
+origin_of(struct arena *a, const char *where)
+{
+    const char *lower = text_lower(a, where);
+    if (text_among(lower, PATH_SCHEMES " .* /* ~/*"))
+        return origin_of_path(a, where);
+    if (text_among(lower, "git+* git:* github:* gitlab:* bitbucket:* gist:* sourcehut:* ssh:*"))
+        return ORIGIN_GIT;
+    if (url_like(where)) {
+        const char *without_fragment = text_slice(a, lower, strcspn(lower, "#"));
+        return text_ends(without_fragment, ".git") ? ORIGIN_GIT : ORIGIN_URL;
+    }
+    if (is_scp_style(where) || is_github_shorthand(a, where))
+        return ORIGIN_GIT;
+    if (strchr(where, '/') || is_tarball(a, where))
+        return origin_of_path(a, where);
+    return ORIGIN_REGISTRY;
+}
+
+static const char *
+without_path_scheme(struct arena *a, const char *where)
+{
+    if (!text_among(text_lower(a, where), PATH_SCHEMES))
+        return where;
+    const char *path = strchr(where, ':') + 1;
+    if (text_starts(path, "///"))
+        return path + strlen("//");
+    return path;
+}
+
+/* False if WHERE is no path, URL or repository. */
 static bool
 take_source(struct arena *a, const char *where, struct package *package)
 {
-    const char *lower = text_lower(a, where), *slash = strchr(where, '/'), *colon = strchr(where, ':');
-    size_t slashes = 0;
-    for (const char *p = where; *p && *p != '#'; p++)
-        slashes += *p == '/';
-    package->source = where;
-    if (text_among(lower, "file:* link:* .* /* ~/*"))
-        package->source =
-            text_among(lower, "file:* link:*") ? where + 5 + (text_starts(where + 5, "///") ? 2 : 0) : where;
-    else if (text_among(lower, "git+* git:* github:* gitlab:* bitbucket:* gist:* sourcehut:* ssh:*"))
-        package->origin = ORIGIN_GIT;
-    else if (url_like(where))
-        package->origin = text_ends(text_slice(a, lower, strcspn(lower, "#")), ".git") ? ORIGIN_GIT : ORIGIN_URL;
-    else if ((colon && strchr(where, '@') && strchr(where, '@') < colon) ||
-             (slashes == 1 && !colon && !text_ends(where, "/")))
-        package->origin = ORIGIN_GIT; /* user@host:path, or user/repo */
-    else if (!slash && !is_tarball(a, where))
-        package->source = NULL;
-    if (package->source && package->origin == ORIGIN_REGISTRY)
-        package->origin = is_tarball(a, where) ? ORIGIN_FILE : ORIGIN_FOLDER;
-    return package->source != NULL;
+    package->origin = origin_of(a, where);
+    if (package->origin == ORIGIN_REGISTRY)
+        return false;
+    package->source = without_path_scheme(a, where);
+    return true;
+}
+
+struct name_and_range {
+    const char *name, *range;
+};
+
+/* An '@' that comes first starts a scope, not a range. */
+static struct name_and_range
+split_at_range(struct arena *a, const char *text)
+{
+    const char *at = NULL;
+    if (*text)
+        at = strchr(text + 1, '@');
+    if (!at)
+        return (struct name_and_range){ text, "" };
+    return (struct name_and_range){ text_slice(a, text, (size_t)(at - text)), at + 1 };
+}
+
+static struct verdict take_range(struct arena *a, const char *name, const char *range, struct package *package);
+
+/* "ALIAS@npm:TARGET" installs a package of the registry under another name. */
+static struct verdict
+take_alias(struct arena *a, const char *alias, const char *target, struct package *package)
+{
+    package->alias = alias;
+    struct name_and_range real = split_at_range(a, target);
+    struct verdict v = take_range(a, real.name, real.range, package);
+    if (package->source)
+        return bad(a, package->typed);
+    return v;
 }
 
 static struct verdict
 take_range(struct arena *a, const char *name, const char *range, struct package *package)
 {
-    range = text_trim(a, range);
     package->name = name;
     if (!npm_ecosystem.name_valid(name))
         return bad(a, package->typed);
-    if (text_starts(text_lower(a, range), "npm:") && !package->alias) {
-        const char *target = range + 4, *at = *target ? strchr(target + 1, '@') : NULL;
-        package->alias = name;
-        struct verdict v =
-            take_range(a, at ? text_slice(a, target, (size_t)(at - target)) : target, at ? at + 1 : "", package);
-        return package->source ? bad(a, package->typed) : v;
-    }
+
+    range = text_trim(a, range);
+    if (text_starts(text_lower(a, range), "npm:") && !package->alias)
+        return take_alias(a, name, range + strlen("npm:"), package);
     if (take_source(a, range, package))
         return ALLOW;
+
     package->range = range;
-    return semver_range_valid(range) || text_only(range, TEXT_ALNUM "-_.!~*'()") ? ALLOW : bad(a, package->typed);
+    if (semver_range_valid(range) || text_only(range, TAG_CHARACTERS))
+        return ALLOW;
+    return bad(a, package->typed);
 }
 
 struct verdict
@@ -73,16 +148,30 @@ npm_dependency(struct arena *a, const char *name, const char *range, struct pack
     return take_range(a, name, range, package);
 }
 
+/* Is TEXT a source alone, with no name before it? NAME is what would be its name. */
+static bool
+is_bare_source(struct arena *a, const char *text, const char *name)
+{
+    if (text_starts(text, "git@") && !text_starts(text, "git@npm:"))
+        return strchr(text, ':') != NULL;
+    if (text_starts(name, "@"))
+        return false;
+    return strpbrk(name, "/:") || text_starts(name, ".") || is_tarball(a, name);
+}
+
 struct verdict
 npm_spec(struct arena *a, const char *text, struct package *package)
 {
     *package = (struct package){ .typed = text, .range = "" };
-    if (!*text || *text == '-' || strlen(text) > MAX_SPEC || !text_eq(text, text_printable(a, text)))
+    if (!*text || *text == '-')
         return bad(a, text);
-    const char *at = strchr(text + 1, '@'), *name = at ? text_slice(a, text, (size_t)(at - text)) : text;
-    bool located = *name != '@' && (strpbrk(name, "/:") || *name == '.' || is_tarball(a, name));
-    bool scp = text_starts(text, "git@") && strchr(text, ':') && !text_starts(text, "git@npm:");
-    if (located || scp)
-        return take_source(a, text, package) ? ALLOW : bad(a, text);
-    return take_range(a, name, at ? at + 1 : "", package);
+    if (strlen(text) > MAX_SPEC || !text_eq(text, text_printable(a, text)))
+        return bad(a, text);
+
+    struct name_and_range parts = split_at_range(a, text);
+    if (!is_bare_source(a, text, parts.name))
+        return take_range(a, parts.name, parts.range, package);
+    if (!take_source(a, text, package))
+        return bad(a, text);
+    return ALLOW;
 }

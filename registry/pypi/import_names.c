@@ -1,11 +1,6 @@
-/* The packages that are imported under another name than their own. */
-#include "lib/threat/lookalike.h"
-#include "registry/pypi/names.h"
+#include "registry/pypi/import_names.h"
 
-/* Both in normal form. */
-static const struct {
-    const char *module, *package;
-} python_imports[] = {
+const struct import_name pypi_import_names[] = {
     { "attr", "attrs" },
     { "bio", "biopython" },
     { "bs4", "beautifulsoup4" },
@@ -59,13 +54,5 @@ static const struct {
     { "xdist", "pytest-xdist" },
     { "yaml", "pyyaml" },
     { "zmq", "pyzmq" },
+    { NULL, NULL },
 };
-
-const char *
-lookalike_behind_import(const struct ecosystem *e, const char *normal_name)
-{
-    for (size_t i = 0; e == &pypi_ecosystem && i < COUNT(python_imports); i++)
-        if (text_eq(normal_name, python_imports[i].module))
-            return python_imports[i].package;
-    return NULL;
-}

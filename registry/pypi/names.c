@@ -1,19 +1,25 @@
 #include "registry/pypi/names.h"
 
 #include "registry/pypi/foreign.h"
+#include "registry/pypi/import_names.h"
 #include "registry/pypi/pep440.h"
+#include "registry/pypi/section.h"
 
 static bool
 pip_name_valid(const char *name)
 {
-    return text_only(name, TEXT_ALNUM "-_.") && strchr(TEXT_ALNUM, *name) &&
-           strchr(TEXT_ALNUM, name[strlen(name) - 1]) && strlen(name) <= ECOSYSTEM_MAX_NAME;
+    if (!text_only(name, TEXT_ALNUM "-_.") || strlen(name) > ECOSYSTEM_MAX_NAME)
+        return false;
+    char last = name[strlen(name) - 1];
+    return strchr(TEXT_ALNUM, *name) && strchr(TEXT_ALNUM, last);
 }
 
+/* PEP 503: lower case, with one hyphen for each run of separators. */
 static const char *
 pip_name_normal(struct arena *a, const char *name)
 {
-    char *normal = text_lower(a, name), *to = normal;
+    char *normal = text_lower(a, name);
+    char *to = normal;
     for (const char *from = normal; *from; from++)
         if (!strchr("-_.", *from))
             *to++ = *from;
@@ -32,6 +38,7 @@ pip_version_valid(const char *version)
 const struct ecosystem pypi_ecosystem = {
     .name = "pip",
     .article = "a",
+    .schema = &pypi_schema,
     .name_valid = pip_name_valid,
     .name_normal = pip_name_normal,
     .version_valid = pip_version_valid,
@@ -50,4 +57,5 @@ const struct ecosystem pypi_ecosystem = {
     .advisory_mark = 'p',
     .prefixes = (const char *const[]){ "python3-", "python-", "py-", "py", NULL },
     .suffixes = (const char *const[]){ "-python3", "-python", "-py", "py", NULL },
+    .import_names = pypi_import_names,
 };

@@ -2,23 +2,38 @@
 
 #include "lib/base/text.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { MAX_PARTS = 32, ABSENT = -1 };
 
+/* Where a version stands among those with the same parts: 1.0.dev1, 1.0a1, 1.0b1, 1.0rc1, 1.0. */
+enum { RANK_DEVELOPMENT = 1, RANK_ALPHA = 2, RANK_BETA = 3, RANK_CANDIDATE = 4, RANK_FINAL = 5 };
+
 struct version {
-    long long epoch, parts[MAX_PARTS], phase, pre, post, dev;
+    long long epoch;
+    long long parts[MAX_PARTS];
     size_t n;
-    const char *local; /* runs on to the end of the version; NULL if there is none */
+    int pre_rank;             /* unless PRE is ABSENT */
+    long long pre, post, dev; /* each may be ABSENT */
+    const char *local;        /* runs on to the end of the version; NULL if there is none */
 };
 
+/* In a list of these, a word comes before those that it starts with. */
 struct spelling {
     const char *word;
-    int phase;
+    int rank;
 };
+
+static const struct spelling pre_spellings[] = {
+    { "alpha", RANK_ALPHA }, { "a", RANK_ALPHA },           { "beta", RANK_BETA },
+    { "b", RANK_BETA },      { "preview", RANK_CANDIDATE }, { "pre", RANK_CANDIDATE },
+    { "c", RANK_CANDIDATE }, { "rc", RANK_CANDIDATE },      { 0 },
+};
+static const struct spelling post_spellings[] = { { "post" }, { "rev" }, { "r" }, { 0 } };
+static const struct spelling dev_spellings[] = { { "dev" }, { 0 } };
 
 static bool
 is_separator(char c)
@@ -32,136 +47,237 @@ is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static const char *
+skip_separator(const char *s)
+{
+    if (is_separator(*s))
+        return s + 1;
+    return s;
+}
+
+static const char *
+skip_space(const char *s)
+{
+    return s + strspn(s, TEXT_SPACE);
+}
+
+/* Each take_*() moves *S past what it reads. */
+
+/* LLONG_MAX is kept for what comes after every number. */
 static long long
-number(const char **s)
+take_number(const char **s)
 {
     char *end;
     long long n = strtoll(*s, &end, 10);
     *s = end;
-    return n == LLONG_MAX ? n - 1 : n;
+    return MIN(n, LLONG_MAX - 1);
 }
 
-/* Reads such as "-rc.1". Returns the number, or ABSENT. */
-static long long
-suffix(const char **s, const struct spelling *words, long long *phase)
+/* Reads such as "-rc.1", and returns its spelling. If there is none, that is NULL and *NUMBER is ABSENT. */
+static const struct spelling *
+take_suffix(const char **s, const struct spelling *spellings, long long *number)
 {
-    const char *p = *s + is_separator(**s);
-    for (; words->word; words++) {
-        if (strncasecmp(p, words->word, strlen(words->word)) != 0)
+    *number = ABSENT;
+    const char *word = skip_separator(*s);
+    for (const struct spelling *spelling = spellings; spelling->word; spelling++) {
+        size_t len = strlen(spelling->word);
+        if (strncasecmp(word, spelling->word, len) != 0)
             continue;
-        p += strlen(words->word);
-        *s = p + is_separator(*p);
-        if (phase)
-            *phase = words->phase;
-        return is_digit(**s) ? number(s) : 0;
+
+        *s = skip_separator(word + len);
+        *number = 0;
+        if (is_digit(**s))
+            *number = take_number(s);
+        return spelling;
     }
-    return ABSENT;
+    return NULL;
+}
+
+static void
+take_epoch(const char **s, struct version *v)
+{
+    size_t digits = strspn(*s, TEXT_DIGITS);
+    if (!digits || (*s)[digits] != '!')
+        return;
+    v->epoch = take_number(s);
+    *s += strlen("!");
+}
+
+static bool
+take_parts(const char **s, struct version *v)
+{
+    while (is_digit(**s) && v->n < MAX_PARTS) {
+        v->parts[v->n++] = take_number(s);
+        if (**s != '.' || !is_digit((*s)[1]))
+            return true;
+        *s += strlen(".");
+    }
+    return false;
+}
+
+/* "1.0-1" is short for "1.0.post1". */
+static void
+take_post(const char **s, struct version *v)
+{
+    if (**s == '-' && is_digit((*s)[1])) {
+        *s += strlen("-");
+        v->post = take_number(s);
+    } else {
+        take_suffix(s, post_spellings, &v->post);
+    }
+}
+
+/* Returns the end of the segments, with separators between, at S. NULL if one is empty. */
+static const char *
+skip_local(const char *s)
+{
+    for (;;) {
+        size_t len = strspn(s, TEXT_ALNUM);
+        if (!len)
+            return NULL;
+        s += len;
+        if (!is_separator(*s))
+            return s;
+        s++;
+    }
 }
 
 /* Returns the end of the version at S, or NULL. It stops before a ".*". */
 static const char *
 scan(const char *s, struct version *v)
 {
-    static const struct spelling pre[] = { { "alpha", 0 }, { "a", 0 }, { "beta", 1 }, { "b", 1 }, { "preview", 2 },
-                                           { "pre", 2 },   { "c", 2 }, { "rc", 2 },   { 0 } };
-    static const struct spelling post[] = { { "post", 0 }, { "rev", 0 }, { "r", 0 }, { 0 } },
-                                 dev[] = { { "dev", 0 }, { 0 } };
+    *v = (struct version){ 0 };
+    s = skip_space(s);
+    if (*s == 'v' || *s == 'V')
+        s++;
+    take_epoch(&s, v);
+    if (!take_parts(&s, v))
+        return NULL;
 
-    *v = (struct version){ .phase = ABSENT };
-    s += strspn(s, TEXT_SPACE);
-    s += *s == 'v' || *s == 'V';
-    if (is_digit(*s) && s[strspn(s, TEXT_DIGITS)] == '!') {
-        v->epoch = number(&s);
-        s++;
-    }
-    for (;; s++) {
-        if (!is_digit(*s) || v->n == MAX_PARTS)
-            return NULL;
-        v->parts[v->n++] = number(&s);
-        if (*s != '.' || !is_digit(s[1]))
-            break;
-    }
-    v->pre = suffix(&s, pre, &v->phase);
-    if (*s == '-' && is_digit(s[1])) {
-        s++;
-        v->post = number(&s);
-    } else {
-        v->post = suffix(&s, post, NULL);
-    }
-    v->dev = suffix(&s, dev, NULL);
-    if (*s == '+') {
-        v->local = s + 1;
-        do {
-            size_t len = strspn(++s, TEXT_ALNUM);
-            if (!len)
-                return NULL;
-            s += len;
-        } while (is_separator(*s));
-    }
-    return s;
+    const struct spelling *pre = take_suffix(&s, pre_spellings, &v->pre);
+    if (pre)
+        v->pre_rank = pre->rank;
+    take_post(&s, v);
+    take_suffix(&s, dev_spellings, &v->dev);
+
+    if (*s != '+')
+        return s;
+    v->local = s + 1;
+    return skip_local(v->local);
 }
 
 static bool
 parse(const char *s, struct version *v)
 {
-    s = scan(s, v);
-    return s && !s[strspn(s, TEXT_SPACE)];
+    const char *end = scan(s, v);
+    return end && !*skip_space(end);
 }
 
 static int
 order(long long x, long long y)
 {
-    return (x > y) - (x < y);
+    if (x < y)
+        return -1;
+    if (x > y)
+        return 1;
+    return 0;
+}
+
+static int
+false_first(bool x, bool y)
+{
+    if (x == y)
+        return 0;
+    return x ? 1 : -1;
 }
 
 /* Epoch and the first N parts; missing parts are zeros. */
 static int
 compare_base(const struct version *x, const struct version *y, size_t n)
 {
-    int result = order(x->epoch, y->epoch);
-    for (size_t i = 0; !result && i < n; i++)
-        result = order(x->parts[i], y->parts[i]);
-    return result;
-}
-
-/* 1.0.dev1 comes before 1.0a1, and 1.0 after every 1.0rc. */
-static long long
-phase_rank(const struct version *v)
-{
-    if (v->phase != ABSENT)
-        return v->phase;
-    return v->post == ABSENT && v->dev != ABSENT ? -1 : 3;
+    if (x->epoch != y->epoch)
+        return order(x->epoch, y->epoch);
+    for (size_t i = 0; i < n; i++)
+        if (x->parts[i] != y->parts[i])
+            return order(x->parts[i], y->parts[i]);
+    return 0;
 }
 
 static int
+rank_of(const struct version *v)
+{
+    if (v->pre != ABSENT)
+        return v->pre_rank;
+    if (v->post == ABSENT && v->dev != ABSENT)
+        return RANK_DEVELOPMENT;
+    return RANK_FINAL;
+}
+
+/* A version comes after all its development releases. */
+static long long
+dev_key(const struct version *v)
+{
+    if (v->dev == ABSENT)
+        return LLONG_MAX;
+    return v->dev;
+}
+
+/* All but the local part. */
+static int
 compare_public(const struct version *x, const struct version *y)
 {
-    const int keys[] = { compare_base(x, y, MAX_PARTS), order(phase_rank(x), phase_rank(y)), order(x->pre, y->pre),
-                         order(x->post, y->post),
-                         order(x->dev == ABSENT ? LLONG_MAX : x->dev, y->dev == ABSENT ? LLONG_MAX : y->dev) };
-    for (size_t i = 0; i < COUNT(keys); i++)
-        if (keys[i])
-            return keys[i];
-    return 0;
+    int base = compare_base(x, y, MAX(x->n, y->n));
+    if (base)
+        return base;
+    if (rank_of(x) != rank_of(y))
+        return order(rank_of(x), rank_of(y));
+    if (x->pre != y->pre)
+        return order(x->pre, y->pre);
+    if (x->post != y->post)
+        return order(x->post, y->post);
+    return order(dev_key(x), dev_key(y));
+}
+
+/* Words come before numbers. */
+static int
+compare_segments(const char *x, const char *y)
+{
+    size_t x_len = strspn(x, TEXT_ALNUM);
+    size_t y_len = strspn(y, TEXT_ALNUM);
+    bool x_number = strspn(x, TEXT_DIGITS) == x_len;
+    bool y_number = strspn(y, TEXT_DIGITS) == y_len;
+    if (x_number != y_number)
+        return false_first(x_number, y_number);
+    if (x_number)
+        return order(strtoll(x, NULL, 10), strtoll(y, NULL, 10));
+
+    int result = strncasecmp(x, y, MIN(x_len, y_len));
+    if (result)
+        return result;
+    return order((long long)x_len, (long long)y_len);
+}
+
+/* NULL after the last. */
+static const char *
+next_segment(const char *s)
+{
+    s += strspn(s, TEXT_ALNUM);
+    if (!is_separator(*s))
+        return NULL;
+    return s + 1;
 }
 
 static int
 compare_local(const char *x, const char *y)
 {
     while (x && y) {
-        size_t xn = strspn(x, TEXT_ALNUM), yn = strspn(y, TEXT_ALNUM);
-        bool x_number = strspn(x, TEXT_DIGITS) == xn, y_number = strspn(y, TEXT_DIGITS) == yn;
-        int result = order(x_number, y_number);
-        if (x_number && y_number)
-            result = order(strtoll(x, NULL, 10), strtoll(y, NULL, 10));
-        else if (!result && !(result = strncasecmp(x, y, xn < yn ? xn : yn)))
-            result = order((long long)xn, (long long)yn);
+        int result = compare_segments(x, y);
         if (result)
             return result;
-        x = is_separator(x[xn]) ? x + xn + 1 : NULL;
-        y = is_separator(y[yn]) ? y + yn + 1 : NULL;
+        x = next_segment(x);
+        y = next_segment(y);
     }
-    return order(x != NULL, y != NULL);
+    return false_first(x != NULL, y != NULL);
 }
 
 bool
@@ -174,100 +290,219 @@ pep440_valid(const char *version)
 int
 pep440_compare(const char *x, const char *y)
 {
-    struct version vx, vy;
-    bool x_valid = parse(x, &vx), y_valid = parse(y, &vy);
-    if (!x_valid || !y_valid)
-        return x_valid || y_valid ? order(x_valid, y_valid) : strcmp(x, y);
+    struct version vx;
+    struct version vy;
+    bool x_valid = parse(x, &vx);
+    bool y_valid = parse(y, &vy);
+    if (x_valid != y_valid)
+        return false_first(x_valid, y_valid);
+    if (!x_valid)
+        return strcmp(x, y);
+
     int result = compare_public(&vx, &vy);
-    return result ? result : compare_local(vx.local, vy.local);
+    if (result)
+        return result;
+    return compare_local(vx.local, vy.local);
 }
 
 static bool
 is_prerelease(const struct version *v)
 {
-    return v->phase != ABSENT || v->dev != ABSENT;
+    return v->pre != ABSENT || v->dev != ABSENT;
 }
 
 bool
 pep440_is_prerelease(const char *version)
 {
     struct version v;
-    return parse(version, &v) && is_prerelease(&v);
+    if (!parse(version, &v))
+        return false;
+    return is_prerelease(&v);
 }
 
-/* "<V" leaves out V's own prereleases, and ">V" its post-releases, unless V is such a one itself. */
+/* Specifiers. */
+
+struct bound {
+    struct version version;
+    bool wildcard; /* it ends in ".*" */
+};
+
 static bool
-fits_exclusive(const struct version *v, char op, struct version bound)
+fits_equal(const struct version *v, const struct bound *bound)
 {
-    if (op == '<') {
-        if (!is_prerelease(&bound))
-            bound.dev = 0;
-        return compare_public(v, &bound) < 0;
-    }
-    if (bound.post == ABSENT && bound.dev == ABSENT)
-        bound.post = LLONG_MAX;
-    return compare_public(v, &bound) > 0;
-}
-
-/* Judges the clause at S and returns its end, or NULL if it is malformed. V is NULL for an invalid version. */
-static const char *
-clause(const char *s, const char *text, const struct version *v, bool *fits)
-{
-    if (text_starts(s, "===")) {
-        s += 3 + strspn(s + 3, TEXT_SPACE);
-        size_t len = strspn(s, TEXT_ALNUM "._+!*-");
-        *fits = strlen(text) == len && strncasecmp(s, text, len) == 0;
-        return len ? s + len : NULL;
-    }
-    struct version bound;
-    char op = *s;
-    bool equals = op && s[1] == '=', exact = op == '=' || op == '!';
-    if (!op || !strchr(equals ? "=!~<>" : "<>", op) || !(s = scan(s + 1 + equals, &bound)))
-        return NULL;
-    bool wildcard = text_starts(s, ".*"), suffixed = is_prerelease(&bound) || bound.post != ABSENT || bound.local;
-    if ((wildcard && (!exact || suffixed)) || (bound.local && !exact) || (op == '~' && bound.n < 2))
-        return NULL;
-
-    if (!v)
-        *fits = false;
-    else if (wildcard)
-        *fits = (compare_base(v, &bound, bound.n) == 0) == (op == '=');
-    else if (exact)
-        *fits = (!compare_public(v, &bound) && (!bound.local || !compare_local(v->local, bound.local))) == (op == '=');
-    else if (op == '~')
-        *fits = compare_public(v, &bound) >= 0 && compare_base(v, &bound, bound.n - 1) == 0;
-    else if (equals)
-        *fits = compare_public(v, &bound) * (op == '<' ? -1 : 1) >= 0;
-    else
-        *fits = fits_exclusive(v, op, bound);
-    return wildcard ? s + 2 : s;
+    const struct version *wanted = &bound->version;
+    if (bound->wildcard)
+        return compare_base(v, wanted, wanted->n) == 0;
+    if (wanted->local && compare_local(v->local, wanted->local) != 0)
+        return false;
+    return compare_public(v, wanted) == 0;
 }
 
 static bool
-evaluate(const char *version, const char *s, bool *fits)
+fits_unequal(const struct version *v, const struct bound *bound)
 {
-    struct version v;
-    bool valid = parse(version, &v);
-    for (*fits = true; *(s += strspn(s, "," TEXT_SPACE));) {
-        bool this_fits;
-        s = clause(s, version, valid ? &v : NULL, &this_fits);
-        if (!s || (*(s += strspn(s, TEXT_SPACE)) && *s != ','))
-            return false;
-        *fits &= this_fits;
-    }
+    return !fits_equal(v, bound);
+}
+
+static bool
+fits_at_least(const struct version *v, const struct bound *bound)
+{
+    return compare_public(v, &bound->version) >= 0;
+}
+
+static bool
+fits_at_most(const struct version *v, const struct bound *bound)
+{
+    return compare_public(v, &bound->version) <= 0;
+}
+
+/* Only the bound's last part may grow. */
+static bool
+fits_compatible(const struct version *v, const struct bound *bound)
+{
+    return fits_at_least(v, bound) && compare_base(v, &bound->version, bound->version.n - 1) == 0;
+}
+
+/* "<V" leaves out V's own prereleases, unless V is one itself. */
+static bool
+fits_below(const struct version *v, const struct bound *bound)
+{
+    struct version limit = bound->version;
+    if (!is_prerelease(&limit))
+        limit.dev = 0;
+    return compare_public(v, &limit) < 0;
+}
+
+/* ">V" leaves out V's own post-releases, unless V is one itself. */
+static bool
+fits_above(const struct version *v, const struct bound *bound)
+{
+    struct version limit = bound->version;
+    if (limit.post == ABSENT && limit.dev == ABSENT)
+        limit.post = LLONG_MAX;
+    return compare_public(v, &limit) > 0;
+}
+
+/* The first that matches is taken. */
+static const struct comparison {
+    const char *sign;
+    bool (*fits)(const struct version *v, const struct bound *bound);
+    bool matching; /* its bound may have a wildcard or a local part */
+    size_t fewest_parts;
+} comparisons[] = {
+    { "==", fits_equal, .matching = true },
+    { "!=", fits_unequal, .matching = true },
+    { "~=", fits_compatible, .fewest_parts = 2 },
+    { ">=", fits_at_least },
+    { "<=", fits_at_most },
+    { ">", fits_above },
+    { "<", fits_below },
+};
+
+static const struct comparison *
+comparison_at(const char *s)
+{
+    for (size_t i = 0; i < COUNT(comparisons); i++)
+        if (text_starts(s, comparisons[i].sign))
+            return &comparisons[i];
+    return NULL;
+}
+
+static bool
+has_suffix(const struct version *v)
+{
+    return is_prerelease(v) || v->post != ABSENT || v->local;
+}
+
+static bool
+bound_suits(const struct comparison *comparison, const struct bound *bound)
+{
+    if (bound->version.n < comparison->fewest_parts)
+        return false;
+    if (bound->wildcard)
+        return comparison->matching && !has_suffix(&bound->version);
+    if (bound->version.local)
+        return comparison->matching;
     return true;
+}
+
+/* A list of clauses, as it is applied to a version. */
+struct trial {
+    const char *text;
+    const struct version *version; /* NULL if TEXT is invalid */
+    bool fits;
+};
+
+/* S follows "===", which compares the text, whatever that is. Returns the end, or NULL. */
+static const char *
+apply_arbitrary(struct trial *t, const char *s)
+{
+    s = skip_space(s);
+    size_t len = strspn(s, TEXT_ALNUM "._+!*-");
+    if (!len)
+        return NULL;
+    if (strlen(t->text) != len || strncasecmp(s, t->text, len) != 0)
+        t->fits = false;
+    return s + len;
+}
+
+/* Applies the clause at S and returns its end, or NULL if it is malformed. */
+static const char *
+apply_clause(struct trial *t, const char *s)
+{
+    if (text_starts(s, "==="))
+        return apply_arbitrary(t, s + strlen("==="));
+
+    const struct comparison *comparison = comparison_at(s);
+    if (!comparison)
+        return NULL;
+    struct bound bound;
+    s = scan(s + strlen(comparison->sign), &bound.version);
+    if (!s)
+        return NULL;
+    bound.wildcard = text_starts(s, ".*");
+    if (bound.wildcard)
+        s += strlen(".*");
+    if (!bound_suits(comparison, &bound))
+        return NULL;
+
+    if (!t->version || !comparison->fits(t->version, &bound))
+        t->fits = false;
+    return s;
+}
+
+enum outcome { OUTCOME_MALFORMED, OUTCOME_MISSES, OUTCOME_FITS };
+
+static enum outcome
+evaluate(const char *version, const char *s)
+{
+    struct trial trial = { .text = version, .fits = true };
+    struct version v;
+    if (parse(version, &v))
+        trial.version = &v;
+
+    for (;;) {
+        s += strspn(s, "," TEXT_SPACE);
+        if (!*s)
+            return trial.fits ? OUTCOME_FITS : OUTCOME_MISSES;
+
+        s = apply_clause(&trial, s);
+        if (!s)
+            return OUTCOME_MALFORMED;
+        s = skip_space(s);
+        if (*s && *s != ',')
+            return OUTCOME_MALFORMED;
+    }
 }
 
 bool
 pep440_range_valid(const char *specifiers)
 {
-    bool fits;
-    return evaluate("0", specifiers, &fits);
+    return evaluate("0", specifiers) != OUTCOME_MALFORMED;
 }
 
 bool
 pep440_fits(const char *version, const char *specifiers)
 {
-    bool fits;
-    return evaluate(version, specifiers, &fits) && fits;
+    return evaluate(version, specifiers) == OUTCOME_FITS;
 }
