@@ -1,0 +1,192 @@
+#include "lib/policy/key.h"
+#include "tests/unit/suite.h"
+
+struct field {
+    const char *name, *value;
+};
+
+typedef VEC(struct field) fieldv;
+
+#define TEXT_FIELD(owner, member) PUSH(a, fields, (struct field){ #member, text_or((owner)->member, "") })
+#define NUMBER_FIELD(owner, member)                                                                                    \
+    PUSH(a, fields, (struct field){ #member, text_format(a, "%lld", (long long)(owner)->member) })
+
+static fieldv
+top_fields(const struct policy *p)
+{
+    fieldv fields = { 0 };
+    NUMBER_FIELD(p, observe);
+    NUMBER_FIELD(p, pass_unknown);
+    NUMBER_FIELD(p, lookalikes);
+    NUMBER_FIELD(p, syslog);
+    NUMBER_FIELD(p, exempt.n);
+    NUMBER_FIELD(p, approvers.n);
+    NUMBER_FIELD(p, ignored_advisories.n);
+    NUMBER_FIELD(p, path.n);
+    NUMBER_FIELD(p, max_names);
+    NUMBER_FIELD(p, port);
+    NUMBER_FIELD(p, time_limit);
+    NUMBER_FIELD(p, as_of);
+    TEXT_FIELD(p, hold_hint);
+    TEXT_FIELD(p, log_url);
+    TEXT_FIELD(p, run_id);
+    return fields;
+}
+
+static fieldv
+section_fields(const struct policy_section *s)
+{
+    fieldv fields = { 0 };
+    NUMBER_FIELD(s, enabled);
+    NUMBER_FIELD(s, upstream.min_name_age);
+    NUMBER_FIELD(s, upstream.min_release_age);
+    NUMBER_FIELD(s, sources.n);
+    NUMBER_FIELD(s, foreign.n);
+    NUMBER_FIELD(s, allow.n);
+    NUMBER_FIELD(s, deny.n);
+    NUMBER_FIELD(s, only.n);
+    NUMBER_FIELD(s, scripts.n);
+    NUMBER_FIELD(s, build.n);
+    NUMBER_FIELD(s, unsafe_files.n);
+    NUMBER_FIELD(s, protected.n);
+    NUMBER_FIELD(s, sandbox_builds);
+    NUMBER_FIELD(s, break_system_packages);
+    TEXT_FIELD(s, upstream.url);
+    TEXT_FIELD(s, dates);
+    return fields;
+}
+
+static void
+add_changes(strv *changes, const char *section, fieldv before, fieldv after)
+{
+    for (size_t i = 0; i < before.n; i++)
+        if (!text_eq(before.v[i].value, after.v[i].value))
+            PUSH(a, *changes, text_format(a, "%s:%s=%s", section, after.v[i].name, after.v[i].value));
+}
+
+/* Every field in which the policy TEXT differs from the defaults. */
+static const char *
+changed_by(const char *text)
+{
+    const struct policy *before = policy_of("");
+    const struct policy *after = policy_of(text);
+    strv changes = { 0 };
+    add_changes(&changes, "top", top_fields(before), top_fields(after));
+    EACH_ECOSYSTEM (e)
+        add_changes(&changes, e->name, section_fields(policy_section(before, e)),
+                    section_fields(policy_section(after, e)));
+    return strv_join(a, changes, " ");
+}
+
+struct sample {
+    const char *key, *value, *change;
+};
+
+static const struct sample top_samples[] = {
+    { "version", "1", "" },
+    { "mode", "\"observe\"", "top:observe=1" },
+    { "exempt", "[ \"a\" ]", "top:exempt.n=1" },
+    { "approvers", "[ \"a\" ]", "top:approvers.n=1" },
+    { "unknown_ecosystems", "\"pass\"", "top:pass_unknown=1" },
+    { "max_names", "5", "top:max_names=5" },
+    { "time_limit", "\"1m\"", "top:time_limit=60" },
+    { "as_of", "\"2000-01-01\"", "top:as_of=946771199" },
+    { "hold_hint", "\"ask\"", "top:hold_hint=ask" },
+    { "lookalikes", "false", "top:lookalikes=0" },
+    { "ignore_advisories", "[ \"MAL-1\" ]", "top:ignored_advisories.n=1" },
+    { "path", "[ \"/opt\" ]", "top:path.n=1" },
+    { "port", "5", "top:port=5" },
+    { "run_id", "\"7\"", "top:run_id=7" },
+    { 0 },
+};
+
+static const struct sample log_samples[] = {
+    { "url", "\"http://example.org\"", "top:log_url=http://example.org" },
+    { "syslog", "false", "top:syslog=0" },
+    { 0 },
+};
+
+static const struct sample section_samples[] = {
+    { "enabled", "false", "enabled=0" },
+    { "min_name_age", "\"1m\"", "upstream.min_name_age=60" },
+    { "min_release_age", "\"1m\"", "upstream.min_release_age=60" },
+    { "allow", "[ \"a\" ]", "allow.n=1" },
+    { "deny", "[ \"a\" ]", "deny.n=1" },
+    { "only", "[ \"a\" ]", "only.n=1" },
+    { "sources", "( { url = \"https://example.org\"; } )", "sources.n=1" },
+    { "foreign", "( { source = \"a\"; pin = \"b\"; } )", "foreign.n=1" },
+    { "protected", "[ \"a\" ]", "protected.n=5" },
+    { "upstream", "\"https://example.org\"", "upstream.url=https://example.org/" },
+    { "dates", "\"https://example.org\"", "dates=https://example.org/" },
+    { "build", "[ \"a\" ]", "build.n=1" },
+    { "unlisted_builds", "\"hold\"", "sandbox_builds=0" },
+    { "unsafe_files", "[ \"a\" ]", "unsafe_files.n=1" },
+    { "break_system_packages", "false", "break_system_packages=0" },
+    { "scripts", "[ \"a\" ]", "scripts.n=1" },
+    { 0 },
+};
+
+static const struct sample *
+sample_for(const struct sample *samples, const struct policy_key *key)
+{
+    while (samples->key && !text_eq(samples->key, key->name))
+        samples++;
+    if (!samples->key)
+        fail_msg("the key %s needs a sample here", key->name);
+    return samples;
+}
+
+TEST(each_top_key_sets_its_own_field_alone)
+{
+    for (const struct policy_key *key = top_keys; key->name; key++) {
+        const struct sample *s = sample_for(top_samples, key);
+        assert_text(changed_by(text_format(a, "%s = %s;", s->key, s->value)), s->change);
+    }
+    for (const struct policy_key *key = top_log_keys; key->name; key++) {
+        const struct sample *s = sample_for(log_samples, key);
+        assert_text(changed_by(text_format(a, "log = { %s = %s; };", s->key, s->value)), s->change);
+    }
+}
+
+static void
+check_section_keys(const struct ecosystem *e, const struct policy_key *keys)
+{
+    for (const struct policy_key *key = keys; key && key->name; key++) {
+        const struct sample *s = sample_for(section_samples, key);
+        assert_text(changed_by(text_format(a, "%s = { %s = %s; };", e->name, s->key, s->value)),
+                    text_format(a, "%s:%s", e->name, s->change));
+    }
+}
+
+TEST(each_key_of_a_section_sets_its_own_field_alone)
+{
+    EACH_ECOSYSTEM (e) {
+        check_section_keys(e, section_keys);
+        check_section_keys(e, e->schema->keys);
+    }
+}
+
+static bool
+is_accepted(const char *text)
+{
+    struct policy policy;
+    struct error error;
+    return policy_parse(a, &(struct policy_file){ "f", text }, 1, &policy, &error);
+}
+
+TEST(an_ecosystem_has_no_key_or_rule_of_another)
+{
+    assert_false(is_accepted("npm = { break_system_packages = true; };"));
+    assert_false(is_accepted("pip = { scripts = [ \"a\" ]; };"));
+    assert_false(is_accepted("apt = { upstream = \"https://example.org\"; };"));
+    assert_false(is_accepted("pip = { sources = ( { url = \"https://example.org\"; scope = \"@a\"; } ); };"));
+    assert_false(is_accepted("npm = { sources = ( { url = \"https://example.org\"; scope = \"a\"; } ); };"));
+    assert_false(is_accepted("npm = { sources = ( { url = \"http://example.org\"; } ); };"));
+    assert_true(is_accepted("apt = { sources = ( { url = \"http://example.org\"; } ); };"));
+}
+
+/* Collected logs are compared by this hash. Only a new or changed default may change it. */
+TEST(the_defaults_keep_their_hash)
+{
+    assert_text(policy_of("")->hash, "5c5ca7be816351cb");
+}
