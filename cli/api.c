@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+enum { ANSWER_TIMEOUT_SECONDS = 300 };
+
 const struct json *
 api_ask(struct arena *a, const struct json *question, bool in_run, struct api_failure *failure)
 {
@@ -11,11 +13,19 @@ api_ask(struct arena *a, const struct json *question, bool in_run, struct api_fa
     rules_load_policy(a, rules);
     struct request request = { .caller = user_by_id(a, geteuid()), .rules = rules, .dry = true };
     struct job job = job_start(a, &request, NEW(a, struct step));
-    const struct json *answer =
-        in_run ? job_ask(&job, question) : client_ask(a, &job.client, question, -1, 300, &failure->error);
+
+    const struct json *answer;
+    if (in_run)
+        answer = job_ask(&job, question);
+    else
+        answer = client_ask(a, &job.client, question, -1, ANSWER_TIMEOUT_SECONDS, &failure->error);
     job_release(&job);
-    failure->status = job.stops.n ? verdict_exit_code(job.stops.v[0]) : EXIT_UNAVAILABLE;
-    if (job.stops.n)
+
+    if (job.stops.n > 0) {
+        failure->status = verdict_exit_code(job.stops.v[0]);
         error_set(&failure->error, "%s", job.stops.v[0].cause);
-    return job.stops.n ? NULL : answer;
+        return NULL;
+    }
+    failure->status = EXIT_UNAVAILABLE;
+    return answer;
 }

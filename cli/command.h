@@ -19,7 +19,7 @@ struct invocation {
 
 struct command {
     const char *name, *operands, *summary;
-    const char *description; /* paragraphs, with an empty line between them */
+    const char *description; /* paragraphs, with an empty line between them; see also cli/wording.h */
     struct command_option options[16];
     size_t least, most; /* operands */
     bool takes_command; /* its first operand ends its options */

@@ -1,3 +1,4 @@
+/* `pkgwicket version`. */
 #include "cli/api.h"
 #include "cli/command.h"
 #include "lib/policy/record.h"
@@ -5,10 +6,12 @@
 const struct json *
 api_version(struct arena *a)
 {
-    struct json *result = json_object(a), *formats = json_object(a);
+    struct json *formats = json_object(a);
     json_put_number(a, formats, "policy", POLICY_VERSION);
     json_put_number(a, formats, "log", RECORD_VERSION);
     json_put_number(a, formats, "decisions", DECISIONS_VERSION);
+
+    struct json *result = json_object(a);
     json_put_text(a, result, "version", PACKAGE_VERSION);
     json_put(a, result, "formats", formats);
     return result;
@@ -25,10 +28,9 @@ run(struct invocation *call)
 }
 
 const struct command version_command = {
-    "version",
-    NULL,
-    "Print the version.",
-    "Prints pkgwicket's version, and with --json the versions of its stored formats.",
-    { JSON_OPTION },
-    .run = run
+    .name = "version",
+    .summary = "Print the version.",
+    .description = "Prints pkgwicket's version, and with --json the versions of its stored formats.",
+    .options = { JSON_OPTION },
+    .run = run,
 };

@@ -15,6 +15,7 @@ PARTS = {
     "manager/*/driver": [*DRIVER, "manager/{own}/root/"],
     "manager/*/root": [*DRIVER, "runner/root/"],
     "manager/*/setup": ["manager/{own}/grammar/", "cli/setup/kit/"],
+    "manager/*/commands": ["manager/{own}/grammar/", "cli/kit/"],
     "registry/*/service": ["service/"],
 }
 PROGRAMS = {
@@ -25,6 +26,7 @@ PROGRAMS = {
     "runner/root": ["runner/job/"],
     "runner": ["runner/"],
     "service": ["service/"],
+    "cli/kit": [],
     "cli/setup/kit": [],
     "cli": ["cli/", "runner/"],
 }

@@ -1,4 +1,4 @@
-/* `pkgwicket pending`, `approve`, `reject` and `revoke`. */
+/* `pkgwicket approve`, `reject` and `revoke`. */
 #include "cli/api.h"
 #include "cli/command.h"
 #include "lib/base/date.h"
@@ -7,31 +7,58 @@
 #include "lib/state/daemon.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-const struct json *
-api_pending(struct arena *a, struct api_failure *failure)
+/* An approval may have to fetch what it pins. */
+enum { DECIDE_TIMEOUT_SECONDS = 700 };
+
+static const char *const action_words[] = {
+    [API_APPROVE] = "approve",
+    [API_REJECT] = "reject",
+    [API_REVOKE] = "revoke",
+};
+
+bool
+api_parse_period(const char *text, time_t *seconds)
 {
-    return json_get(api_ask(a, client_request(a, "pending"), false, failure), "pending");
+    if (!duration_parse(text, seconds))
+        return false;
+    return *seconds != 0;
+}
+
+static const struct json *
+request_to_json(struct arena *a, const struct api_decision *decision)
+{
+    const char *why = NULL;
+    if (decision->why)
+        why = text_format(a, "%.1000s", decision->why);
+
+    struct json *request = json_object(a);
+    json_put_text(a, request, "action", action_words[decision->action]);
+    json_put_text(a, request, "id", text_format(a, "%.100s", decision->id));
+    json_put_number(a, request, "seconds", decision->seconds);
+    json_put_text(a, request, "why", why);
+
+    struct user person = user_behind_sudo(a);
+    if (person.uid != geteuid())
+        json_put_text(a, request, "for", person.name);
+    return request;
 }
 
 const struct json *
-api_decide(struct arena *a, const char *action, const char *id, time_t seconds, const char *why,
-           struct api_failure *failure)
+api_decide(struct arena *a, const struct api_decision *decision, struct api_failure *failure)
 {
-    struct json *asked = json_object(a);
+    const char *request = json_render(a, request_to_json(a, decision));
+    struct spawn runner = {
+        .argv = daemon_runner_argv(a, STRV(a, "--decide", request)),
+        .in = SPAWN_NULL,
+        .err = SPAWN_NULL,
+    };
     struct buf output = { .arena = a };
-    json_put_text(a, asked, "action", action);
-    json_put_text(a, asked, "id", text_format(a, "%.100s", id));
-    json_put_number(a, asked, "seconds", seconds);
-    json_put_text(a, asked, "why", why ? text_format(a, "%.1000s", why) : NULL);
-    struct user person = user_behind_sudo(a);
-    if (person.uid != geteuid())
-        json_put_text(a, asked, "for", person.name);
-    struct spawn runner = { .argv = daemon_runner_argv(a, STRV(a, "--decide", json_render(a, asked))),
-                            .in = SPAWN_NULL,
-                            .err = SPAWN_NULL };
-    failure->status = spawn_capture(runner, 700, &output, &failure->error);
+    failure->status = spawn_capture(runner, DECIDE_TIMEOUT_SECONDS, &output, &failure->error);
+
+    /* Without an answer, sudo has not let the caller reach the runner. */
     const struct json *answer = json_parse(a, buf_text(&output));
     if (!answer)
         failure->status = EXIT_REFUSE;
@@ -41,120 +68,123 @@ api_decide(struct arena *a, const char *action, const char *id, time_t seconds, 
     return json_get(answer, "decision");
 }
 
-static int
-pending(struct invocation *call)
+static void
+print_decision(struct arena *a, enum api_action action, const struct json *decided)
 {
-    struct arena *a = call->arena;
-    struct api_failure failure;
-    const struct json *list = api_pending(a, &failure);
-    if (!list)
-        return command_fail(&failure.error, failure.status);
-    if (words_flag(&call->words, "json")) {
-        print_json(a, list);
-        return 0;
-    }
-    print_line(a, list->first ? "ID        USER        REASON           AGE       CLEARS      WHAT"
-                              : "No hold is waiting.");
-    JSON_EACH (entry, list) {
-        struct subject s = subject_from_json(entry);
-        print_line(a, "%-9s %-11s %-16s %-9s %-11s %s %s", text_or(json_get_text(entry, "id"), ""),
-                   text_or(json_get_text(entry, "user"), ""), text_or(json_get_text(entry, "reason"), ""),
-                   s.published ? text_replace(a, date_ago(a, s.published, time(NULL)), " ago", "") : "-",
-                   s.clears ? date_day(a, s.clears) : "-", ecosystem_name(s.ecosystem), subject_words(a, &s));
-        if (*text_or(json_get_text(entry, "command"), ""))
-            print_line(a, "          asked %s: %s", date_ago(a, date_parse(json_get_text(entry, "asked")), time(NULL)),
-                       json_get_text(entry, "command"));
-    }
-    return 0;
+    const char *verb = json_get_text(decided, "decision");
+    if (action == API_REVOKE)
+        verb = "revoked";
+    struct subject subject = subject_from_json(decided);
+    struct buf line = { .arena = a };
+    buf_printf(&line, "%s %s: %s %s", verb, json_get_text(decided, "id"), ecosystem_name(subject.ecosystem),
+               subject_words(a, &subject));
+
+    const char *pin = json_get_text(decided, "pin");
+    if (pin)
+        buf_printf(&line, " at %s", pin);
+    const char *until = json_get_text(decided, "until");
+    if (until)
+        buf_printf(&line, ", until %s", until);
+    print_line(a, "%s", buf_text(&line));
 }
 
+/* One failure does not stop the rest. The status is that of the last. */
 static int
-decide_each(struct invocation *call, time_t seconds)
+decide_each(struct invocation *call, enum api_action action, time_t seconds)
 {
     struct arena *a = call->arena;
-    const char *action = call->command->name;
+    struct api_decision decision = { .action = action, .seconds = seconds, .why = words_value(&call->words, "why") };
     int status = 0;
     EACH (id, call->words.operands) {
+        decision.id = *id;
         struct api_failure failure;
-        const struct json *d = api_decide(a, action, *id, seconds, words_value(&call->words, "why"), &failure);
-        struct subject s = subject_from_json(d);
-        const char *pin = json_get_text(d, "pin"), *until = json_get_text(d, "until");
-        if (!d)
+        const struct json *decided = api_decide(a, &decision, &failure);
+        if (!decided)
             status = command_fail(&failure.error, failure.status);
         else if (words_flag(&call->words, "json"))
-            print_json(a, d);
+            print_json(a, decided);
         else
-            print_line(a, "%s %s: %s %s%s%s%s%s", text_eq(action, "revoke") ? "revoked" : json_get_text(d, "decision"),
-                       json_get_text(d, "id"), ecosystem_name(s.ecosystem), subject_words(a, &s), pin ? " at " : "",
-                       text_or(pin, ""), until ? ", until " : "", text_or(until, ""));
+            print_decision(a, action, decided);
     }
     return status;
 }
 
 static int
-decide(struct invocation *call)
+export_approvals(struct arena *a)
 {
-    return decide_each(call, 0);
+    decisionv decisions = { 0 };
+    struct error error;
+    if (!rules_load_decisions(a, &decisions, &error))
+        return command_fail(&error, EXIT_POLICY);
+    if (fputs(decisions_export(a, decisions, time(NULL)), stdout) < 0)
+        return EXIT_FAILURE;
+    return 0;
 }
 
 static int
-approve(struct invocation *call)
+run_approve(struct invocation *call)
 {
+    bool exports = words_flag(&call->words, "export");
+    bool has_ids = call->words.operands.n > 0;
+    if (exports == has_ids)
+        return command_usage_error(call, "approve takes a hold's id, or --export.");
+
     const char *period = words_value(&call->words, "for");
     time_t seconds = 0;
-    decisionv decisions = { 0 };
-    struct error error;
-    if (words_flag(&call->words, "export") == (call->words.operands.n > 0))
-        return command_usage_error(call, "approve takes a hold's id, or --export.");
-    if (period && (!duration_parse(period, &seconds) || !seconds))
+    if (period && !api_parse_period(period, &seconds))
         return command_usage_error(call, "--for takes a number with a unit, such as 7d or 36h.");
-    if (call->words.operands.n)
-        return decide_each(call, seconds);
-    if (!rules_load_decisions(call->arena, &decisions, &error))
-        return command_fail(&error, EXIT_POLICY);
-    return fputs(decisions_export(call->arena, decisions, time(NULL)), stdout) < 0;
+
+    if (exports)
+        return export_approvals(call->arena);
+    return decide_each(call, API_APPROVE, seconds);
 }
 
-const struct command pending_command = { "pending",
-                                         NULL,
-                                         "List the holds that wait for a person.",
-                                         "Lists each hold once: its id, who asked first and with what command, why it "
-                                         "is held, how old the package is, and the day on which it clears by itself.",
-                                         { JSON_OPTION },
-                                         .run = pending };
+static int
+run_reject(struct invocation *call)
+{
+    return decide_each(call, API_REJECT, 0);
+}
+
+static int
+run_revoke(struct invocation *call)
+{
+    return decide_each(call, API_REVOKE, 0);
+}
 
 const struct command approve_command = {
-    "approve",
-    "ID...",
-    "Let a held package through.",
-    "Lets exactly what was held through, at every door: that release, with the dependencies that it pins to releases "
-    "of its own day; or that file's content; "
-    "or the commit or content that the repository or URL has now. Another index is never approved by id.\n\nOnly root "
-    "decides, and the policy's approvers.",
-    { JSON_OPTION,
-      { "for", "DURATION", "Let the approval end after, say, 7d." },
-      { "export", NULL, "Print the approvals as a policy file, for the next image." } },
-    0,
-    ANY_NUMBER,
-    .run = approve
+    .name = "approve",
+    .operands = "ID...",
+    .summary = "Let a held package through.",
+    .description = "Lets exactly what was held through, at every door: that release, with the dependencies that it "
+                   "pins to releases of its own day; or that file's content; or the commit or content that the "
+                   "repository or URL has now. Another index is never approved by id.\n\n"
+                   "Only root decides, and the policy's approvers.",
+    .options = { JSON_OPTION,
+                 { "for", "DURATION", "Let the approval end after, say, 7d." },
+                 { "export", NULL, "Print the approvals as a policy file, for the next image." } },
+    .most = ANY_NUMBER,
+    .run = run_approve,
 };
 
 const struct command reject_command = {
-    "reject",
-    "ID...",
-    "Refuse a held package for good.",
-    "Later tries are refused as denied, and say who rejected it and why. That stays so when the package has grown old.",
-    { JSON_OPTION, { "why", "TEXT", "What the agent is told." } },
-    1,
-    ANY_NUMBER,
-    .run = decide
+    .name = "reject",
+    .operands = "ID...",
+    .summary = "Refuse a held package for good.",
+    .description = "Later tries are refused as denied, and say who rejected it and why. That stays so when the package "
+                   "has grown old.",
+    .options = { JSON_OPTION, { "why", "TEXT", "What the agent is told." } },
+    .least = 1,
+    .most = ANY_NUMBER,
+    .run = run_reject,
 };
 
-const struct command revoke_command = { "revoke",
-                                        "ID...",
-                                        "Take back an approval or a rejection.",
-                                        "The package is judged as before. What has been installed stays.",
-                                        { JSON_OPTION },
-                                        1,
-                                        ANY_NUMBER,
-                                        .run = decide };
+const struct command revoke_command = {
+    .name = "revoke",
+    .operands = "ID...",
+    .summary = "Take back an approval or a rejection.",
+    .description = "The package is judged as before. What has been installed stays.",
+    .options = { JSON_OPTION },
+    .least = 1,
+    .most = ANY_NUMBER,
+    .run = run_revoke,
+};

@@ -1,6 +1,7 @@
 /* `pkgwicket feed update`. */
 #include "cli/command.h"
 #include "cli/fleet/feed_import.h"
+#include "cli/wording.h"
 #include "lib/base/json_read.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
@@ -8,6 +9,10 @@
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 #include "lib/threat/advisory.h"
+
+#include <stdlib.h>
+
+enum { MAX_SOURCES_BYTES = 16 << 20 };
 
 static const char *
 sources_path(struct arena *a)
@@ -19,7 +24,7 @@ static bool
 recall_sources(struct arena *a, strv *sources, struct error *error)
 {
     const char *text;
-    if (!trusted_read(a, sources_path(a), 16 << 20, &text, error))
+    if (!trusted_read(a, sources_path(a), MAX_SOURCES_BYTES, &text, error))
         return false;
     *sources = json_to_strings(a, json_parse(a, text));
     return true;
@@ -29,48 +34,70 @@ recall_sources(struct arena *a, strv *sources, struct error *error)
 static bool
 remember_sources(struct arena *a, strv sources, struct error *error)
 {
+    const char *cwd = text_or(file_real(a, "."), "/");
     strv absolute = strv_from(a, sources, 0);
     EACH (source, absolute)
         if (!url_like(*source))
-            *source = text_path(a, text_or(file_real(a, "."), "/"), *source);
-    return file_put(sources_path(a), text_format(a, "%s\n", json_render(a, json_strings(a, absolute))), 0600, error);
+            *source = text_path(a, cwd, *source);
+
+    const char *line = text_format(a, "%s\n", json_render(a, json_strings(a, absolute)));
+    return file_put(sources_path(a), line, 0600, error);
+}
+
+static bool
+replace_index(struct invocation *call, strv sources, struct imported *index, struct error *error)
+{
+    if (!feed_import(call->arena, FEED_MALWARE, sources, call->env, index, error))
+        return false;
+    if (!advisories_verify(index->bytes, index->len, error))
+        return false;
+    return feed_store(layout()->feed, index, error);
 }
 
 static int
 run(struct invocation *call)
 {
     struct arena *a = call->arena;
-    strv sources = strv_from(a, call->words.operands, 1);
-    struct imported index;
-    struct error error;
     if (!text_eq(call->words.operands.v[0], "update"))
         return command_usage_error(call, "feed takes %s.", call->command->operands);
-    if (!sources.n && !recall_sources(a, &sources, &error))
-        return command_fail(&error, 1);
-    if (!sources.n)
-        return command_usage_error(call, "say where the OSV records are: the all.zip of OSV's PyPI and npm downloads, "
-                                         "as files or URLs, or a copy of OpenSSF's malicious-packages.");
-    if (!feed_import(a, FEED_MALWARE, sources, call->env, &index, &error) ||
-        !advisories_verify(index.bytes, index.len, &error) || !feed_store(layout()->feed, &index, &error)) {
+
+    struct error error;
+    strv sources = strv_from(a, call->words.operands, 1);
+    if (sources.n == 0) {
+        if (!recall_sources(a, &sources, &error))
+            return command_fail(&error, EXIT_FAILURE);
+    }
+    if (sources.n == 0)
+        return command_usage_error(call,
+                                   "say where the OSV records are: the all.zip of OSV's %s downloads, as files or "
+                                   "URLs, or a copy of OpenSSF's malicious-packages.",
+                                   wording_expand(a, WORDING_REGISTRIES));
+
+    struct imported index;
+    if (!replace_index(call, sources, &index, &error)) {
         say("the malware index is unchanged: %s.", error.text);
-        return 1;
+        return EXIT_FAILURE;
     }
     print_line(a, "The malware index has %s.", index.summary);
-    return remember_sources(a, sources, &error) ? 0 : command_fail(&error, 1);
+
+    if (!remember_sources(a, sources, &error))
+        return command_fail(&error, EXIT_FAILURE);
+    return 0;
 }
 
 const struct command feed_command = {
-    "feed",
-    "update [FILE|FOLDER|URL...]",
-    "Build the index of known malware.",
-    "Reads OSV records, and replaces the index with the MAL- advisories that they hold for PyPI and npm. A listed "
-    "release is hidden at every door, and asking for it is refused as malicious. Only the policy's ignore_advisories "
-    "overrides that.\n\n"
-    "A source is a JSON file with a record or a list of them, a ZIP archive of such files, a folder of either, or an "
-    "HTTPS URL of a file. Give all sources in one call. With none, those of the last update are read again.\n\n"
-    "If any source is damaged or holds no record, the old index stays in use. The records are not parsed as root.",
+    .name = "feed",
+    .operands = "update [FILE|FOLDER|URL...]",
+    .summary = "Build the index of known malware.",
+    .description =
+        "Reads OSV records, and replaces the index with the MAL- advisories that they hold for " WORDING_REGISTRIES
+        ". A listed release is hidden at every door, and asking for it is refused as malicious. Only the policy's "
+        "ignore_advisories overrides that.\n\n"
+        "A source is a JSON file with a record or a list of them, a ZIP archive of such files, a folder of either, or "
+        "an HTTPS URL of a file. Give all sources in one call. With none, those of the last update are read again.\n\n"
+        "If any source is damaged or holds no record, the old index stays in use. The records are not parsed as root.",
     .least = 1,
     .most = ANY_NUMBER,
     .needs_root = true,
-    .run = run
+    .run = run,
 };

@@ -1,6 +1,6 @@
 #include "cli/fleet/feed_import.h"
 
-#include "lib/base/url.h"
+#include "cli/fleet/feed_send.h"
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
@@ -8,91 +8,24 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 32, NOBODY = 65534 };
+enum { NOBODY = 65534, READER_EXPLAINS = 1 /* its exit status when it has written what was wrong */ };
 
-struct sender {
-    int fd; /* the reader's standard input */
-    struct buf waiting;
-    struct error *error;
-    bool reader_gone;
+/* The unprivileged process that parses. */
+struct reader {
+    pid_t pid;
+    int input;
+    int output;
 };
 
-static bool
-send_frame(struct sender *s, enum feed_frame_kind kind, const char *payload, size_t len)
+static void
+reader_close(struct reader *reader)
 {
-    struct feed_frame frame = { kind, len < FEED_MAX_FRAME ? (uint32_t)len : FEED_MAX_FRAME };
-    buf_add(&s->waiting, &frame, sizeof(frame));
-    buf_add(&s->waiting, payload, frame.len);
-    if (s->waiting.len >= FEED_MAX_FRAME || kind == FEED_END) {
-        s->reader_gone = !fd_write(s->fd, s->waiting.data, s->waiting.len);
-        buf_clear(&s->waiting);
-    }
-    return !s->reader_gone;
-}
-
-static bool
-send_text(struct sender *s, enum feed_frame_kind kind, const char *text)
-{
-    return send_frame(s, kind, text, strlen(text));
-}
-
-static bool
-send_file(struct sender *s, const char *path, int flags)
-{
-    char chunk[FEED_MAX_FRAME];
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC | flags);
-    for (ssize_t n; (n = fd < 0 ? -1 : read(fd, chunk, sizeof(chunk)));) {
-        if (n < 0 && errno != EINTR)
-            return FAIL_ERRNO(s->error, "read %s", path);
-        if (n > 0 && !send_frame(s, FEED_BYTES, chunk, (size_t)n))
-            return false;
-    }
-    return send_text(s, FEED_FILE, path);
-}
-
-/* Links are not followed: someone else may have written the folder. */
-static bool
-send_folder(struct sender *s, const char *folder, int depth)
-{
-    SCRATCH(scratch);
-    strv names;
-    if (depth > MAX_DEPTH)
-        return FAIL(s->error, "%s lies more than %d folders deep", folder, MAX_DEPTH);
-    if (!file_list(&scratch, folder, &names, s->error))
-        return false;
-    EACH (name, names) {
-        const char *path = text_path(&scratch, folder, *name);
-        struct stat st;
-        if (**name == '.')
-            continue;
-        if (lstat(path, &st) < 0)
-            return FAIL_ERRNO(s->error, "read %s", path);
-        if (S_ISDIR(st.st_mode) && !send_folder(s, path, depth + 1))
-            return false;
-        if (S_ISREG(st.st_mode) && (text_ends(path, ".json") || text_ends(path, ".zip")) &&
-            !send_file(s, path, O_NOFOLLOW | O_NONBLOCK))
-            return false;
-    }
-    return true;
-}
-
-static bool
-send_sources(struct sender *s, strv sources)
-{
-    EACH (source, sources) {
-        bool sent = url_like(*source)         ? send_text(s, FEED_URL, *source)
-                    : file_is_folder(*source) ? send_folder(s, *source, 0)
-                                              : send_file(s, *source, 0);
-        if (!sent || !send_text(s, FEED_SOURCE, *source))
-            return false;
-    }
-    return (sources.n || send_text(s, FEED_DEFAULT, "")) && send_text(s, FEED_END, "");
+    fd_close(&reader->input);
+    fd_close(&reader->output);
 }
 
 /* An image may take its feed before it is set up, when the service has no user yet. */
@@ -105,59 +38,107 @@ reader_user(struct arena *a, struct user *user, struct error *error)
     return true;
 }
 
-static pid_t
-start_reader(struct arena *a, const char *kind, strv env, int in, int out, struct error *error)
+static strv
+proxy_variables(struct arena *a, strv env)
 {
-    struct user user;
-    struct spawn reader = { .argv = STRV(a, layout()->service, FEED_OPTION, kind),
-                            .cwd = "/",
-                            .user = &user,
-                            .in = in,
-                            .out = out,
-                            .err = SPAWN_NULL,
-                            .clean = true };
+    strv kept = { 0 };
     EACH (entry, env)
         if (text_among(env_name(a, *entry), "https_proxy HTTPS_PROXY no_proxy NO_PROXY"))
-            PUSH(a, reader.env, *entry);
-    return reader_user(a, &user, error) ? spawn_start(&reader, error) : -1;
+            PUSH(a, kept, *entry);
+    return kept;
+}
+
+static bool
+make_pipe(int *read_end, int *write_end, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return FAIL_ERRNO(error, "make a pipe");
+    *read_end = ends[0];
+    *write_end = ends[1];
+    return true;
+}
+
+static bool
+reader_start(struct arena *a, struct reader *reader, const char *kind, strv env, struct error *error)
+{
+    AUTO_CLOSE int child_input = -1;
+    AUTO_CLOSE int child_output = -1;
+    if (!make_pipe(&child_input, &reader->input, error))
+        return false;
+    if (!make_pipe(&reader->output, &child_output, error))
+        return false;
+
+    struct user user;
+    if (!reader_user(a, &user, error))
+        return false;
+
+    const struct spawn child = {
+        .argv = STRV(a, layout()->service, FEED_OPTION, kind),
+        .env = proxy_variables(a, env),
+        .cwd = "/",
+        .user = &user,
+        .in = child_input,
+        .out = child_output,
+        .err = SPAWN_NULL,
+        .clean = true,
+    };
+    reader->pid = spawn_start(&child, error);
+    return reader->pid > 0;
+}
+
+static void
+reader_kill(const struct reader *reader)
+{
+    kill(reader->pid, SIGKILL);
+    (void)spawn_wait(reader->pid);
 }
 
 /* The reader writes nothing until it has stopped reading, so neither side can wait for the other. */
 static bool
-converse(pid_t pid, struct sender *sender, strv sources, int from, struct buf *answer)
+converse(struct reader *reader, strv sources, struct buf *answer, struct error *error)
 {
-    struct error *error = sender->error;
-    void (*previous)(int) = signal(SIGPIPE, SIG_IGN);
-    bool ok = send_sources(sender, sources) || sender->reader_gone;
-    (void)signal(SIGPIPE, previous);
-    fd_close(&sender->fd);
-    ok = ok && (fd_read_all(from, FILE_MAX, answer) || FAIL_ERRNO(error, "take what was read"));
-    if (!ok)
-        kill(pid, SIGKILL);
-    int status = spawn_wait(pid);
-    if (ok && status == 1 && answer->len)
+    enum feed_send_result sent = feed_send(reader->input, sources, error);
+    fd_close(&reader->input);
+    if (sent == FEED_SEND_FAILED) {
+        reader_kill(reader);
+        return false;
+    }
+    if (!fd_read_all(reader->output, FILE_MAX, answer)) {
+        error_from_errno(error, "take what was read");
+        reader_kill(reader);
+        return false;
+    }
+
+    int status = spawn_wait(reader->pid);
+    if (status == READER_EXPLAINS && answer->len > 0)
         return FAIL(error, "%s", buf_text(answer));
-    return ok && ((status == 0 && !sender->reader_gone) || FAIL(error, "its reader ended with status %d", status));
+    if (status != 0 || sent != FEED_SEND_COMPLETE)
+        return FAIL(error, "its reader ended with status %d", status);
+    return true;
 }
 
 bool
 feed_import(struct arena *a, const char *kind, strv sources, strv env, struct imported *result, struct error *error)
 {
-    int in[2] = { -1, -1 }, out[2] = { -1, -1 };
+    __attribute__((cleanup(reader_close))) struct reader reader = { .input = -1, .output = -1 };
+    if (!reader_start(a, &reader, kind, env, error))
+        return false;
+
     struct buf answer = { .arena = a };
-    bool piped = (pipe2(in, O_CLOEXEC) == 0 && pipe2(out, O_CLOEXEC) == 0) || FAIL_ERRNO(error, "make a pipe");
-    pid_t pid = piped ? start_reader(a, kind, env, in[0], out[1], error) : -1;
-    struct sender sender = { .fd = in[1], .waiting.arena = a, .error = error };
-    AUTO_CLOSE int from = out[0];
-    fd_close(&in[0]);
-    fd_close(&out[1]);
-    bool ok = pid > 0 && converse(pid, &sender, sources, from, &answer);
-    fd_close(&sender.fd);
-    const char *text = buf_text(&answer), *end = strchr(text, '\n');
-    if (!ok || !end)
-        return ok && FAIL(error, "its reader gave no answer");
-    size_t line = (size_t)(end - text);
-    *result = (struct imported){ text_slice(a, text, line), end + 1, answer.len - line - 1 };
+    if (!converse(&reader, sources, &answer, error))
+        return false;
+
+    const char *text = buf_text(&answer);
+    const char *newline = strchr(text, '\n');
+    if (!newline)
+        return FAIL(error, "its reader gave no answer");
+    size_t summary_len = (size_t)(newline - text);
+    *result = (struct imported){
+        .summary = text_slice(a, text, summary_len),
+        .bytes = newline + 1,
+        .len = answer.len - summary_len - 1,
+    };
     return true;
 }
 
@@ -165,7 +146,12 @@ bool
 feed_store(const char *path, const struct imported *imported, struct error *error)
 {
     SCRATCH(scratch);
-    return (file_is_folder(layout()->state) || file_make_folder(layout()->state, 0755, NULL, error)) &&
-           trusted_path(&scratch, layout()->state, error) &&
-           file_replace(path, imported->bytes, imported->len, 0644, NULL, error);
+    const char *state = layout()->state;
+    if (!file_is_folder(state)) {
+        if (!file_make_folder(state, 0755, NULL, error))
+            return false;
+    }
+    if (!trusted_path(&scratch, state, error))
+        return false;
+    return file_replace(path, imported->bytes, imported->len, 0644, NULL, error);
 }

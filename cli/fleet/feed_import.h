@@ -11,10 +11,11 @@ struct imported {
     size_t len;
 };
 
-/* SOURCES are files, folders and URLs; none stands for the default list. Of ENV, only a proxy's settings are used. */
+/* SOURCES are files, directories and URLs; none stands for the default list. Of ENV, only a proxy's settings are used.
+ */
 MUST_USE bool feed_import(struct arena *a, const char *kind, strv sources, strv env, struct imported *result,
                           struct error *error);
-/* Replaces PATH, a file of the state folder that everyone may read. */
+/* Replaces PATH, a file of the state directory that everyone may read. */
 MUST_USE bool feed_store(const char *path, const struct imported *imported, struct error *error);
 
 #endif

@@ -1,3 +1,4 @@
+/* `pkgwicket policy`. */
 #include "cli/api.h"
 #include "cli/command.h"
 #include "lib/base/json_read.h"
@@ -5,10 +6,84 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 
-static bool
-is_overridden(const struct conf_setting *setting, const struct table *last)
+typedef VEC(const struct conf_setting *) settingv;
+
+/* The last setting of each key, and every element of a list. */
+static settingv
+settings_in_force(struct arena *a, const struct policy *policy)
 {
-    return !setting->element && table_get(last, setting->key) != setting;
+    struct table last = { 0 };
+    EACH (setting, policy->settings)
+        table_put(a, &last, setting->key, setting);
+
+    settingv in_force = { 0 };
+    EACH (setting, policy->settings)
+        if (setting->element || table_get(&last, setting->key) == setting)
+            PUSH(a, in_force, setting);
+    return in_force;
+}
+
+/* Instead of a path, those have a label such as "(default)". */
+static bool
+is_built_in(const struct conf_setting *setting)
+{
+    return text_starts(setting->file, "(");
+}
+
+static const char *
+redacted_value(struct arena *a, const struct conf_setting *setting)
+{
+    return url_redact(a, json_render(a, setting->value));
+}
+
+static const struct json *
+setting_to_json(struct arena *a, const struct conf_setting *setting)
+{
+    struct json *item = json_object(a);
+    json_put_text(a, item, "key", setting->key);
+    json_put(a, item, "value", json_parse(a, redacted_value(a, setting)));
+    json_put_bool(a, item, "element", setting->element);
+    if (is_built_in(setting)) {
+        json_put_text(a, item, "file", NULL);
+        json_put_number(a, item, "line", 0);
+    } else {
+        json_put_text(a, item, "file", setting->file);
+        json_put_number(a, item, "line", setting->line);
+    }
+    return item;
+}
+
+static void
+print_as_json(struct arena *a, const struct policy *policy)
+{
+    settingv settings = settings_in_force(a, policy);
+    struct json *list = json_array(a);
+    EACH (setting, settings)
+        json_put(a, list, NULL, setting_to_json(a, *setting));
+
+    struct json *result = json_object(a);
+    json_put_text(a, result, "hash", policy->hash);
+    json_put(a, result, "settings", list);
+    print_json(a, result);
+}
+
+static void
+print_setting(struct arena *a, const struct conf_setting *setting)
+{
+    const char *sign = setting->element ? "+=" : "=";
+    const char *assignment = text_format(a, "%s %s %s", setting->key, sign, redacted_value(a, setting));
+    if (is_built_in(setting))
+        print_line(a, "%-64s # default", assignment);
+    else
+        print_line(a, "%-64s # %s:%d", assignment, setting->file, setting->line);
+}
+
+static void
+print_as_text(struct arena *a, const struct policy *policy)
+{
+    settingv settings = settings_in_force(a, policy);
+    EACH (setting, settings)
+        print_setting(a, *setting);
 }
 
 static int
@@ -16,52 +91,34 @@ run(struct invocation *call)
 {
     struct arena *a = call->arena;
     struct rules rules;
-    struct table last = { 0 };
-    struct json *result = json_object(a), *list = json_array(a);
-    const char *draft = call->words.operands.n ? call->words.operands.v[0] : NULL;
-    bool as_json = words_flag(&call->words, "json");
-    if (draft && !file_is_folder(draft))
-        return command_usage_error(call, "%s is not a folder.", draft);
-    if (draft)
+    if (call->words.operands.n > 0) {
+        const char *draft = call->words.operands.v[0];
+        if (!file_is_folder(draft))
+            return command_usage_error(call, "%s is not a folder.", draft);
         rules_load_draft(a, draft, &rules);
-    else
+    } else {
         rules_load_policy(a, &rules);
+    }
     if (verdict_stops(rules.fault)) {
         say_text(verdict_render(a, rules.fault, NULL));
         return EXIT_POLICY;
     }
-    EACH (setting, rules.policy.settings)
-        table_put(a, &last, setting->key, setting);
-    EACH (setting, rules.policy.settings) {
-        struct json *item = json_object(a);
-        bool built_in = *setting->file == '(';
-        const char *value = url_redact(a, json_render(a, setting->value));
-        if (is_overridden(setting, &last))
-            continue;
-        json_put_text(a, item, "key", setting->key);
-        json_put(a, item, "value", json_parse(a, value));
-        json_put_bool(a, item, "element", setting->element);
-        json_put_text(a, item, "file", built_in ? NULL : setting->file);
-        json_put_number(a, item, "line", built_in ? 0 : setting->line);
-        json_put(a, list, NULL, item);
-        if (!as_json)
-            print_line(a, "%-64s # %s", text_format(a, "%s %s %s", setting->key, setting->element ? "+=" : "=", value),
-                       built_in ? "default" : text_format(a, "%s:%d", setting->file, setting->line));
-    }
-    json_put_text(a, result, "hash", rules.policy.hash);
-    json_put(a, result, "settings", list);
-    if (as_json)
-        print_json(a, result);
+
+    if (words_flag(&call->words, "json"))
+        print_as_json(a, &rules.policy);
+    else
+        print_as_text(a, &rules.policy);
     return 0;
 }
 
-const struct command policy_command = { "policy",
-                                        "[FOLDER]",
-                                        "Check the policy, and print it merged.",
-                                        "Prints each setting that is in force, with its file and line; += marks an "
-                                        "element of a list. A broken policy exits 78, and says where it is broken. "
-                                        "With FOLDER, it reads the files there in the place of the machine's.",
-                                        { JSON_OPTION },
-                                        0,
-                                        1,
-                                        .run = run };
+const struct command policy_command = {
+    .name = "policy",
+    .operands = "[FOLDER]",
+    .summary = "Check the policy, and print it merged.",
+    .description = "Prints each setting that is in force, with its file and line; += marks an element of a list. A "
+                   "broken policy exits 78, and says where it is broken. With FOLDER, it reads the files there in the "
+                   "place of the machine's.",
+    .options = { JSON_OPTION },
+    .most = 1,
+    .run = run,
+};

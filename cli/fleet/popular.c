@@ -1,69 +1,128 @@
 /* `pkgwicket popular update`. */
 #include "cli/command.h"
 #include "cli/fleet/feed_import.h"
+#include "cli/wording.h"
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
 
+#include <stdlib.h>
+
+struct list_source {
+    const struct ecosystem *ecosystem;
+    const char *file; /* NULL for the default list */
+};
+
+typedef VEC(struct list_source) list_sourcev;
+
 /* The service skips a list that it cannot read, so one that it would skip is never stored. */
 static bool
-verify(const struct imported *list, struct error *error)
+is_readable(const struct imported *list)
 {
-    return (list->len && list->len <= RULES_MAX_FILE && strlen(list->bytes) == list->len) ||
-           FAIL(error, "a list is text of at most %d MiB", RULES_MAX_FILE >> 20);
+    if (list->len == 0 || list->len > RULES_MAX_FILE)
+        return false;
+    return strlen(list->bytes) == list->len;
 }
 
 static bool
-update(struct invocation *call, const char *ecosystem, const char *file)
+replace_list(struct invocation *call, const struct list_source *source, struct imported *list, struct error *error)
 {
     struct arena *a = call->arena;
-    struct imported list;
-    struct error error;
-    bool ok = feed_import(a, ecosystem, STRV(a, file), call->env, &list, &error) && verify(&list, &error) &&
-              feed_store(layout_popular(a, ecosystem), &list, &error);
-    if (ok)
-        print_line(a, "The %s list has %s.", ecosystem, list.summary);
-    else
-        say("the %s list is unchanged: %s.", ecosystem, error.text);
-    return ok;
+    const char *name = source->ecosystem->name;
+    strv files = { 0 };
+    if (source->file)
+        PUSH(a, files, source->file);
+
+    if (!feed_import(a, name, files, call->env, list, error))
+        return false;
+    if (!is_readable(list))
+        return FAIL(error, "a list is text of at most %d MiB", RULES_MAX_FILE >> 20);
+    return feed_store(layout_popular(a, name), list, error);
+}
+
+/* One failure does not stop the rest. */
+static int
+replace_lists(struct invocation *call, list_sourcev sources)
+{
+    int status = 0;
+    EACH (source, sources) {
+        struct imported list;
+        struct error error;
+        if (replace_list(call, source, &list, &error)) {
+            print_line(call->arena, "The %s list has %s.", source->ecosystem->name, list.summary);
+        } else {
+            say("the %s list is unchanged: %s.", source->ecosystem->name, error.text);
+            status = EXIT_FAILURE;
+        }
+    }
+    return status;
+}
+
+static list_sourcev
+given_sources(struct invocation *call)
+{
+    list_sourcev sources = { 0 };
+    EACH_SERVED_ECOSYSTEM (e) {
+        const char *file = words_value(&call->words, e->name);
+        if (file)
+            PUSH(call->arena, sources, (struct list_source){ e, file });
+    }
+    return sources;
+}
+
+static int
+replace_default_lists(struct invocation *call)
+{
+    struct arena *a = call->arena;
+    struct rules rules;
+    rules_load_policy(a, &rules);
+    if (verdict_stops(rules.fault)) {
+        say_text(verdict_render(a, rules.fault, NULL));
+        return verdict_exit_code(rules.fault);
+    }
+
+    list_sourcev sources = { 0 };
+    EACH_SERVED_ECOSYSTEM (e)
+        if (policy_section(&rules.policy, e)->upstream.url)
+            PUSH(a, sources, (struct list_source){ e, NULL });
+    if (sources.n == 0)
+        return command_usage_error(call, "no registry is known yet: run `pkgwicket setup`, or give a file.");
+    return replace_lists(call, sources);
 }
 
 static int
 run(struct invocation *call)
 {
-    struct rules rules;
-    bool own = words_last(&call->words, "pip npm"), any = false, ok = true;
     if (!text_eq(call->words.operands.v[0], "update"))
         return command_usage_error(call, "popular takes %s.", call->command->operands);
-    rules_load_policy(call->arena, &rules);
-    if (!own && verdict_stops(rules.fault)) {
-        say_text(verdict_render(call->arena, rules.fault, NULL));
-        return verdict_exit_code(rules.fault);
-    }
-    EACH_SERVED_ECOSYSTEM (e) {
-        const char *file = words_value(&call->words, ecosystem_name(e));
-        if (own ? !file : !policy_section(&rules.policy, e)->upstream.url)
-            continue;
-        any = true;
-        ok &= update(call, ecosystem_name(e), file);
-    }
-    return any ? !ok : command_usage_error(call, "no registry is known yet: run `pkgwicket setup`, or give a file.");
+
+    list_sourcev sources = given_sources(call);
+    if (sources.n > 0)
+        return replace_lists(call, sources);
+    return replace_default_lists(call);
+}
+
+static const struct command_option *
+make_options(struct arena *a)
+{
+    VEC(struct command_option) options = { 0 };
+    EACH_SERVED_ECOSYSTEM (e)
+        PUSH(a, options, (struct command_option){ e->name, "FILE", text_format(a, "Your own list for %s.", e->name) });
+    PUSH(a, options, (struct command_option){ 0 });
+    return options.v;
 }
 
 const struct command popular_command = {
-    "popular",
-    "update",
-    "Get the lists of popular names, against which lookalikes are held.",
-    "Without an option, takes the lists through the configured registries: pip's from the package guarddog (Datadog, "
-    "Apache-2.0), and npm's from npm-high-impact (Titus Wormer, MIT). Neither is installed or run. With an option, "
-    "only "
-    "that list is replaced.\n\n"
-    "A FILE has one name on each line, the most popular first, with a download count or without; or it is in the "
-    "format "
-    "of one of the default lists. It may be an HTTPS URL.",
-    { { "pip", "FILE", "Your own list for pip." }, { "npm", "FILE", "Your own list for npm." } },
-    1,
-    1,
+    .name = "popular",
+    .operands = "update",
+    .summary = "Get the lists of popular names, against which lookalikes are held.",
+    .description = "Without an option, takes the lists through the configured registries: " WORDING_POPULAR_SOURCES
+                   ". None is installed or run. With an option, only that list is replaced.\n\n"
+                   "A FILE has one name on each line, the most popular first, with a download count or without; or it "
+                   "is in the format of one of the default lists. It may be an HTTPS URL.",
+    .make_options = make_options,
+    .least = 1,
+    .most = 1,
     .needs_root = true,
-    .run = run
+    .run = run,
 };

@@ -13,5 +13,7 @@ struct records {
 
 /* PATH "-" is standard input. */
 MUST_USE bool records_read(struct records *records, const char *path, struct error *error);
+/* A text member of OBJECT as a table shows it: "-" if there is none. */
+const char *records_shown(const struct json *object, const char *key);
 
 #endif

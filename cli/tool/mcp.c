@@ -11,13 +11,15 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { MAX_CALLS = 32 };
+enum { MAX_CALLS = 32, CHUNK_BYTES = 16384 };
 
 struct worker {
-    pid_t pid; /* 0 for a free place */
+    pid_t pid; /* 0 for a free slot */
     int fd;
     struct arena arena;
     struct json id;
@@ -28,14 +30,9 @@ struct server {
     strv env;
     struct buf line;
     struct worker workers[MAX_CALLS];
-    bool input_ended, output_broken;
+    bool input_ended;
+    bool output_broken;
 };
-
-static void
-send_line(struct server *s, const char *line)
-{
-    s->output_broken |= !fd_puts(STDOUT_FILENO, line);
-}
 
 struct progress {
     const struct json *token;
@@ -43,14 +40,25 @@ struct progress {
 };
 
 static void
+send_line(struct server *s, const char *line)
+{
+    if (!fd_puts(STDOUT_FILENO, line))
+        s->output_broken = true;
+}
+
+static void
 tell_progress(void *context, const char *line)
 {
     SCRATCH(scratch);
-    struct progress *p = context;
+    struct progress *progress = context;
+    progress->seconds++;
+    if (text_eq(line, ""))
+        line = "installing";
+
     struct json *params = json_object(&scratch);
-    json_put(&scratch, params, "progressToken", p->token);
-    json_put_number(&scratch, params, "progress", ++p->seconds);
-    json_put_text(&scratch, params, "message", *line ? line : "installing");
+    json_put(&scratch, params, "progressToken", progress->token);
+    json_put_number(&scratch, params, "progress", progress->seconds);
+    json_put_text(&scratch, params, "message", line);
     (void)!fd_puts(STDOUT_FILENO, rpc_notification(&scratch, "notifications/progress", params));
 }
 
@@ -59,60 +67,116 @@ static int
 work(void *argument)
 {
     struct rpc_call *call = argument;
-    struct progress progress = { json_get(json_get(call->params, "_meta"), "progressToken"), 0 };
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+
+    struct progress progress = { .token = json_get(json_get(call->params, "_meta"), "progressToken") };
     if (json_is(progress.token, JSON_STRING) || json_is(progress.token, JSON_NUMBER)) {
         call->progress = tell_progress;
         call->context = &progress;
     }
+
     const struct json *result = mcp_call_tool(call);
-    return !fd_puts(STDOUT_FILENO, rpc_response(call, result));
+    if (!fd_puts(STDOUT_FILENO, rpc_response(call, result)))
+        return EXIT_FAILURE;
+    return 0;
+}
+
+static struct worker *
+free_slot(struct server *s)
+{
+    for (size_t i = 0; i < MAX_CALLS; i++)
+        if (s->workers[i].pid == 0)
+            return &s->workers[i];
+    return NULL;
 }
 
 static bool
-start_worker(struct server *s, struct rpc_call *call)
+start_worker(struct server *s, struct rpc_call *call, struct error *error)
 {
-    struct worker *w = s->workers;
+    struct worker *w = free_slot(s);
+    if (!w)
+        return FAIL(error, "%d calls are running already; wait for one", MAX_CALLS);
     int ends[2];
-    call->failure.status = EXIT_UNAVAILABLE;
-    while (w < s->workers + MAX_CALLS && w->pid)
-        w++;
-    if (w == s->workers + MAX_CALLS)
-        return rpc_fail(call, RPC_FAILED, "%d calls are running already; wait for one", MAX_CALLS);
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return rpc_fail(call, RPC_FAILED, "cannot make a pipe: %s", strerror(errno));
-    pid_t pid = spawn_start(&(struct spawn){ .function = work, .argument = call, .in = SPAWN_NULL, .out = ends[1] },
-                            &call->failure.error);
+        return FAIL_ERRNO(error, "make a pipe");
+
+    const struct spawn child = { .function = work, .argument = call, .in = SPAWN_NULL, .out = ends[1] };
+    pid_t pid = spawn_start(&child, error);
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
-        call->code = RPC_FAILED;
         return false;
     }
+
     *w = (struct worker){ .pid = pid, .fd = ends[0], .line.arena = &w->arena };
     w->id = (struct json){ .type = call->id->type, .text = text_copy(&w->arena, call->id->text) };
     return true;
 }
 
-static void
-end_worker(struct server *s, struct worker *w, bool cancelled)
+/* Returns its exit status. */
+static int
+reap_worker(struct worker *w)
 {
-    if (cancelled)
-        kill(w->pid, SIGKILL);
     close(w->fd);
-    struct rpc_call call = { .arena = &w->arena, .id = &w->id, .failure.status = spawn_wait(w->pid) };
-    if (!cancelled && call.failure.status)
-        send_line(s, rpc_response(&call, rpc_fail(&call, RPC_FAILED, "the call ended without an answer")));
+    return spawn_wait(w->pid);
+}
+
+static void
+release_slot(struct worker *w)
+{
     arena_free(&w->arena);
     w->pid = 0;
 }
 
 static void
+finish_worker(struct server *s, struct worker *w)
+{
+    int status = reap_worker(w);
+    if (status != 0) {
+        struct rpc_call call = { .arena = &w->arena, .id = &w->id, .failure.status = status };
+        rpc_fail(&call, RPC_FAILED, "the call ended without an answer");
+        send_line(s, rpc_response(&call, NULL));
+    }
+    release_slot(w);
+}
+
+static bool
+works_on(const struct worker *w, const struct json *id)
+{
+    return w->pid != 0 && w->id.type == id->type && text_eq(w->id.text, id->text);
+}
+
+/* A cancelled call gets no answer. */
+static void
 cancel(struct server *s, const struct json *id)
 {
-    for (struct worker *w = s->workers; id && w < s->workers + MAX_CALLS; w++)
-        if (w->pid && w->id.type == id->type && text_eq(w->id.text, id->text))
-            end_worker(s, w, true);
+    for (size_t i = 0; i < MAX_CALLS; i++) {
+        struct worker *w = &s->workers[i];
+        if (!works_on(w, id))
+            continue;
+        kill(w->pid, SIGKILL);
+        (void)reap_worker(w);
+        release_slot(w);
+    }
+}
+
+static void
+take_notification(struct server *s, const struct rpc_call *call)
+{
+    const struct json *id = json_get(call->params, "requestId");
+    if (id && text_eq(call->method, "notifications/cancelled"))
+        cancel(s, id);
+}
+
+static void
+take_tool_call(struct server *s, struct rpc_call *call)
+{
+    struct error error;
+    call->failure.status = EXIT_UNAVAILABLE;
+    if (start_worker(s, call, &error))
+        return;
+    rpc_fail(call, RPC_FAILED, "%s", error.text);
+    send_line(s, rpc_response(call, NULL));
 }
 
 static const struct json *
@@ -122,25 +186,27 @@ answer_at_once(struct rpc_call *call)
         return mcp_initialize(call);
     if (text_eq(call->method, "tools/list"))
         return mcp_list_tools(call->arena);
-    return text_eq(call->method, "ping") ? json_object(call->arena)
-                                         : rpc_fail(call, RPC_NO_METHOD, "there is no method \"%.100s\"", call->method);
+    if (text_eq(call->method, "ping"))
+        return json_object(call->arena);
+    return rpc_fail(call, RPC_NO_METHOD, "there is no method \"%.100s\"", call->method);
 }
 
 static void
 take_request(struct server *s, const struct buf *line)
 {
-    SCRATCH(scratch);
-    struct rpc_call call = { .arena = &scratch, .env = s->env };
     if (strspn(buf_text(line), TEXT_SPACE) == line->len)
         return;
+
+    SCRATCH(scratch);
+    struct rpc_call call = { .arena = &scratch, .env = s->env };
     if (!rpc_read(&call, line))
         send_line(s, rpc_response(&call, NULL));
     else if (!call.id)
-        cancel(s, text_eq(call.method, "notifications/cancelled") ? json_get(call.params, "requestId") : NULL);
-    else if (!text_eq(call.method, "tools/call"))
+        take_notification(s, &call);
+    else if (text_eq(call.method, "tools/call"))
+        take_tool_call(s, &call);
+    else
         send_line(s, rpc_response(&call, answer_at_once(&call)));
-    else if (!start_worker(s, &call))
-        send_line(s, rpc_response(&call, NULL));
 }
 
 static void
@@ -153,8 +219,11 @@ pass_on(struct server *s, const struct buf *line)
 static bool
 read_lines(struct server *s, int fd, struct buf *line, size_t limit, void (*take)(struct server *, const struct buf *))
 {
-    char chunk[16384];
+    char chunk[CHUNK_BYTES];
     ssize_t n = read(fd, chunk, sizeof(chunk));
+    if (n < 0)
+        return errno == EINTR || errno == EAGAIN;
+
     for (ssize_t i = 0; i < n; i++) {
         if (line->len <= limit)
             buf_putc(line, chunk[i]);
@@ -163,48 +232,84 @@ read_lines(struct server *s, int fd, struct buf *line, size_t limit, void (*take
             buf_clear(line);
         }
     }
-    return n > 0 || (n < 0 && (errno == EINTR || errno == EAGAIN));
+    return n > 0;
 }
 
-/* False when nothing is left to wait for. */
+static void
+read_worker(struct server *s, struct worker *w)
+{
+    if (!read_lines(s, w->fd, &w->line, SIZE_MAX, pass_on))
+        finish_worker(s, w);
+}
+
+static void
+read_client(struct server *s)
+{
+    if (read_lines(s, STDIN_FILENO, &s->line, RPC_MAX_MESSAGE, take_request))
+        return;
+    /* The last line need not end with a newline. */
+    s->input_ended = true;
+    take_request(s, &s->line);
+}
+
+static bool
+has_work(const struct server *s)
+{
+    for (size_t i = 0; i < MAX_CALLS; i++)
+        if (s->workers[i].pid != 0)
+            return true;
+    return !s->input_ended;
+}
+
+/* False if it cannot wait. */
 static bool
 serve_once(struct server *s)
 {
-    struct pollfd ready[MAX_CALLS + 1];
-    bool waiting = !s->input_ended;
-    for (size_t i = 0; i < MAX_CALLS; i++) {
-        ready[i] = (struct pollfd){ .fd = s->workers[i].pid ? s->workers[i].fd : -1, .events = POLLIN };
-        waiting |= ready[i].fd >= 0;
-    }
-    ready[MAX_CALLS] = (struct pollfd){ .fd = s->input_ended ? -1 : STDIN_FILENO, .events = POLLIN };
-    if (!waiting || (poll(ready, COUNT(ready), -1) < 0 && errno != EINTR))
-        return false;
+    enum { CLIENT = MAX_CALLS };
+    struct pollfd watched[MAX_CALLS + 1];
+    for (size_t i = 0; i < COUNT(watched); i++)
+        watched[i] = (struct pollfd){ .fd = -1, .events = POLLIN };
     for (size_t i = 0; i < MAX_CALLS; i++)
-        if (ready[i].revents && !read_lines(s, ready[i].fd, &s->workers[i].line, (size_t)-1, pass_on))
-            end_worker(s, &s->workers[i], false);
-    if (ready[MAX_CALLS].revents && !read_lines(s, STDIN_FILENO, &s->line, RPC_MAX_MESSAGE, take_request)) {
-        s->input_ended = true;
-        take_request(s, &s->line);
-    }
-    return !s->output_broken;
+        if (s->workers[i].pid != 0)
+            watched[i].fd = s->workers[i].fd;
+    if (!s->input_ended)
+        watched[CLIENT].fd = STDIN_FILENO;
+
+    if (poll(watched, COUNT(watched), -1) < 0)
+        return errno == EINTR;
+
+    for (size_t i = 0; i < MAX_CALLS; i++)
+        if (watched[i].revents)
+            read_worker(s, &s->workers[i]);
+    if (watched[CLIENT].revents)
+        read_client(s);
+    return true;
 }
 
 static int
 run(struct invocation *call)
 {
     struct server server = { .env = call->env, .line.arena = call->arena };
+    /* If the client left it ignored, no worker's status could be read. */
     (void)signal(SIGCHLD, SIG_DFL);
-    while (serve_once(&server))
-        continue;
-    return server.output_broken;
+
+    while (has_work(&server)) {
+        if (!serve_once(&server))
+            break;
+        if (server.output_broken)
+            return EXIT_FAILURE;
+    }
+    return 0;
 }
 
 const struct command mcp_command = {
-    "mcp", NULL, "Serve the tools install and check over MCP.",
-    "Speaks the Model Context Protocol on standard input and output, with the rights of the user who starts it. It "
-    "offers no way to approve a hold.\n\n"
-    "An install reports progress each second if the client asks for it. Cancelling a call, or ending the server, stops "
-    "its install, but dpkg is left to finish once it has begun. At the end of input, the calls that are running are "
-    "still answered.",
-    .run = run
+    .name = "mcp",
+    .summary = "Serve the tools install and check over MCP.",
+    .description =
+        "Speaks the Model Context Protocol on standard input and output, with the rights of the user who starts it. It "
+        "offers no way to approve a hold.\n\n"
+        "An install reports progress each second if the client asks for it. Cancelling a call, or ending the server, "
+        "stops its install, but the system's package manager is left to finish once it has begun to unpack. At the end "
+        "of input, the calls that are running are still answered.",
+    .run = run,
 };

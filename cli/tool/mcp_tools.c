@@ -1,5 +1,7 @@
 #include "cli/tool/mcp_tools.h"
 
+#include "cli/wording.h"
+
 #define NEWEST_REVISION "2025-11-25"
 #define REVISIONS NEWEST_REVISION " 2025-06-18 2025-03-26 2024-11-05"
 
@@ -10,7 +12,8 @@ static const struct tool_row {
     bool read_only;
 } tools[] = {
     { "install", "Install packages",
-      "Install apt, pip or npm packages. Use this when a program or library is missing; it needs no sudo and never "
+      "Install " WORDING_ANY_ECOSYSTEM " packages. "
+      "Use this when a program or library is missing; it needs no sudo and never "
       "prompts. Each package and its dependencies are checked first, and an older release is taken if the newest is "
       "too recent. If ok is true, installed lists the new versions. If verdict is \"refuse\", follow the message: it "
       "may give the right spelling. If it is \"hold\", only a person can let the package through: choose another, or "
@@ -24,37 +27,56 @@ static const struct tool_row {
       rpc_check_params, true },
 };
 
+static const char *
+agreed_revision(const char *asked)
+{
+    if (text_among(asked, REVISIONS))
+        return asked;
+    return NEWEST_REVISION;
+}
+
 const struct json *
 mcp_initialize(const struct rpc_call *call)
 {
     struct arena *a = call->arena;
-    struct json *result = json_object(a), *capabilities = json_object(a), *server = json_object(a);
-    const char *asked = json_get_text(call->params, "protocolVersion");
+    struct json *capabilities = json_object(a);
     json_put(a, capabilities, "tools", json_object(a));
+
+    struct json *server = json_object(a);
     json_put_text(a, server, "name", "pkgwicket");
     json_put_text(a, server, "version", PACKAGE_VERSION);
-    json_put_text(a, result, "protocolVersion",
-                  strv_has(text_split(a, REVISIONS, " "), asked) ? asked : NEWEST_REVISION);
+
+    struct json *result = json_object(a);
+    json_put_text(a, result, "protocolVersion", agreed_revision(json_get_text(call->params, "protocolVersion")));
     json_put(a, result, "capabilities", capabilities);
     json_put(a, result, "serverInfo", server);
     return result;
 }
 
+static const struct json *
+tool_to_json(struct arena *a, const struct tool_row *row)
+{
+    struct json *hints = json_object(a);
+    json_put_bool(a, hints, "readOnlyHint", row->read_only);
+    json_put_bool(a, hints, "idempotentHint", true);
+
+    struct json *tool = json_object(a);
+    json_put_text(a, tool, "name", row->name);
+    json_put_text(a, tool, "title", row->title);
+    json_put_text(a, tool, "description", wording_expand(a, row->description));
+    json_put(a, tool, "inputSchema", rpc_params_schema(a, row->params));
+    json_put(a, tool, "annotations", hints);
+    return tool;
+}
+
 const struct json *
 mcp_list_tools(struct arena *a)
 {
-    struct json *result = json_object(a), *list = json_array(a);
-    for (size_t i = 0; i < COUNT(tools); i++) {
-        struct json *tool = json_object(a), *hints = json_object(a);
-        json_put_bool(a, hints, "readOnlyHint", tools[i].read_only);
-        json_put_bool(a, hints, "idempotentHint", true);
-        json_put_text(a, tool, "name", tools[i].name);
-        json_put_text(a, tool, "title", tools[i].title);
-        json_put_text(a, tool, "description", tools[i].description);
-        json_put(a, tool, "inputSchema", rpc_params_schema(a, tools[i].params));
-        json_put(a, tool, "annotations", hints);
-        json_put(a, list, NULL, tool);
-    }
+    struct json *list = json_array(a);
+    for (size_t i = 0; i < COUNT(tools); i++)
+        json_put(a, list, NULL, tool_to_json(a, &tools[i]));
+
+    struct json *result = json_object(a);
     json_put(a, result, "tools", list);
     return result;
 }
@@ -68,27 +90,40 @@ tool_row_named(const char *name)
     return NULL;
 }
 
+static const struct json *
+text_content(struct arena *a, const char *text)
+{
+    struct json *block = json_object(a);
+    json_put_text(a, block, "type", "text");
+    json_put_text(a, block, "text", text);
+
+    struct json *content = json_array(a);
+    json_put(a, content, NULL, block);
+    return content;
+}
+
 /* Wrong arguments are the tool's error and not the protocol's, so that the model gets to read what was wrong. */
 const struct json *
 mcp_call_tool(struct rpc_call *call)
 {
     struct arena *a = call->arena;
     const struct tool_row *tool = tool_row_named(json_get_text(call->params, "name"));
-    const struct json *arguments = json_get(call->params, "arguments");
     if (!tool)
         return rpc_fail(call, RPC_INVALID_PARAMS, "there is no such tool; there are install and check");
+
     struct rpc_call inner = *call;
     inner.method = tool->name;
-    inner.params = json_is(arguments, JSON_NULL) ? NULL : arguments;
+    rpc_set_params(&inner, json_get(call->params, "arguments"));
     const struct json *answer = rpc_dispatch(&inner);
 
-    struct json *result = json_object(a), *content = json_array(a), *text = json_object(a);
-    json_put_text(a, text, "type", "text");
-    json_put_text(a, text, "text", answer ? json_render(a, answer) : text_copy(a, inner.failure.error.text));
-    json_put(a, content, NULL, text);
-    json_put(a, result, "content", content);
-    if (answer)
+    struct json *result = json_object(a);
+    if (answer) {
+        json_put(a, result, "content", text_content(a, json_render(a, answer)));
         json_put(a, result, "structuredContent", answer);
-    json_put_bool(a, result, "isError", !answer || json_is(json_get(answer, "ok"), JSON_FALSE));
+        json_put_bool(a, result, "isError", json_is(json_get(answer, "ok"), JSON_FALSE));
+    } else {
+        json_put(a, result, "content", text_content(a, text_copy(a, inner.failure.error.text)));
+        json_put_bool(a, result, "isError", true);
+    }
     return result;
 }

@@ -1,5 +1,4 @@
-/* JSON-RPC 2.0 without a transport: its envelope, the types of parameters, and the methods. docs/tool.md is its manual.
- */
+/* JSON-RPC 2.0 without a transport: its envelope, parameters and methods. docs/tool.md is its manual. */
 #ifndef PKGWICKET_CLI_TOOL_RPC_H
 #define PKGWICKET_CLI_TOOL_RPC_H
 
@@ -8,6 +7,7 @@
 enum { RPC_MAX_MESSAGE = 1 << 20 };
 
 enum rpc_code {
+    RPC_OK = 0,
     RPC_PARSE_ERROR = -32700,
     RPC_INVALID_REQUEST = -32600,
     RPC_NO_METHOD = -32601,
@@ -25,12 +25,14 @@ struct rpc_call {
     void (*progress)(void *context, const char *line);
     void *context;
 
-    enum rpc_code code; /* 0 unless it has failed */
+    enum rpc_code code;
     struct api_failure failure;
 };
 
 /* Fills in the id, the method and the parameters, or fails the call. */
 MUST_USE bool rpc_read(struct rpc_call *call, const struct buf *message);
+/* A null is taken for none. */
+void rpc_set_params(struct rpc_call *call, const struct json *params);
 /* Always NULL, so that a failing method can return it. */
 PRINTF_LIKE(3, 4) const struct json *rpc_fail(struct rpc_call *call, enum rpc_code code, const char *format, ...);
 /* The line that answers CALL: RESULT, or the error if it has failed. Empty for a notification. */
@@ -44,19 +46,19 @@ struct rpc_param {
     const char *name;
     enum rpc_type type;
     bool required;
-    const char *choices; /* separated by spaces, or NULL */
-    const char *description;
-    long long most; /* the greatest count, or the most texts; 0 for no limit */
-    bool judged;    /* a value beyond CHOICES or MOST is the method's to refuse, with a verdict */
+    strv (*choices)(struct arena *a); /* NULL for any */
+    const char *description;          /* see cli/wording.h */
+    long long most;                   /* the greatest count, or the most texts; 0 for no limit */
+    bool judged;                      /* a value beyond CHOICES or MOST is the method's to refuse, with a verdict */
 };
 
-/* Fails the call unless its parameters are these. A null counts as absent. */
-MUST_USE bool rpc_params_check(struct rpc_call *call, const struct rpc_param *params);
+/* Are the call's parameters these? A null counts as absent. */
+MUST_USE bool rpc_params_check(const struct rpc_call *call, const struct rpc_param *params, struct error *error);
 /* As a JSON Schema. */
 const struct json *rpc_params_schema(struct arena *a, const struct rpc_param *params);
 
 extern const struct rpc_param rpc_install_params[], rpc_check_params[];
-/* The result, or NULL after failing the call. It changes the process's folder if the call names one. */
+/* The result, or NULL after failing the call. It changes the process's directory if the call names one. */
 const struct json *rpc_dispatch(struct rpc_call *call);
 
 #endif

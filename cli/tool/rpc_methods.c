@@ -1,7 +1,7 @@
 /* The methods: each names its parameters, and hands them to cli/api.h. */
 #include "cli/tool/rpc.h"
 
-#include "lib/base/date.h"
+#include "cli/wording.h"
 #include "lib/base/json_read.h"
 
 #include <errno.h>
@@ -9,17 +9,38 @@
 
 enum { USUAL_LAST = 100, MAX_LAST = 10000 };
 
+static strv
+ecosystem_choices(struct arena *a)
+{
+    strv names = { 0 };
+    EACH_ECOSYSTEM (e)
+        PUSH(a, names, e->name);
+    return names;
+}
+
+static strv
+scope_choices(struct arena *a)
+{
+    return STRV(a, "machine", "project");
+}
+
+static strv
+verdict_choices(struct arena *a)
+{
+    return text_split(a, API_LOG_VERDICTS, " ");
+}
+
 /* clang-format off */
-#define PACKAGE_PARAMS(required)                                                                                       \
-    { "ecosystem", RPC_TEXT, required, "apt pip npm",                                                                  \
-      "apt for system programs and libraries, pip for Python, npm for JavaScript.", .judged = true },                  \
-    { "names", RPC_TEXTS, required, NULL,                                                                              \
-      "Exact registry names, one in each string, with a version if one is needed: \"jq\", \"httpx==0.28.1\", "         \
-      "\"typescript@5\". Not import names, options or paths.", API_INSTALL_MAX_NAMES, true },                          \
-    { "scope", RPC_TEXT, false, "machine project",                                                                     \
-      "machine (the default) installs for the whole system. project adds a dependency to the project in cwd, with "    \
-      "`uv add` or `npm install --save`, and updates its manifest and lockfile." },                                    \
-    { "cwd", RPC_TEXT, false, NULL, "The project's folder, as an absolute path." }
+#define PACKAGE_PARAMS(is_required)                                                                                    \
+    { "ecosystem", RPC_TEXT, .required = (is_required), .choices = ecosystem_choices, .judged = true,                  \
+      .description = WORDING_PURPOSES "." },                                                                           \
+    { "names", RPC_TEXTS, .required = (is_required), .most = API_INSTALL_MAX_NAMES, .judged = true,                    \
+      .description = "Exact registry names, one in each string, with a version if one is needed: "                     \
+                     WORDING_EXAMPLE_NAMES ". Not import names, options or paths." },                                  \
+    { "scope", RPC_TEXT, .choices = scope_choices,                                                                     \
+      .description = "machine (the default) installs for the whole system. project adds a dependency to the project "  \
+                     "in cwd, with " WORDING_PROJECT_INSTALLS ", and updates its manifest and lockfile." },            \
+    { "cwd", RPC_TEXT, .description = "The project's folder, as an absolute path." }
 /* clang-format on */
 
 const struct rpc_param rpc_install_params[] = { PACKAGE_PARAMS(true), { 0 } };
@@ -27,21 +48,21 @@ const struct rpc_param rpc_install_params[] = { PACKAGE_PARAMS(true), { 0 } };
 const struct rpc_param rpc_check_params[] = {
     PACKAGE_PARAMS(false),
     { "command", RPC_TEXTS,
-      .description = "In the place of ecosystem and names: a whole command as its words, such as "
-                     "[\"sudo\", \"apt-get\", \"install\", \"jq\"]." },
+      .description =
+          "In the place of ecosystem and names: a whole command as its words, such as " WORDING_EXAMPLE_COMMAND "." },
     { "offline", RPC_FLAG, .description = "Apply only the grammar and the policy's lists, and ask no registry." },
     { 0 }
 };
 
 static const struct rpc_param no_params[] = { { 0 } };
-static const struct rpc_param approve_params[] = { { "id", RPC_TEXT, true }, { "for", RPC_TEXT }, { 0 } };
-static const struct rpc_param reject_params[] = { { "id", RPC_TEXT, true }, { "why", RPC_TEXT }, { 0 } };
+static const struct rpc_param approve_params[] = { { "id", RPC_TEXT, .required = true }, { "for", RPC_TEXT }, { 0 } };
+static const struct rpc_param reject_params[] = { { "id", RPC_TEXT, .required = true }, { "why", RPC_TEXT }, { 0 } };
 static const struct rpc_param log_params[] = { { "last", RPC_COUNT, .most = MAX_LAST },
                                                { "since", RPC_TEXT },
                                                { "user", RPC_TEXT },
-                                               { "verdict", RPC_TEXT, .choices = "allow hold refuse pass" },
+                                               { "verdict", RPC_TEXT, .choices = verdict_choices },
                                                { "reason", RPC_TEXT },
-                                               { "ecosystem", RPC_TEXT, .choices = "apt pip npm" },
+                                               { "ecosystem", RPC_TEXT, .choices = ecosystem_choices },
                                                { "name", RPC_TEXT },
                                                { "run_id", RPC_TEXT },
                                                { "door", RPC_TEXT },
@@ -56,12 +77,17 @@ text_param(const struct rpc_call *call, const char *name)
 static struct api_install
 install_of(const struct rpc_call *call)
 {
-    return (struct api_install){ .ecosystem = text_param(call, "ecosystem"),
-                                 .names = json_get_strings(call->arena, call->params, "names"),
-                                 .env = call->env,
-                                 .project = text_eq(text_param(call, "scope"), "project"),
-                                 .progress = call->progress,
-                                 .context = call->context };
+    struct api_install install = {
+        .ecosystem = text_param(call, "ecosystem"),
+        .names = json_get_strings(call->arena, call->params, "names"),
+        .env = call->env,
+        .scope = SCOPE_MACHINE,
+        .progress = call->progress,
+        .context = call->context,
+    };
+    if (text_eq(text_param(call, "scope"), "project"))
+        install.scope = SCOPE_PROJECT;
+    return install;
 }
 
 static const struct json *
@@ -74,16 +100,22 @@ call_install(struct rpc_call *call)
 static const struct json *
 call_check(struct rpc_call *call)
 {
-    struct api_install install = install_of(call);
-    struct api_check check = { .words = json_get_strings(call->arena, call->params, "command"),
-                               .env = call->env,
-                               .offline = json_get_bool(call->params, "offline") };
+    static const char either[] = "check takes either \"ecosystem\" and \"names\", or \"command\"";
+    const struct api_install install = install_of(call);
+    const strv command = json_get_strings(call->arena, call->params, "command");
+    const bool offline = json_get_bool(call->params, "offline");
+
+    if (command.n == 0) {
+        if (!install.ecosystem || install.names.n == 0)
+            return rpc_fail(call, RPC_INVALID_PARAMS, "%s", either);
+        return api_install_check(call->arena, &install, offline);
+    }
+
+    if (install.ecosystem || install.names.n > 0 || install.scope == SCOPE_PROJECT)
+        return rpc_fail(call, RPC_INVALID_PARAMS, "%s", either);
+    const struct api_check check = { .words = command, .env = call->env, .offline = offline };
     int status;
-    if (check.words.n ? install.ecosystem || install.names.n || install.project
-                      : !install.ecosystem || !install.names.n)
-        return rpc_fail(call, RPC_INVALID_PARAMS, "check takes either \"ecosystem\" and \"names\", or \"command\"");
-    return check.words.n ? api_check(call->arena, &check, &status)
-                         : api_install_check(call->arena, &install, check.offline);
+    return api_check(call->arena, &check, &status);
 }
 
 static const struct json *
@@ -93,13 +125,24 @@ call_pending(struct rpc_call *call)
 }
 
 static const struct json *
-call_decide(struct rpc_call *call)
+call_approve(struct rpc_call *call)
 {
-    time_t seconds = 0;
-    if (text_param(call, "for") && (!duration_parse(text_param(call, "for"), &seconds) || !seconds))
+    struct api_decision decision = { .action = API_APPROVE, .id = text_param(call, "id") };
+    const char *period = text_param(call, "for");
+    if (period && !api_parse_period(period, &decision.seconds))
         return rpc_fail(call, RPC_INVALID_PARAMS, "\"for\" must be a number with a unit, such as 7d or 36h");
-    return api_decide(call->arena, call->method, text_param(call, "id"), seconds, text_param(call, "why"),
-                      &call->failure);
+    return api_decide(call->arena, &decision, &call->failure);
+}
+
+static const struct json *
+call_reject(struct rpc_call *call)
+{
+    const struct api_decision decision = {
+        .action = API_REJECT,
+        .id = text_param(call, "id"),
+        .why = text_param(call, "why"),
+    };
+    return api_decide(call->arena, &decision, &call->failure);
 }
 
 struct collection {
@@ -107,6 +150,7 @@ struct collection {
     struct json *records;
 };
 
+/* A record lives only during this call, so it is copied. */
 static void
 collect(void *context, const struct json *record)
 {
@@ -118,22 +162,31 @@ collect(void *context, const struct json *record)
 static const struct json *
 call_log(struct rpc_call *call)
 {
+    struct api_log_filter filter = {
+        .user = text_param(call, "user"),
+        .verdict = text_param(call, "verdict"),
+        .reason = text_param(call, "reason"),
+        .ecosystem = text_param(call, "ecosystem"),
+        .name = text_param(call, "name"),
+        .run_id = text_param(call, "run_id"),
+        .door = text_param(call, "door"),
+        .last = (size_t)json_get_number(call->params, "last"),
+    };
+    if (filter.last == 0)
+        filter.last = USUAL_LAST;
+
     const char *since = text_param(call, "since");
-    long long last = json_get_number(call->params, "last");
+    if (since) {
+        filter.since = api_log_since(since);
+        if (filter.since == 0)
+            return rpc_fail(call, RPC_INVALID_PARAMS,
+                            "\"since\" must be a day such as 2026-01-15, or a duration such as 2h");
+    }
+
     struct collection collection = { call->arena, json_array(call->arena) };
-    struct api_log_filter filter = { .user = text_param(call, "user"),
-                                     .verdict = text_param(call, "verdict"),
-                                     .reason = text_param(call, "reason"),
-                                     .ecosystem = text_param(call, "ecosystem"),
-                                     .name = text_param(call, "name"),
-                                     .run_id = text_param(call, "run_id"),
-                                     .door = text_param(call, "door"),
-                                     .last = last ? (size_t)last : USUAL_LAST };
-    time_t ago;
-    if (since && !(filter.since = duration_parse(since, &ago) ? time(NULL) - ago : date_parse(since)))
-        return rpc_fail(call, RPC_INVALID_PARAMS,
-                        "\"since\" must be a day such as 2026-01-15, or a duration such as 2h");
-    return api_log(&filter, collect, &collection, &call->failure) ? collection.records : NULL;
+    if (!api_log(&filter, collect, &collection, &call->failure))
+        return NULL;
+    return collection.records;
 }
 
 static const struct json *
@@ -156,8 +209,8 @@ static const struct method {
     { "install", rpc_install_params, call_install },
     { "check", rpc_check_params, call_check },
     { "pending", no_params, call_pending },
-    { "approve", approve_params, call_decide },
-    { "reject", reject_params, call_decide },
+    { "approve", approve_params, call_approve },
+    { "reject", reject_params, call_reject },
     { "log", log_params, call_log },
     { "hosts", no_params, call_hosts },
     { "version", no_params, call_version },
@@ -166,13 +219,19 @@ static const struct method {
 static const struct json *
 invoke(struct rpc_call *call, const struct method *method)
 {
-    if (!rpc_params_check(call, method->params))
-        return NULL;
+    struct error error;
+    if (!rpc_params_check(call, method->params, &error))
+        return rpc_fail(call, RPC_INVALID_PARAMS, "%s", error.text);
+
     const char *cwd = text_param(call, "cwd");
-    if (cwd && chdir(cwd) < 0)
-        return rpc_fail(call, RPC_INVALID_PARAMS, "\"cwd\" must be a folder: %.300s: %s", cwd, strerror(errno));
+    if (cwd) {
+        if (chdir(cwd) < 0)
+            return rpc_fail(call, RPC_INVALID_PARAMS, "\"cwd\" must be a folder: %.300s: %s", cwd, strerror(errno));
+    }
+
+    /* cli/api.h fills in the failure, and knows no codes. */
     const struct json *result = method->call(call);
-    if (!result && !call->code)
+    if (!result && call->code == RPC_OK)
         call->code = RPC_FAILED;
     return result;
 }

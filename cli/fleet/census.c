@@ -1,0 +1,200 @@
+#include "cli/fleet/census.h"
+
+#include "cli/managers.h"
+#include "lib/policy/verdict.h"
+
+#include <stdlib.h>
+
+enum { MAX_PACKAGES = 500000, MAX_VERSIONS = 16, MAX_MS = 3600 * 1000, PAIR_MULTIPLIER = 31 };
+
+/* So that 3 runs in 10 reach a share of 0.3, however that is rounded. */
+#define ROUNDING_SLACK 1e-9
+
+/* What the packages of one record have in common. */
+struct sighting {
+    const struct ecosystem *ecosystem;
+    const char *run;
+    long long ms; /* for each */
+    bool global;
+};
+
+typedef VEC(const struct json *) itemv;
+
+static struct census_package *
+add_package(struct census *census, const char *key, const struct ecosystem *ecosystem, const char *name)
+{
+    struct arena *a = census->arena;
+    struct census_package *package = NEW(a, struct census_package);
+    package->ecosystem = ecosystem;
+    package->name = text_copy(a, name);
+    table_put(a, &census->by_key, text_copy(a, key), package);
+    PUSH(a, census->packages, package);
+    return package;
+}
+
+static void
+count_version(struct arena *a, struct census_package *package, const char *version)
+{
+    EACH (known, package->versions) {
+        if (text_eq(known->version, version)) {
+            known->runs++;
+            return;
+        }
+    }
+    if (package->versions.n < MAX_VERSIONS)
+        PUSH(a, package->versions, (struct census_version){ text_copy(a, version), 1 });
+}
+
+/* A package counts once in each run. */
+static void
+count_package(struct census *census, const struct sighting *sighting, const char *name, const char *version)
+{
+    SCRATCH(scratch);
+    const char *key = text_format(&scratch, "%s %s", sighting->ecosystem->name, name);
+    struct census_package *package = table_get(&census->by_key, key);
+    if (!package && census->packages.n == MAX_PACKAGES)
+        return;
+    if (!hash_set_add(&census->counted, table_hash(key) * PAIR_MULTIPLIER + table_hash(sighting->run)))
+        return;
+
+    if (!package)
+        package = add_package(census, key, sighting->ecosystem, name);
+    package->runs++;
+    package->ms += sighting->ms;
+    if (sighting->global)
+        package->global = true;
+    count_version(census->arena, package, version);
+}
+
+/*
+ * NAME in its normal form, or NULL unless NAME and VERSION are safe in a recipe. They are also read together, as apt
+ * would take a final '-' for "remove", and pip and npm a file's ending for a file.
+ */
+static const char *
+validated_name(struct arena *a, const struct ecosystem *e, const char *name, const char *version)
+{
+    if (!e->name_valid(name) || !e->version_valid(version))
+        return NULL;
+
+    struct package package;
+    const char *pinned = text_format(a, "%s%s%s", name, e->pin, version);
+    if (verdict_stops(e->read_spec(a, pinned, &package)))
+        return NULL;
+    if (package.origin != ORIGIN_REGISTRY)
+        return NULL;
+    return package.name;
+}
+
+/* Only what was asked for by name counts: its dependencies come with it. */
+static itemv
+installed_by_name(struct arena *a, const struct json *record)
+{
+    struct table asked = { 0 };
+    JSON_EACH (name, json_get(record, "names"))
+        if (json_text(name))
+            table_put(a, &asked, name->text, &asked);
+
+    itemv items = { 0 };
+    JSON_EACH (item, json_get(record, "installed"))
+        if (table_get(&asked, json_get_text(item, "name")))
+            PUSH(a, items, item);
+    return items;
+}
+
+static bool
+has_succeeded(const struct json *record)
+{
+    return json_get_bool(record, "ok") && text_eq(json_get_text(record, "verdict"), "allow");
+}
+
+static long long
+plausible_ms(const struct json *record)
+{
+    long long ms = json_get_number(record, "ms");
+    if (ms < 0)
+        return 0;
+    if (ms > MAX_MS)
+        return MAX_MS;
+    return ms;
+}
+
+static bool
+was_global(struct arena *a, const struct ecosystem *ecosystem, const struct json *record)
+{
+    if (json_get_bool(record, "elevated"))
+        return true;
+    return managers_install_globally(ecosystem, json_get_strings(a, record, "typed"));
+}
+
+void
+census_add(struct census *census, const struct json *record, const char *default_run)
+{
+    SCRATCH(scratch);
+    const char *run = text_or(json_get_text(record, "run_id"), default_run);
+    hash_set_add(&census->runs, table_hash(run));
+
+    const struct ecosystem *ecosystem = ecosystem_named(json_get_text(record, "ecosystem"));
+    if (!ecosystem || !has_succeeded(record))
+        return;
+    itemv items = installed_by_name(&scratch, record);
+    if (items.n == 0)
+        return;
+
+    const struct sighting sighting = {
+        .ecosystem = ecosystem,
+        .run = run,
+        .ms = plausible_ms(record) / (long long)items.n,
+        .global = was_global(&scratch, ecosystem, record),
+    };
+    EACH (item, items) {
+        const char *version = json_get_text(*item, "version");
+        const char *name = validated_name(&scratch, ecosystem, json_get_text(*item, "name"), version);
+        if (name)
+            count_package(census, &sighting, name, version);
+        else
+            census->invalid++;
+    }
+}
+
+static int
+by_time_spent(const void *x, const void *y)
+{
+    const struct census_package *p = *(struct census_package *const *)x;
+    const struct census_package *q = *(struct census_package *const *)y;
+    if (p->ms > q->ms)
+        return -1;
+    if (p->ms < q->ms)
+        return 1;
+    return strcmp(p->name, q->name);
+}
+
+census_packagev
+census_common(const struct census *census, double share)
+{
+    const double least_runs = share * (double)census->runs.n;
+    census_packagev common = { 0 };
+    EACH (package, census->packages)
+        if ((double)(*package)->runs + ROUNDING_SLACK >= least_runs)
+            PUSH(census->arena, common, *package);
+
+    if (common.n > 0)
+        qsort(common.v, common.n, sizeof(struct census_package *), by_time_spent);
+    return common;
+}
+
+const char *
+census_usual_version(const struct census_package *package)
+{
+    const struct census_version *best = package->versions.v;
+    EACH (known, package->versions)
+        if (known->runs >= best->runs)
+            best = known;
+    return best->version;
+}
+
+void
+census_release(struct census *census)
+{
+    hash_set_free(&census->runs);
+    hash_set_free(&census->counted);
+}

@@ -1,0 +1,55 @@
+#include "cli/fleet/hash_set.h"
+
+enum { EMPTY = 0, FIRST_CAPACITY = 1024, WEAK_BITS = 20 };
+
+/* 2^64 divided by the golden ratio. */
+#define FIBONACCI_MULTIPLIER 0x9e3779b97f4a7c15U
+
+/* The slot that holds HASH, or the empty one where it belongs. */
+static uint64_t *
+slot_for(const struct hash_set *set, uint64_t hash)
+{
+    const size_t mask = set->cap - 1;
+    size_t i = (hash * FIBONACCI_MULTIPLIER >> WEAK_BITS) & mask;
+    while (set->slots[i] != EMPTY && set->slots[i] != hash)
+        i = (i + 1) & mask;
+    return &set->slots[i];
+}
+
+static void
+grow(struct hash_set *set)
+{
+    struct hash_set larger = { .n = set->n, .cap = FIRST_CAPACITY };
+    if (set->cap > 0)
+        larger.cap = set->cap * 2;
+    larger.slots = arena_alloc(&larger.arena, larger.cap, sizeof(uint64_t));
+
+    for (size_t i = 0; i < set->cap; i++)
+        if (set->slots[i] != EMPTY)
+            *slot_for(&larger, set->slots[i]) = set->slots[i];
+    arena_free(&set->arena);
+    *set = larger;
+}
+
+bool
+hash_set_add(struct hash_set *set, uint64_t hash)
+{
+    if (set->n * 4 >= set->cap * 3)
+        grow(set);
+    if (hash == EMPTY)
+        hash = EMPTY + 1;
+
+    uint64_t *slot = slot_for(set, hash);
+    if (*slot != EMPTY)
+        return false;
+    *slot = hash;
+    set->n++;
+    return true;
+}
+
+void
+hash_set_free(struct hash_set *set)
+{
+    arena_free(&set->arena);
+    *set = (struct hash_set){ 0 };
+}

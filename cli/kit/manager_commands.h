@@ -1,0 +1,49 @@
+/*
+ * What the subcommands need to know of one manager. Each manager/NAME/commands defines one, and cli/manager_table.c
+ * lists them. Any member but the ecosystem may be NULL. Where several managers of one ecosystem have a member, the
+ * first in the table counts.
+ */
+#ifndef PKGWICKET_CLI_KIT_MANAGER_COMMANDS_H
+#define PKGWICKET_CLI_KIT_MANAGER_COMMANDS_H
+
+#include "lib/policy/ecosystem.h"
+
+enum install_scope { SCOPE_MACHINE, SCOPE_PROJECT, SCOPE_COUNT };
+
+/* How help texts and schemas describe an ecosystem. */
+struct ecosystem_help {
+    const char *purpose;         /* completes "NAME for ..." */
+    const char *example;         /* a package, as the install tool takes it */
+    const char *example_command; /* may be NULL: only the first is shown */
+    /* These are NULL unless the ecosystem is served. */
+    const char *registry;       /* as OSV's downloads spell it */
+    const char *popular_source; /* the default list of popular names, with its author and licence */
+};
+
+struct manager_commands {
+    const struct ecosystem *ecosystem;
+    const struct ecosystem_help *help;
+
+    /* What the install tool runs, up to the packages. */
+    const char *install[SCOPE_COUNT];
+    /* install[SCOPE_PROJECT] without its incidental options, for the tool's schema. */
+    const char *project_install_summary;
+
+    /*
+     * What `bake` puts after RUN, up to the packages. Where there is one for projects, it takes the packages that were
+     * never installed for the machine.
+     */
+    const char *recipe[SCOPE_COUNT];
+    /* Does this logged command install for the machine, even without sudo? */
+    bool (*installs_globally)(strv typed);
+
+    /* The URLs that it downloads from by its own configuration, of which the policy knows nothing. */
+    strv (*archive_urls)(struct arena *a);
+    /* What the log calls its hook, if it has one that is an entry point. */
+    const char *hook;
+};
+
+/* cli/manager_table.c has this. It ends with NULL. */
+extern const struct manager_commands *const manager_commands_table[];
+
+#endif

@@ -1,0 +1,50 @@
+#include "cli/managers.h"
+
+const struct ecosystem_help *
+managers_help(const struct ecosystem *ecosystem)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++)
+        if ((*row)->ecosystem == ecosystem && (*row)->help)
+            return (*row)->help;
+    return NULL;
+}
+
+const struct manager_commands *
+managers_installer(const struct ecosystem *ecosystem, enum install_scope scope)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++)
+        if ((*row)->ecosystem == ecosystem && (*row)->install[scope])
+            return *row;
+    return NULL;
+}
+
+const char *
+managers_recipe(const struct ecosystem *ecosystem, enum install_scope scope)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++)
+        if ((*row)->ecosystem == ecosystem && (*row)->recipe[scope])
+            return (*row)->recipe[scope];
+    return NULL;
+}
+
+bool
+managers_install_globally(const struct ecosystem *ecosystem, strv typed)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++) {
+        if ((*row)->ecosystem != ecosystem || !(*row)->installs_globally)
+            continue;
+        if ((*row)->installs_globally(typed))
+            return true;
+    }
+    return false;
+}
+
+strv
+managers_archive_urls(struct arena *a, const struct ecosystem *ecosystem)
+{
+    strv urls = { 0 };
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++)
+        if ((*row)->ecosystem == ecosystem && (*row)->archive_urls)
+            strv_extend(a, &urls, (*row)->archive_urls(a));
+    return urls;
+}

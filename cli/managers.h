@@ -1,0 +1,15 @@
+/* Looks up in cli/manager_table.c what an ecosystem's managers offer. What none of them has is NULL, false or empty. */
+#ifndef PKGWICKET_CLI_MANAGERS_H
+#define PKGWICKET_CLI_MANAGERS_H
+
+#include "cli/kit/manager_commands.h"
+
+const struct ecosystem_help *managers_help(const struct ecosystem *ecosystem);
+/* The manager that the install tool runs. */
+const struct manager_commands *managers_installer(const struct ecosystem *ecosystem, enum install_scope scope);
+const char *managers_recipe(const struct ecosystem *ecosystem, enum install_scope scope);
+/* These two ask all of them. */
+bool managers_install_globally(const struct ecosystem *ecosystem, strv typed);
+strv managers_archive_urls(struct arena *a, const struct ecosystem *ecosystem);
+
+#endif

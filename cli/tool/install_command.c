@@ -1,0 +1,63 @@
+#include "cli/tool/install_command.h"
+
+#include "cli/managers.h"
+
+static struct verdict
+refuse_scope(struct arena *a, const struct ecosystem *e, enum install_scope scope)
+{
+    if (scope == SCOPE_PROJECT)
+        return verdict_stop(a, REASON_BAD_OPTION, "Use the scope \"machine\".", "%s has no projects.", e->name);
+    return verdict_stop(a, REASON_BAD_OPTION, "Use the scope \"project\".", "%s has no installs for the machine.",
+                        e->name);
+}
+
+/* A path is refused because its code would run, for a caller who may have been given no shell. */
+static struct verdict
+screen_name(struct arena *a, const struct ecosystem *e, const char *name)
+{
+    struct package package;
+    struct verdict v = e->read_spec(a, name, &package);
+    if (verdict_stops(v))
+        return v;
+    if (package.origin == ORIGIN_FILE || package.origin == ORIGIN_FOLDER)
+        return ecosystem_bad_name(a, e, name, "a name from the registry; the tool installs no file or folder");
+    return ALLOW;
+}
+
+struct verdict
+install_screen(struct arena *a, const struct api_install *install)
+{
+    const struct ecosystem *e = ecosystem_named(install->ecosystem);
+    if (!e)
+        return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM,
+                            text_format(a, "Look for the package in %s.", ecosystem_choice(a)),
+                            "\"%.100s\" is not an ecosystem that the gate can judge.", install->ecosystem);
+    if (!managers_installer(e, install->scope))
+        return refuse_scope(a, e, install->scope);
+    if (install->names.n > API_INSTALL_MAX_NAMES)
+        return verdict_stop(a, REASON_TOO_MANY, "Split the request in two.",
+                            "the request names %zu packages; the tool takes %d at once.", install->names.n,
+                            API_INSTALL_MAX_NAMES);
+
+    EACH (name, install->names) {
+        struct verdict v = screen_name(a, e, *name);
+        if (verdict_stops(v))
+            return v;
+    }
+    return ALLOW;
+}
+
+strv
+install_command(struct arena *a, const struct api_install *install)
+{
+    const struct manager_commands *manager = managers_installer(ecosystem_named(install->ecosystem), install->scope);
+    strv words;
+    if (manager)
+        words = text_split(a, manager->install[install->scope], " ");
+    else
+        words = STRV(a, install->ecosystem, "install");
+
+    PUSH(a, words, "--");
+    strv_extend(a, &words, install->names);
+    return words;
+}

@@ -1,0 +1,11 @@
+/* The command that the install tool runs for a request, and the tool's own limits. Nothing here does any I/O. */
+#ifndef PKGWICKET_CLI_TOOL_INSTALL_COMMAND_H
+#define PKGWICKET_CLI_TOOL_INSTALL_COMMAND_H
+
+#include "cli/api.h"
+
+struct verdict install_screen(struct arena *a, const struct api_install *install);
+/* Where no manager fits, these words only stand for the request in the log. */
+strv install_command(struct arena *a, const struct api_install *install);
+
+#endif
