@@ -42,11 +42,14 @@ ecosystem_name(const struct ecosystem *ecosystem)
 const char *
 ecosystem_choice(struct arena *a)
 {
-    strv names = { 0 };
-    EACH_ECOSYSTEM (e)
-        PUSH(a, names, e->name);
-    const strv all_but_last = { .v = names.v, .n = names.n - 1 };
-    return text_format(a, "%s or %s", strv_join(a, all_but_last, ", "), names.v[names.n - 1]);
+    strv all_but_last = { 0 };
+    const char *last = NULL;
+    EACH_ECOSYSTEM (e) {
+        if (last)
+            PUSH(a, all_but_last, last);
+        last = e->name;
+    }
+    return text_format(a, "%s or %s", strv_join(a, all_but_last, ", "), text_or(last, ""));
 }
 
 bool
