@@ -91,7 +91,7 @@ api_hosts(struct arena *a, struct api_failure *failure)
 static int
 run(struct invocation *call)
 {
-    struct api_failure failure;
+    struct api_failure failure = { 0 };
     const struct json *result = api_hosts(call->arena, &failure);
     if (!result)
         return command_fail(&failure.error, failure.status);
