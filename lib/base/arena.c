@@ -15,6 +15,11 @@ enum { BLOCK_SIZE = 0 };
 enum { BLOCK_SIZE = 4000 };
 #endif
 
+enum {
+    LARGE_OBJECT = BLOCK_SIZE / 4, /* from here on, an object gets a block of its own */
+    FIRST_CAPACITY = 4,            /* of a vector */
+};
+
 struct arena_block {
     struct arena_block *next;
     size_t used, size;
@@ -39,45 +44,65 @@ arena_exhausted(void)
     abort();
 }
 
-/* A block that is full from the start goes second, so that the room left in the first is still used. */
 static struct arena_block *
-block_add(struct arena *a, size_t size, bool full)
+add_block(struct arena *a, struct arena_block **place, size_t size)
 {
     struct arena_block *block = calloc(1, sizeof(*block) + size);
     if (!block)
         arena_exhausted();
-    struct arena_block **place = full && a->blocks ? &a->blocks->next : &a->blocks;
-    block->next = *place;
+
     block->size = size;
+    block->next = *place;
     *place = block;
     a->size += sizeof(*block) + size;
     return block;
 }
 
+/* It goes second, so that the room left in the first is still used. */
+static struct arena_block *
+add_full_block(struct arena *a, size_t size)
+{
+    struct arena_block **place = &a->blocks;
+    if (a->blocks)
+        place = &a->blocks->next;
+
+    struct arena_block *block = add_block(a, place, size);
+    block->used = size;
+    return block;
+}
+
+static size_t
+aligned_size(size_t bytes)
+{
+    const size_t alignment = alignof(max_align_t);
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
 void *
 arena_alloc(struct arena *a, size_t count, size_t size)
 {
+    /* The bound leaves room for a block's header, and for callers that double a size. */
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         arena_exhausted();
 
+    size_t needed = aligned_size(bytes);
+    if (needed + 1 > LARGE_OBJECT)
+        return add_full_block(a, bytes)->data;
+
     struct arena_block *block = a->blocks;
-    size_t rounded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (rounded + 1 > BLOCK_SIZE / 4) {
-        block = block_add(a, bytes, true);
-        block->used = bytes;
-        return block->data;
-    }
-    if (!block || block->size - block->used < rounded)
-        block = block_add(a, BLOCK_SIZE, false);
-    block->used += rounded;
-    return block->data + block->used - rounded;
+    if (!block || block->size - block->used < needed)
+        block = add_block(a, &a->blocks, BLOCK_SIZE);
+
+    void *object = block->data + block->used;
+    block->used += needed;
+    return object;
 }
 
 void
 arena_defer(struct arena *a, void (*release)(void *), void *object)
 {
-    struct arena_block *block = block_add(a, 0, true);
+    struct arena_block *block = add_full_block(a, 0);
     block->release = release;
     block->object = object;
 }
@@ -88,6 +113,7 @@ arena_free(struct arena *a)
     for (struct arena_block *block = a->blocks; block; block = block->next)
         if (block->release)
             block->release(block->object);
+
     while (a->blocks) {
         struct arena_block *next = a->blocks->next;
         free(a->blocks);
@@ -96,12 +122,17 @@ arena_free(struct arena *a)
     a->size = 0;
 }
 
+/* Makes room for one more element, and for the zeroed one that follows it. */
 void *
 arena_grow(struct arena *a, void *items, size_t n, size_t *cap, size_t size)
 {
     if (items && n + 1 < *cap)
         return items;
-    *cap = n < 2 ? 4 : n * 2;
+
+    *cap = n * 2;
+    if (*cap < FIRST_CAPACITY)
+        *cap = FIRST_CAPACITY;
+
     void *larger = arena_alloc(a, *cap, size);
     if (items)
         memcpy(larger, items, n * size);

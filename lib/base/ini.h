@@ -1,4 +1,4 @@
-/* Reading and editing pip.conf, npmrc and simple keys of uv.toml, line by line, so that all else stays as it is. */
+/* Reading and editing INI files, such as pip.conf and npmrc, line by line, so that all else stays as it is. */
 #ifndef PKGWICKET_LIB_BASE_INI_H
 #define PKGWICKET_LIB_BASE_INI_H
 
@@ -18,7 +18,7 @@ ini_entries ini_parse(struct arena *a, const char *text);
 const char *ini_get(ini_entries entries, const char *sections, const char *key);
 /* The lines that set KEY in SECTION, as they stand, or NULL. */
 const char *ini_lines(struct arena *a, const char *text, const char *section, const char *key);
-/* TEXT with LINES in the place of KEY's; NULL LINES removes the key, and the section if that leaves it empty. */
+/* TEXT with LINES instead of KEY's; NULL LINES removes the key, and the section if that leaves it empty. */
 const char *ini_replace(struct arena *a, const char *text, const char *section, const char *key, const char *lines);
 
 #endif

@@ -2,127 +2,270 @@
 
 #include <stdint.h>
 
-static int
-peek(struct json_reader *r)
+enum {
+    NO_BYTE = -1,    /* at the end of input, and after a fault */
+    WORD_SIZE = 400, /* for a number, true, false or null */
+    ESCAPE_DIGITS = 4,
+};
+
+/* Always false. */
+static bool
+fail(struct json_reader *r)
 {
-    while (!r->failed && r->at == r->end)
-        if (!r->refill || !r->refill(r))
-            return -1;
-    return r->failed ? -1 : (unsigned char)*r->at;
+    r->failed = true;
+    return false;
 }
 
-static int
+static inline int
+peek(struct json_reader *r)
+{
+    while (!r->failed) {
+        if (r->at != r->end)
+            return (unsigned char)*r->at;
+        if (!r->refill || !r->refill(r))
+            break;
+    }
+    return NO_BYTE;
+}
+
+static inline int
 take(struct json_reader *r)
 {
     int c = peek(r);
-    r->at += c >= 0;
+    if (c != NO_BYTE)
+        r->at++;
     return c;
 }
 
-static int
+/* The first byte after white space. */
+static inline int
 peek_token(struct json_reader *r)
 {
-    int c;
-    while ((c = peek(r)) == ' ' || c == '\n' || c == '\r' || c == '\t')
-        r->at++;
-    return c;
+    for (;;) {
+        int c = peek(r);
+        switch (c) {
+        case ' ':
+        case '\n':
+        case '\r':
+        case '\t':
+            r->at++;
+            break;
+        default:
+            return c;
+        }
+    }
 }
 
 static bool
 expect(struct json_reader *r, int c)
 {
     if (peek_token(r) != c)
-        r->failed = true;
-    return take(r) == c;
+        return fail(r);
+    r->at++;
+    return true;
 }
 
 static unsigned
-read_hex4(struct json_reader *r)
+read_hex_digit(struct json_reader *r)
 {
-    unsigned code = 0;
-    for (int i = 0; i < 4; i++) {
-        int c = take(r);
-        const char *digit = c >= '0' ? strchr(TEXT_HEX, c | 0x20) : NULL;
-        r->failed |= !digit;
-        code = code << 4 | (digit ? (unsigned)(digit - TEXT_HEX) : 0);
-    }
-    return code;
+    int c = take(r);
+    if (c >= '0' && c <= '9')
+        return (unsigned)(c - '0');
+    if (c >= 'a' && c <= 'f')
+        return (unsigned)(c - 'a' + 10);
+    if (c >= 'A' && c <= 'F')
+        return (unsigned)(c - 'A' + 10);
+    fail(r);
+    return 0;
 }
 
+static unsigned
+read_escaped_unit(struct json_reader *r)
+{
+    unsigned unit = 0;
+    for (int i = 0; i < ESCAPE_DIGITS; i++)
+        unit = unit * 16 + read_hex_digit(r);
+
+    /* A NUL would cut the string short. */
+    if (unit == 0)
+        return UTF8_REPLACEMENT;
+    return unit;
+}
+
+/* Reads what follows a backslash, and returns the UTF-16 unit that it stands for. */
 static unsigned
 read_escape(struct json_reader *r)
 {
-    static const char names[] = "\"\\/bfnrt", values[] = "\"\\/\b\f\n\r\t";
     int c = take(r);
-    if (c == 'u')
-        return read_hex4(r);
-    const char *name = c > 0 ? strchr(names, c) : NULL;
-    r->failed |= !name;
-    return name ? (unsigned)values[name - names] : 0;
+    switch (c) {
+    case '"':
+    case '\\':
+    case '/':
+        return (unsigned)c;
+    case 'b':
+        return '\b';
+    case 'f':
+        return '\f';
+    case 'n':
+        return '\n';
+    case 'r':
+        return '\r';
+    case 't':
+        return '\t';
+    case 'u':
+        return read_escaped_unit(r);
+    default:
+        fail(r);
+        return UTF8_REPLACEMENT;
+    }
 }
 
-/* Stores the string in OUT, as far as it has fewer than LIMIT bytes. */
+/* Where the characters of a string go. */
+struct sink {
+    struct buf *out; /* NULL drops them */
+    unsigned high;   /* the first half of a surrogate pair that waits for the second, or 0 */
+};
+
+static void
+put_character(const struct sink *sink, unsigned code)
+{
+    if (sink->out)
+        buf_put_utf8(sink->out, code);
+}
+
+/* Whatever comes next is not the second half that is waited for. */
+static inline void
+end_surrogate_pair(struct sink *sink)
+{
+    if (sink->high == 0)
+        return;
+    put_character(sink, UTF8_REPLACEMENT);
+    sink->high = 0;
+}
+
+static void
+put_unit(struct sink *sink, unsigned unit)
+{
+    if (sink->high != 0 && utf16_is_low_surrogate(unit)) {
+        put_character(sink, utf16_join_surrogates(sink->high, unit));
+        sink->high = 0;
+        return;
+    }
+
+    end_surrogate_pair(sink);
+    if (utf16_is_high_surrogate(unit))
+        sink->high = unit;
+    else
+        put_character(sink, unit);
+}
+
+static inline bool
+stands_for_itself(unsigned char c)
+{
+    return c != '"' && c != '\\' && c >= ' ';
+}
+
+/* Reads the bytes that stand for themselves, as far as they are at hand. Most of a document goes through this loop. */
+static inline void
+read_plain_run(struct json_reader *r, struct sink *sink)
+{
+    const char *end = r->at;
+    while (end < r->end && stands_for_itself((unsigned char)*end))
+        end++;
+
+    end_surrogate_pair(sink);
+    if (sink->out)
+        buf_add(sink->out, r->at, (size_t)(end - r->at));
+    r->at = end;
+}
+
+/* Stores the string in OUT, if that is given, until it has LIMIT bytes or more. The rest is only checked. */
 static void
 read_string(struct json_reader *r, struct buf *out, size_t limit)
 {
-    unsigned high = 0; /* half a surrogate pair */
-    for (expect(r, '"'); peek(r) >= 0;) {
-        bool keep = out && out->len < limit;
-        const char *p = r->at;
-        while (p < r->end && *p != '"' && *p != '\\' && (unsigned char)*p >= 0x20)
-            p++;
-        if (keep && high && (p > r->at || *p != '\\'))
-            buf_put_utf8(out, high);
-        if (p > r->at) {
-            if (keep)
-                buf_add(out, r->at, (size_t)(p - r->at));
-            r->at = p;
-            high = 0;
-            continue;
-        }
-        int c = take(r);
+    if (!expect(r, '"'))
+        return;
+
+    struct sink sink = { .out = out };
+    for (;;) {
+        if (sink.out && sink.out->len >= limit)
+            sink.out = NULL;
+
+        int c = peek(r);
         if (c == '"')
+            break;
+        if (c == '\\') {
+            r->at++;
+            put_unit(&sink, read_escape(r));
+        } else if (c >= ' ') {
+            read_plain_run(r, &sink);
+        } else {
+            fail(r);
             return;
-        r->failed |= c != '\\';
-        unsigned code = read_escape(r);
-        if (high && code >> 10 == 0x37)
-            code = 0x10000 + ((high & 0x3ff) << 10 | (code & 0x3ff));
-        else if (keep && high)
-            buf_put_utf8(out, high);
-        high = code >> 10 == 0x36 ? code : 0;
-        if (keep && !high)
-            buf_put_utf8(out, code ? code : 0xfffd);
+        }
     }
-    r->failed = true;
+
+    end_surrogate_pair(&sink);
+    r->at++;
+}
+
+/* S follows the 'e'. */
+static bool
+is_exponent(const char *s)
+{
+    if (*s == '+' || *s == '-')
+        s++;
+    return text_only(s, TEXT_DIGITS);
 }
 
 static bool
 is_number(const char *s)
 {
-    s += *s == '-';
+    if (*s == '-')
+        s++;
+
     size_t digits = strspn(s, TEXT_DIGITS);
-    if (!digits || (*s == '0' && digits > 1))
+    if (digits == 0)
+        return false;
+    if (*s == '0' && digits > 1)
         return false;
     s += digits;
-    if (*s == '.' && (digits = strspn(s + 1, TEXT_DIGITS)))
-        s += 1 + digits;
+
+    if (*s == '.') {
+        size_t decimals = strspn(s + 1, TEXT_DIGITS);
+        if (decimals == 0)
+            return false;
+        s += 1 + decimals;
+    }
+
     if (*s == 'e' || *s == 'E')
-        return text_only(s + 1 + (s[1] == '+' || s[1] == '-'), TEXT_DIGITS);
-    return !*s;
+        return is_exponent(s + 1);
+    return *s == '\0';
 }
 
+static bool
+is_word_byte(int c)
+{
+    return c > 0 && strchr(TEXT_DIGITS "+-.E" TEXT_LOWER, c);
+}
+
+/* Reads a value that has neither quotes nor brackets. */
 static enum json_type
-read_word(struct json_reader *r, char word[static 400])
+read_word(struct json_reader *r, char word[static WORD_SIZE])
 {
     size_t len = 0;
-    for (int c; len < 399 && (c = peek(r)) > 0 && strchr(TEXT_DIGITS "+-.E" TEXT_LOWER, c); r->at++)
-        word[len++] = (char)c;
+    while (len < WORD_SIZE - 1 && is_word_byte(peek(r)))
+        word[len++] = *r->at++;
     word[len] = '\0';
-    if (text_eq(word, "null"))
+
+    if (strcmp(word, "null") == 0)
         return JSON_NULL;
-    if (text_among(word, "true false"))
-        return *word == 't' ? JSON_TRUE : JSON_FALSE;
-    r->failed |= !is_number(word);
+    if (strcmp(word, "true") == 0)
+        return JSON_TRUE;
+    if (strcmp(word, "false") == 0)
+        return JSON_FALSE;
+    if (!is_number(word))
+        fail(r);
     return JSON_NUMBER;
 }
 
@@ -133,23 +276,30 @@ json_read_enter(struct json_reader *r, char bracket)
         json_read_skip(r);
         return false;
     }
+
     r->at++;
     r->first = true;
-    r->failed |= ++r->depth > JSON_MAX_DEPTH;
-    return !r->failed;
+    r->depth++;
+    if (r->depth > JSON_MAX_DEPTH)
+        return fail(r);
+    return true;
 }
 
+/* Moves past the comma before the next member or item. False at the CLOSING bracket, which it takes too. */
 static bool
 advance(struct json_reader *r, char closing)
 {
     bool first = r->first;
     r->first = false;
+
     if (peek_token(r) == closing) {
         r->at++;
         r->depth--;
         return false;
     }
-    return first ? !r->failed : expect(r, ',');
+    if (first)
+        return !r->failed;
+    return expect(r, ',');
 }
 
 bool
@@ -157,6 +307,7 @@ json_read_member(struct json_reader *r, struct buf *key)
 {
     if (!advance(r, '}'))
         return false;
+
     if (key)
         buf_clear(key);
     read_string(r, key, JSON_MAX_KEY);
@@ -169,55 +320,136 @@ json_read_item(struct json_reader *r)
     return advance(r, ']');
 }
 
-void
-json_read_skip(struct json_reader *r)
+static void
+skip_word(struct json_reader *r)
 {
-    char word[400];
-    int c = peek_token(r);
-    if (c == '"')
-        read_string(r, NULL, 0);
-    else if (c != '{' && c != '[')
-        read_word(r, word);
-    else if (json_read_enter(r, (char)c))
-        while (c == '{' ? json_read_member(r, NULL) : json_read_item(r))
-            json_read_skip(r);
+    char word[WORD_SIZE];
+    read_word(r, word);
 }
 
 static void
-read_into(struct json_reader *r, struct arena *a, struct json *value)
+skip_object(struct json_reader *r)
 {
-    char word[400];
-    struct buf text = { .arena = a };
-    int c = peek_token(r);
-    if (c == '"') {
-        read_string(r, &text, r->budget ? r->budget : SIZE_MAX);
-        value->type = JSON_STRING;
-        value->text = buf_text(&text);
-    } else if (c != '{' && c != '[') {
-        value->type = read_word(r, word);
-        value->text = text_copy(a, word);
-    } else if (json_read_enter(r, (char)c)) {
-        value->type = c == '{' ? JSON_OBJECT : JSON_ARRAY;
-        while (c == '{' ? json_read_member(r, &text) : json_read_item(r)) {
-            json_put(a, value, text_copy(a, text.data), NULL);
-            read_into(r, a, value->last);
-        }
+    if (!json_read_enter(r, '{'))
+        return;
+    while (json_read_member(r, NULL))
+        json_read_skip(r);
+}
+
+static void
+skip_array(struct json_reader *r)
+{
+    if (!json_read_enter(r, '['))
+        return;
+    while (json_read_item(r))
+        json_read_skip(r);
+}
+
+void
+json_read_skip(struct json_reader *r)
+{
+    switch (peek_token(r)) {
+    case '"':
+        read_string(r, NULL, 0);
+        break;
+    case '{':
+        skip_object(r);
+        break;
+    case '[':
+        skip_array(r);
+        break;
+    default:
+        skip_word(r);
     }
-    r->failed |= r->budget && a->size > r->budget;
+}
+
+static void store_value(struct json_reader *r, struct arena *a, struct json *value);
+
+static void
+store_string(struct json_reader *r, struct arena *a, struct json *value)
+{
+    size_t limit = r->budget;
+    if (limit == 0)
+        limit = SIZE_MAX;
+
+    struct buf text = { .arena = a };
+    read_string(r, &text, limit);
+    value->type = JSON_STRING;
+    value->text = buf_text(&text);
+}
+
+static void
+store_word(struct json_reader *r, struct arena *a, struct json *value)
+{
+    char word[WORD_SIZE];
+    value->type = read_word(r, word);
+    value->text = text_copy(a, word);
+}
+
+static void
+store_object(struct json_reader *r, struct arena *a, struct json *object)
+{
+    if (!json_read_enter(r, '{'))
+        return;
+
+    object->type = JSON_OBJECT;
+    struct buf key = { .arena = a };
+    while (json_read_member(r, &key)) {
+        json_put(a, object, text_copy(a, key.data), NULL);
+        store_value(r, a, object->last);
+    }
+}
+
+static void
+store_array(struct json_reader *r, struct arena *a, struct json *array)
+{
+    if (!json_read_enter(r, '['))
+        return;
+
+    array->type = JSON_ARRAY;
+    while (json_read_item(r)) {
+        json_put(a, array, NULL, NULL);
+        store_value(r, a, array->last);
+    }
+}
+
+static void
+store_value(struct json_reader *r, struct arena *a, struct json *value)
+{
+    switch (peek_token(r)) {
+    case '"':
+        store_string(r, a, value);
+        break;
+    case '{':
+        store_object(r, a, value);
+        break;
+    case '[':
+        store_array(r, a, value);
+        break;
+    default:
+        store_word(r, a, value);
+    }
+
+    if (r->budget != 0 && a->size > r->budget)
+        fail(r);
 }
 
 struct json *
 json_read_value(struct json_reader *r, struct arena *a)
 {
     struct json *value = NEW(a, struct json);
-    read_into(r, a, value);
-    return r->failed ? NULL : value;
+    store_value(r, a, value);
+    if (r->failed)
+        return NULL;
+    return value;
 }
 
 bool
 json_read_done(struct json_reader *r)
 {
-    return peek_token(r) < 0 && !r->failed && r->depth == 0;
+    if (peek_token(r) != NO_BYTE)
+        return false;
+    return !r->failed && r->depth == 0;
 }
 
 struct json *
@@ -225,7 +457,11 @@ json_parse(struct arena *a, const char *text)
 {
     if (!text)
         return NULL;
-    struct json_reader r = { .at = text_or(text_after(text, "\xef\xbb\xbf"), text), .end = text + strlen(text) };
+
+    const char *start = text_or(text_after(text, UTF8_BOM), text);
+    struct json_reader r = { .at = start, .end = start + strlen(start) };
     struct json *value = json_read_value(&r, a);
-    return json_read_done(&r) ? value : NULL;
+    if (!json_read_done(&r))
+        return NULL;
+    return value;
 }

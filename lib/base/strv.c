@@ -1,4 +1,5 @@
-/* The string vectors and environments of lib/base/text.h. */
+#include "lib/base/strv.h"
+
 #include "lib/base/text.h"
 
 #include <stdlib.h>
@@ -7,8 +8,11 @@ strv
 strv_of(struct arena *a, const char *const *items)
 {
     strv all = { .v = NEW(a, const char *), .cap = 1 };
-    while (items && *items)
-        PUSH(a, all, *items++);
+    if (!items)
+        return all;
+
+    for (; *items; items++)
+        PUSH(a, all, *items);
     return all;
 }
 
@@ -53,7 +57,7 @@ by_text(const void *x, const void *y)
 void
 strv_sort(strv items)
 {
-    if (items.n)
+    if (items.n > 0)
         qsort(items.v, items.n, sizeof(*items.v), by_text);
 }
 
@@ -62,35 +66,9 @@ strv_join(struct arena *a, strv items, const char *separator)
 {
     struct buf out = { .arena = a };
     EACH (item, items) {
-        buf_puts(&out, item == items.v ? "" : separator);
+        if (item != items.v)
+            buf_puts(&out, separator);
         buf_puts(&out, *item);
     }
     return buf_text(&out);
-}
-
-const char *
-env_get(strv env, const char *name)
-{
-    const char *value = NULL;
-    EACH (entry, env)
-        value = text_or(text_after(text_after(*entry, name), "="), value);
-    return value;
-}
-
-void
-env_set(struct arena *a, strv *env, const char *name, const char *value)
-{
-    strv kept = strv_of(a, NULL);
-    EACH (entry, *env)
-        if (!text_starts(text_after(*entry, name), "="))
-            PUSH(a, kept, *entry);
-    if (value)
-        PUSH(a, kept, text_format(a, "%s=%s", name, value));
-    *env = kept;
-}
-
-const char *
-env_name(struct arena *a, const char *assignment)
-{
-    return text_slice(a, assignment, strcspn(assignment, "="));
 }

@@ -2,55 +2,95 @@
 
 #include <stdlib.h>
 
+#define SCHEME_END "://"
+#define REDACTED "***"
+/* What ends a URL inside other text. */
+#define URL_END "\"'#" TEXT_SPACE
+
+enum { HTTP_PORT = 80, HTTPS_PORT = 443, MAX_PORT = 65535, ASCII_DELETE = 0x7f };
+
 bool
 url_like(const char *s)
 {
     size_t len = strspn(s, TEXT_ALNUM "+-.");
-    return len && text_starts(s + len, "://");
+    return len > 0 && text_starts(s + len, SCHEME_END);
 }
 
 static int
 default_port(const char *scheme)
 {
-    return text_eq(scheme, "https") ? 443 : 80;
+    if (text_eq(scheme, "https"))
+        return HTTPS_PORT;
+    return HTTP_PORT;
 }
 
 bool
 url_is_plain(const char *s)
 {
-    while ((unsigned char)*s > ' ' && *s != 0x7f && *s != '\\')
-        s++;
-    return !*s;
+    for (; *s; s++) {
+        if ((unsigned char)*s <= ' ')
+            return false;
+        if (*s == ASCII_DELETE || *s == '\\')
+            return false;
+    }
+    return true;
+}
+
+/* S follows the authority. */
+static const char *
+path_of(struct arena *a, const char *s)
+{
+    const char *path = text_slice(a, s, strcspn(s, "#"));
+    if (*path == '/')
+        return path;
+    return text_format(a, "/%s", path);
+}
+
+/* AUTHORITY is [USERINFO@]HOST[:PORT], and is cut up in place. */
+static bool
+parse_authority(struct arena *a, char *authority, struct url *url)
+{
+    char *host = authority;
+    char *at = strrchr(authority, '@');
+    if (at) {
+        *at = '\0';
+        url->userinfo = authority;
+        host = at + 1;
+    }
+
+    /* A colon inside brackets belongs to an IPv6 address. */
+    long long port = default_port(url->scheme);
+    char *colon = strrchr(host, ':');
+    if (colon && !strchr(colon, ']')) {
+        *colon = '\0';
+        if (!text_number(colon + 1, &port) || port > MAX_PORT)
+            return false;
+    }
+    url->port = (int)port;
+
+    url->host = text_lower(a, host);
+    if (*url->host == '[')
+        return text_only(url->host, TEXT_HEX "[]:.");
+    return text_only(url->host, TEXT_ALNUM "-._");
 }
 
 bool
 url_parse(struct arena *a, const char *s, struct url *url)
 {
-    if (!s || !url_like(s) || !url_is_plain(s))
+    if (!s)
         return false;
-    *url = (struct url){ .scheme = text_lower(a, text_slice(a, s, strcspn(s, ":"))) };
-    s += strlen(url->scheme) + 3;
+    if (!url_like(s) || !url_is_plain(s))
+        return false;
 
-    char *host = text_slice(a, s, strcspn(s, "/?#"));
-    s += strlen(host);
-    url->path = text_format(a, "%s%.*s", *s == '/' ? "" : "/", (int)strcspn(s, "#"), s);
-    char *at = strrchr(host, '@');
-    if (at) {
-        *at = '\0';
-        url->userinfo = host;
-        host = at + 1;
-    }
-    long long port = default_port(url->scheme);
-    char *colon = strrchr(host, ':');
-    if (colon && !strchr(colon, ']')) {
-        *colon = '\0';
-        if (!text_number(colon + 1, &port) || port > 65535)
-            return false;
-    }
-    url->port = (int)port;
-    url->host = text_lower(a, host);
-    return text_among(url->scheme, "http https") &&
-           text_only(url->host, *host == '[' ? TEXT_HEX "[]:." : TEXT_ALNUM "-._");
+    size_t scheme_len = strcspn(s, ":");
+    const char *authority = s + scheme_len + strlen(SCHEME_END);
+    size_t authority_len = strcspn(authority, "/?#");
+
+    *url = (struct url){ .scheme = text_lower(a, text_slice(a, s, scheme_len)),
+                         .path = path_of(a, authority + authority_len) };
+    if (!parse_authority(a, text_slice(a, authority, authority_len), url))
+        return false;
+    return text_among(url->scheme, "http https");
 }
 
 const char *
@@ -59,31 +99,40 @@ url_normal(struct arena *a, const char *s)
     struct url url;
     if (!url_parse(a, s, &url))
         return NULL;
-    const char *port = url.port == default_port(url.scheme) ? "" : text_format(a, ":%d", url.port);
-    return text_format(a, "%s://%s%s%s", url.scheme, url.host, port, url.path);
+
+    if (url.port == default_port(url.scheme))
+        return text_format(a, "%s://%s%s", url.scheme, url.host, url.path);
+    return text_format(a, "%s://%s:%d%s", url.scheme, url.host, url.port, url.path);
 }
 
 const char *
 url_base(struct arena *a, const char *s)
 {
     const char *normal = url_normal(a, s);
-    size_t len = normal ? strlen(normal) : 0;
-    while (len && normal[len - 1] == '/')
+    if (!normal)
+        return NULL;
+
+    size_t len = strlen(normal);
+    while (len > 0 && normal[len - 1] == '/')
         len--;
-    return normal ? text_format(a, "%.*s/", (int)len, normal) : NULL;
+    return text_format(a, "%.*s/", (int)len, normal);
 }
 
 const char *
 url_authority(struct arena *a, const char *s)
 {
     struct url url;
-    return url_parse(a, s, &url) ? text_format(a, "%s:%d", url.host, url.port) : NULL;
+    if (!url_parse(a, s, &url))
+        return NULL;
+    return text_format(a, "%s:%d", url.host, url.port);
 }
 
 bool
 url_is_loopback(const struct url *url)
 {
-    return text_among(url->host, "localhost [::1]") || text_only(text_after(url->host, "127."), TEXT_DIGITS ".");
+    if (text_among(url->host, "localhost [::1]"))
+        return true;
+    return text_only(text_after(url->host, "127."), TEXT_DIGITS ".");
 }
 
 bool
@@ -92,41 +141,78 @@ url_is_secure(const struct url *url)
     return text_eq(url->scheme, "https") || url_is_loopback(url);
 }
 
+bool
+url_is_gate(const char *s)
+{
+    SCRATCH(scratch);
+    struct url url;
+    if (!url_parse(&scratch, s, &url))
+        return false;
+    return text_eq(url.host, "127.0.0.1") && text_starts(url.path, URL_GATE_SEGMENT "/");
+}
+
+/* PATH without ".", ".." and empty segments, and without its first slash. */
+static const char *
+remove_dot_segments(struct arena *a, const char *path)
+{
+    strv segments = text_split(a, path, "/");
+    strv kept = { 0 };
+    EACH (segment, segments) {
+        if (text_eq(*segment, "."))
+            continue;
+        if (!text_eq(*segment, ".."))
+            PUSH(a, kept, *segment);
+        else if (kept.n > 0)
+            kept.n--;
+    }
+
+    const char *joined = strv_join(a, kept, "/");
+    if (kept.n > 0 && text_ends(path, "/"))
+        return text_format(a, "%s/", joined);
+    return joined;
+}
+
 const char *
 url_resolve(struct arena *a, const char *base, const char *reference)
 {
     if (url_like(reference))
         return reference;
-    int scheme = (int)strcspn(base, "/");
-    if (text_starts(reference, "//"))
-        return text_format(a, "%.*s%s", scheme, base, reference);
 
-    const char *path = base + scheme + 2 + strcspn(base + scheme + 2, "/");
-    size_t len = strcspn(reference, "?#");
-    const char *page = text_slice(a, path, strcspn(path, "?#"));
-    const char *joined = text_format(a, "%s/%.*s", *reference == '/' ? "" : text_dirname(a, page), (int)len, reference);
-    strv segments = text_split(a, joined, "/"), kept = { 0 };
-    EACH (segment, segments) {
-        if (text_eq(*segment, ".."))
-            kept.n -= kept.n > 0;
-        else if (!text_eq(*segment, "."))
-            PUSH(a, kept, *segment);
-    }
-    return text_format(a, "%.*s/%s%s%s", (int)(path - base), base, strv_join(a, kept, "/"),
-                       kept.n && text_ends(joined, "/") ? "/" : "", reference + len);
+    const char *slashes = strchrnul(base, '/');
+    if (text_starts(reference, "//"))
+        return text_format(a, "%.*s%s", (int)(slashes - base), base, reference);
+
+    const char *base_path = strchrnul(slashes + strlen("//"), '/');
+    const char *directory = "";
+    if (*reference != '/')
+        directory = text_dirname(a, text_slice(a, base_path, strcspn(base_path, "?#")));
+
+    int path_len = (int)strcspn(reference, "?#");
+    const char *path = remove_dot_segments(a, text_format(a, "%s/%.*s", directory, path_len, reference));
+    return text_format(a, "%.*s/%s%s", (int)(base_path - base), base, path, reference + path_len);
+}
+
+/* "%00" is none, as a NUL would cut the text short. */
+static bool
+is_escape(const char *s)
+{
+    if (*s != '%' || text_starts(s, "%00"))
+        return false;
+    return strspn(s + 1, TEXT_HEX "ABCDEF") >= 2;
 }
 
 const char *
 url_decode(struct arena *a, const char *s)
 {
     struct buf out = { .arena = a };
-    for (; *s; s++) {
-        bool escape = *s == '%' && strspn(s + 1, TEXT_HEX "ABCDEF") >= 2 && !text_starts(s, "%00");
-        if (escape)
-            buf_putc(&out, (char)strtol((char[]){ s[1], s[2], '\0' }, NULL, 16));
-        else
-            buf_putc(&out, *s);
-        s += escape ? 2 : 0;
+    while (*s) {
+        if (is_escape(s)) {
+            const char digits[] = { s[1], s[2], '\0' };
+            buf_putc(&out, (char)strtol(digits, NULL, 16));
+            s += strlen("%XX");
+        } else {
+            buf_putc(&out, *s++);
+        }
     }
     return buf_text(&out);
 }
@@ -135,30 +221,46 @@ const char *
 url_encode(struct arena *a, const char *s)
 {
     struct buf out = { .arena = a };
-    for (const unsigned char *p = (const unsigned char *)s; *p; p++)
-        if (strchr(TEXT_ALNUM "-._~@", *p))
-            buf_putc(&out, (char)*p);
-        else
-            buf_add(&out, (char[]){ '%', TEXT_HEX[*p >> 4], TEXT_HEX[*p & 15] }, 3);
+    for (; *s; s++) {
+        if (strchr(TEXT_ALNUM "-._~@", *s)) {
+            buf_putc(&out, *s);
+        } else {
+            buf_putc(&out, '%');
+            buf_put_hex(&out, (unsigned char)*s);
+        }
+    }
     return buf_text(&out);
 }
 
-/* Copies the URL at S, which is past its "://", and returns its end. */
+/* Both take a place inside a URL, write what may be shown, and return where they stopped. */
+
+/* The user "git" is the same for everyone, and no secret. */
 static const char *
-redact_one(struct buf *out, const char *s)
+redact_userinfo(struct buf *out, const char *s)
 {
     const char *at = memrchr(s, '@', strcspn(s, "/" TEXT_SPACE));
-    if (at && !text_starts(s, "git@")) {
-        buf_puts(out, "***");
-        s = at;
-    }
-    bool query = false;
-    while (*s && !strchr("\"'#" TEXT_SPACE, *s) && !text_starts(s, "://")) {
-        query |= *s == '?';
-        buf_putc(out, *s);
-        if (*s++ == '=' && query) {
-            buf_puts(out, "***");
-            s += strcspn(s, "&\"'#" TEXT_SPACE);
+    if (!at || text_starts(s, "git@"))
+        return s;
+    buf_puts(out, REDACTED);
+    return at;
+}
+
+/* Stops at a URL within the URL too, as that can have credentials of its own. */
+static const char *
+redact_query(struct buf *out, const char *s)
+{
+    bool in_query = false;
+    while (*s && !strchr(URL_END, *s)) {
+        if (text_starts(s, SCHEME_END))
+            break;
+
+        char c = *s++;
+        buf_putc(out, c);
+        if (c == '?')
+            in_query = true;
+        if (c == '=' && in_query) {
+            buf_puts(out, REDACTED);
+            s += strcspn(s, "&" URL_END);
         }
     }
     return s;
@@ -168,19 +270,12 @@ const char *
 url_redact(struct arena *a, const char *text)
 {
     struct buf out = { .arena = a };
-    for (const char *mark; (mark = strstr(text, "://"));) {
-        buf_add(&out, text, (size_t)(mark + 3 - text));
-        text = redact_one(&out, mark + 3);
+    for (const char *mark = strstr(text, SCHEME_END); mark; mark = strstr(text, SCHEME_END)) {
+        const char *authority = mark + strlen(SCHEME_END);
+        buf_add(&out, text, (size_t)(authority - text));
+        text = redact_userinfo(&out, authority);
+        text = redact_query(&out, text);
     }
     buf_puts(&out, text);
     return buf_text(&out);
-}
-
-bool
-url_is_gate(const char *s)
-{
-    SCRATCH(scratch);
-    struct url url;
-    return url_parse(&scratch, s, &url) && text_eq(url.host, "127.0.0.1") &&
-           text_starts(url.path, URL_GATE_SEGMENT "/");
 }

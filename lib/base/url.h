@@ -1,4 +1,4 @@
-/* Just enough of URLs to compare registries' addresses and to keep secrets out of messages. */
+/* Just enough of URLs to compare registries' URLs and to keep secrets out of messages. */
 #ifndef PKGWICKET_LIB_BASE_URL_H
 #define PKGWICKET_LIB_BASE_URL_H
 
@@ -34,7 +34,7 @@ const char *url_encode(struct arena *a, const char *s);
 const char *url_redact(struct arena *a, const char *text);
 
 /*
- * The gate's own addresses have this first segment. A manager prints the address that it cannot reach, and so it
+ * The gate's own URLs have this first segment. A manager prints the URL that it cannot reach, and so it
  * prints the remedy too.
  */
 #define URL_GATE_SEGMENT "/if-down-run-pkgwicket-start"

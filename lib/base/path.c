@@ -1,0 +1,34 @@
+#include "lib/base/path.h"
+
+#include "lib/base/text.h"
+
+const char *
+text_basename(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return path;
+    return slash + 1;
+}
+
+/* Not dirname(3), which drops trailing slashes first: in a URL's path they count. */
+const char *
+text_dirname(struct arena *a, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    if (slash == path)
+        return "/";
+    return text_slice(a, path, (size_t)(slash - path));
+}
+
+const char *
+text_path(struct arena *a, const char *directory, const char *path)
+{
+    if (*path == '/' || text_eq(directory, "."))
+        return path;
+    if (text_ends(directory, "/"))
+        return text_format(a, "%s%s", directory, path);
+    return text_format(a, "%s/%s", directory, path);
+}
