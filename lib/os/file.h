@@ -10,17 +10,20 @@ enum { FILE_MAX = 128 << 20 };
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+/* The names in a directory, sorted. A missing directory has none. */
+MUST_USE bool file_list(struct arena *a, const char *directory, strv *names, struct error *error);
+strv file_glob(struct arena *a, const char *pattern);
+/* NAME in DIRECTORY, or else in the closest directory above it; or NULL. */
+const char *file_nearest(struct arena *a, const char *directory, const char *name);
+/* Without links, or NULL. */
+const char *file_real(struct arena *a, const char *path);
+
 MUST_USE bool file_read(const char *path, size_t limit, struct buf *bytes, struct error *error);
 /* A regular text file, decoded; NULL if it cannot be had. */
 const char *file_text(struct arena *a, const char *path);
 const struct json *file_json(struct arena *a, const char *path);
-/* The names in a folder, sorted. A missing folder has none. */
-MUST_USE bool file_list(struct arena *a, const char *folder, strv *names, struct error *error);
-strv file_glob(struct arena *a, const char *pattern);
-/* NAME in FOLDER, or else in the closest folder above it; or NULL. */
-const char *file_nearest(struct arena *a, const char *folder, const char *name);
-/* Without links, or NULL. */
-const char *file_real(struct arena *a, const char *path);
+/* The SHA-256 of what FD gives, which is copied to COPY unless that is -1. NULL on failure. */
+const char *file_digest(struct arena *a, int fd, int copy);
 
 struct file_owner {
     uid_t uid;
@@ -32,13 +35,11 @@ struct file_owner {
 MUST_USE bool file_replace(const char *path, const void *bytes, size_t len, mode_t mode, const struct file_owner *owner,
                            struct error *error);
 MUST_USE bool file_put(const char *path, const char *text, mode_t mode, struct error *error);
-/* For a private folder of a moment: neither in one step nor durable. */
+/* For a private directory of a moment: neither in one step nor durable. */
 MUST_USE bool file_create(const char *path, const char *text, struct error *error);
-/* Makes the folder and its parents, and gives it this mode and owner. */
+/* Makes the directory and its parents, and gives it this mode and owner. */
 MUST_USE bool file_make_folder(const char *path, mode_t mode, const struct file_owner *owner, struct error *error);
-/* A new folder under PARENT, for this user alone; NULL on failure. */
+/* A new directory under PARENT, for this user alone; NULL on failure. */
 const char *file_temp_folder(struct arena *a, const char *parent, struct error *error);
-/* The SHA-256 of what FD gives, which is copied to COPY unless that is -1. NULL on failure. */
-const char *file_digest(struct arena *a, int fd, int copy);
 
 #endif

@@ -5,23 +5,45 @@
 
 #include <sys/stat.h>
 
+static bool
+is_own_name(const char *path)
+{
+    return text_eq(text_basename(path), "pkgwicket");
+}
+
 bool
 program_is_wrapper(const char *path)
 {
     SCRATCH(scratch);
     const char *real = file_real(&scratch, path);
-    return real && text_eq(text_basename(real), "pkgwicket");
+    if (!real)
+        return false;
+    return is_own_name(real);
+}
+
+static bool
+is_real_program(const char *path)
+{
+    struct stat st;
+    if (stat(path, &st) < 0 || !S_ISREG(st.st_mode))
+        return false;
+    if (!(st.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        return false;
+
+    /* A wrapper is a link to pkgwicket under another name. */
+    return is_own_name(path) || !program_is_wrapper(path);
 }
 
 const char *
 program_find(struct arena *a, const char *name, const char *path)
 {
-    strv folders = strchr(name, '/') ? STRV(a, ".") : text_split(a, path, ":");
-    EACH (folder, folders) {
-        const char *file = strchr(name, '/') ? name : text_format(a, "%s/%s", *folder, name);
-        struct stat st;
-        if (stat(file, &st) == 0 && S_ISREG(st.st_mode) && (st.st_mode & 0111) &&
-            (text_eq(text_basename(name), "pkgwicket") || !program_is_wrapper(file)))
+    if (strchr(name, '/'))
+        return is_real_program(name) ? name : NULL;
+
+    strv directories = text_split(a, path, ":");
+    EACH (directory, directories) {
+        const char *file = text_format(a, "%s/%s", *directory, name);
+        if (is_real_program(file))
             return file;
     }
     return NULL;
@@ -30,8 +52,9 @@ program_find(struct arena *a, const char *name, const char *path)
 const char *
 program_system_path(struct arena *a, const struct policy *policy)
 {
-    return policy && policy->path.n ? text_format(a, "%s:%s", strv_join(a, policy->path, ":"), SYSTEM_PATH)
-                                    : SYSTEM_PATH;
+    if (!policy || policy->path.n == 0)
+        return SYSTEM_PATH;
+    return text_format(a, "%s:%s", strv_join(a, policy->path, ":"), SYSTEM_PATH);
 }
 
 const char *

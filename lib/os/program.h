@@ -6,10 +6,10 @@
 
 /* The first NAME in the colon-separated PATH that is not one of the gate's wrappers, or NULL. */
 const char *program_find(struct arena *a, const char *name, const char *path);
-/* The same, with root's folders. */
+/* The same, with root's directories. */
 const char *program_find_system(struct arena *a, const char *name, const struct policy *policy);
 bool program_is_wrapper(const char *path);
-/* Root's folders, with those that the policy adds, as a PATH. */
+/* Root's directories, with those that the policy adds, as a PATH. */
 const char *program_system_path(struct arena *a, const struct policy *policy);
 
 #endif

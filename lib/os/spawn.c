@@ -1,44 +1,27 @@
 #include "lib/os/spawn.h"
 
-#include "lib/os/system.h"
+#include "lib/os/fd.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { REPORT_FD = 5, MAX_OUTPUT = 128 << 20 };
+/*
+ * A child that cannot start reports its errno through a pipe. That closes on exec, so a parent that reads nothing from
+ * it knows that the program runs.
+ */
+enum {
+    NOT_GIVEN = 0, /* in struct spawn, for a descriptor */
+    REPORT_FD = 5, /* after the standard descriptors and the two that are passed */
+    FIRST_SPARE_FD = 10,
+};
 
-bool
-spawn_restore_limits(struct error *error)
-{
-    static const struct {
-        int resource;
-        rlim_t least, enough;
-        const char *name;
-    } limits[] = {
-        { RLIMIT_FSIZE, 64 << 20, RLIM_INFINITY, "file size" }, { RLIMIT_AS, 256 << 20, RLIM_INFINITY, "memory" },
-        { RLIMIT_DATA, 256 << 20, RLIM_INFINITY, "data size" }, { RLIMIT_CPU, 60, RLIM_INFINITY, "processor time" },
-        { RLIMIT_NPROC, 0, RLIM_INFINITY, "processes" },        { RLIMIT_NOFILE, 64, 8192, "open files" },
-        { RLIMIT_STACK, 1 << 20, 8 << 20, "stack size" }
-    };
-    for (size_t i = 0; i < COUNT(limits); i++) {
-        struct rlimit limit;
-        if (getrlimit((unsigned)limits[i].resource, &limit) < 0)
-            return FAIL_ERRNO(error, "read the limit on %s", limits[i].name);
-        if (limit.rlim_max < limits[i].least)
-            return FAIL(error, "the hard limit on %s is too low to install safely", limits[i].name);
-        limit.rlim_cur = limit.rlim_max < limits[i].enough ? limit.rlim_max : limits[i].enough;
-        if (setrlimit((unsigned)limits[i].resource, &limit) < 0)
-            return FAIL_ERRNO(error, "restore the limit on %s", limits[i].name);
-    }
-    return true;
-}
+/* As a shell gives them. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
 
 static void
 close_from(int first)
@@ -47,115 +30,198 @@ close_from(int first)
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
         return;
 #endif
-    for (long fd = sysconf(_SC_OPEN_MAX); fd-- > first;)
+    long end = sysconf(_SC_OPEN_MAX);
+    for (long fd = first; fd < end; fd++)
         close((int)fd);
 }
 
-/* Everything is first moved out of the way, so that no descriptor overwrites another. */
-static bool
-arrange_descriptors(const struct spawn *s, int *report)
+/* A copy of FD above all the numbers that the child's descriptors get, or -1. */
+static int
+set_aside(int fd)
 {
-    bool closing = s->clean || s->user;
-    int wanted[] = { s->in, s->out, s->err, s->passed[0], s->passed[1], closing ? *report : 0 };
-    for (size_t i = 0; i < COUNT(wanted); i++) {
-        int fd = wanted[i] == SPAWN_NULL ? open("/dev/null", O_RDWR | O_CLOEXEC) : wanted[i];
-        if (wanted[i] && (fd < 0 || (wanted[i] = fcntl(fd, F_DUPFD_CLOEXEC, 10)) < 0))
+    if (fd == SPAWN_NULL)
+        fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    return fcntl(fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
+}
+
+/* Gives each of the SOURCES its index as its number. */
+static bool
+renumber(int sources[static REPORT_FD + 1])
+{
+    /* Everything is first moved out of the way, so that no descriptor overwrites another. */
+    for (int fd = 0; fd <= REPORT_FD; fd++) {
+        if (sources[fd] == NOT_GIVEN)
+            continue;
+        sources[fd] = set_aside(sources[fd]);
+        if (sources[fd] < 0)
             return false;
     }
-    for (int i = 0; i < (int)COUNT(wanted); i++) {
-        if (wanted[i] && dup3(wanted[i], i, i == REPORT_FD ? O_CLOEXEC : 0) < 0)
+
+    for (int fd = 0; fd <= REPORT_FD; fd++) {
+        if (sources[fd] == NOT_GIVEN)
+            continue;
+        int flags = fd == REPORT_FD ? O_CLOEXEC : 0;
+        if (dup3(sources[fd], fd, flags) < 0)
             return false;
-        if (!wanted[i] && closing && i > STDERR_FILENO)
-            close(i);
-    }
-    if (closing) {
-        *report = REPORT_FD;
-        close_from(REPORT_FD + 1);
     }
     return true;
 }
 
-static void
-reset_signals(bool all)
+static bool
+arrange_descriptors(const struct spawn *s, int *report)
 {
-    sigset_t none;
-    sigemptyset(&none);
+    int sources[REPORT_FD + 1] = { s->in, s->out, s->err, s->passed[0], s->passed[1], NOT_GIVEN };
+    bool inherits_others = !s->clean && !s->user;
+    if (inherits_others)
+        return renumber(sources);
+
+    sources[REPORT_FD] = *report;
+    if (!renumber(sources))
+        return false;
+    *report = REPORT_FD;
+
+    for (int fd = STDERR_FILENO + 1; fd < REPORT_FD; fd++)
+        if (sources[fd] == NOT_GIVEN)
+            close(fd);
+    close_from(REPORT_FD + 1);
+    return true;
+}
+
+static void
+reset_signals(bool ignored_ones_too)
+{
     for (int number = 1; number < NSIG; number++) {
         struct sigaction old;
-        if (sigaction(number, NULL, &old) == 0 && (all || old.sa_handler != SIG_IGN))
+        if (sigaction(number, NULL, &old) < 0)
+            continue;
+        if (ignored_ones_too || old.sa_handler != SIG_IGN)
             (void)signal(number, SIG_DFL);
     }
+
+    sigset_t none;
+    sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void
-child(const struct spawn *s, int report)
+static bool
+prepare_child(const struct spawn *s, int *report)
 {
     reset_signals(s->clean);
-    if (s->clean)
+    if (!arrange_descriptors(s, report))
+        return false;
+
+    if (s->clean) {
         umask(022);
-    if (arrange_descriptors(s, &report) && (!s->clean || setsid() >= 0) && (!s->user || user_become(s->user)) &&
-        (!s->cwd || chdir(s->cwd) == 0)) {
-        if (s->function) {
-            close(report);
-            _exit(s->function(s->argument));
-        }
-        spawn_exec(s->argv, s->env);
+        if (setsid() < 0)
+            return false;
     }
+
+    /* The directory is entered with the user's rights, and not with root's. */
+    if (s->user && !user_become(s->user))
+        return false;
+    if (s->cwd && chdir(s->cwd) < 0)
+        return false;
+    return true;
+}
+
+static _Noreturn void
+report_failure(int report)
+{
     int reason = errno;
     (void)!fd_write(report, &reason, sizeof(reason));
-    _exit(127);
+    _exit(STATUS_NOT_FOUND);
+}
+
+static _Noreturn void
+run_child(const struct spawn *s, int report)
+{
+    if (!prepare_child(s, &report))
+        report_failure(report);
+
+    if (s->function) {
+        close(report);
+        _exit(s->function(s->argument));
+    }
+    spawn_exec(s->argv, s->env);
+    report_failure(report);
 }
 
 int
 spawn_exec(strv argv, strv env)
 {
-    static char *const empty[] = { NULL };
-    execve(argv.v[0], (char *const *)argv.v, env.v ? (char *const *)env.v : empty);
-    return errno == ENOENT ? 127 : 126;
+    static char *const no_variables[] = { NULL };
+    char *const *variables = no_variables;
+    if (env.v)
+        variables = (char *const *)env.v;
+
+    execve(argv.v[0], (char *const *)argv.v, variables);
+    if (errno == ENOENT)
+        return STATUS_NOT_FOUND;
+    return STATUS_CANNOT_RUN;
+}
+
+/* The id of a child that has started, or -1 with errno. */
+static pid_t
+start_child(const struct spawn *s)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    AUTO_CLOSE int from_child = ends[0];
+    int to_parent = ends[1];
+
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(from_child);
+        run_child(s, to_parent);
+    }
+    fd_close(&to_parent);
+    if (pid < 0)
+        return -1;
+
+    int reason = 0;
+    fd_read(from_child, &reason, sizeof(reason));
+    if (reason == 0)
+        return pid;
+
+    spawn_wait(pid);
+    errno = reason;
+    return -1;
+}
+
+const char *
+spawn_subject(const struct spawn *s)
+{
+    if (s->function)
+        return "a process";
+    return s->argv.v[0];
 }
 
 pid_t
 spawn_start(const struct spawn *s, struct error *error)
 {
-    const char *what = s->function ? "a process" : s->argv.v[0];
-    int report[2], reason = 0;
-    if (pipe2(report, O_CLOEXEC) < 0) {
-        error_from_errno(error, "start %s", what);
-        return -1;
-    }
-    pid_t pid = fork();
-    if (pid == 0) {
-        close(report[0]);
-        child(s, report[1]);
-    }
-    reason = pid < 0 ? errno : 0;
-    close(report[1]);
-    while (pid > 0 && read(report[0], &reason, sizeof(reason)) < 0 && errno == EINTR)
-        continue;
-    close(report[0]);
-    if (!reason)
-        return pid;
-    if (pid > 0)
-        spawn_wait(pid);
-    errno = reason;
-    error_from_errno(error, "start %s", what);
-    return -1;
+    pid_t pid = start_child(s);
+    if (pid < 0)
+        error_from_errno(error, "start %s", spawn_subject(s));
+    return pid;
 }
 
 int
 spawn_status(int wait_status)
 {
-    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+    if (WIFEXITED(wait_status))
+        return WEXITSTATUS(wait_status);
+    return STATUS_SIGNAL_BASE + WTERMSIG(wait_status);
 }
 
 int
 spawn_wait(pid_t pid)
 {
     int status;
-    while (waitpid(pid, &status, 0) < 0)
-        if (errno != EINTR)
-            return 127;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+        return STATUS_NOT_FOUND;
     return spawn_status(status);
 }
 
@@ -163,61 +229,11 @@ int
 spawn_wait_unless_stopped(pid_t pid)
 {
     int status;
-    while (waitpid(pid, &status, WUNTRACED) < 0)
-        if (errno != EINTR)
-            return 127;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, WUNTRACED)) < 0)
+        return STATUS_NOT_FOUND;
     if (!WIFSTOPPED(status))
         return spawn_status(status);
+
     kill(pid, SIGKILL);
     return spawn_wait(pid);
-}
-
-static bool
-drain(int fd, long long deadline, struct buf *output)
-{
-    char chunk[16384];
-    while (output->len < MAX_OUTPUT && fd_wait(fd, POLLIN, deadline)) {
-        ssize_t n = read(fd, chunk, sizeof(chunk));
-        if (n == 0 || (n < 0 && errno != EINTR))
-            return n == 0;
-        buf_add(output, chunk, n > 0 ? (size_t)n : 0);
-    }
-    return false;
-}
-
-int
-spawn_capture(struct spawn spawn, int seconds, struct buf *output, struct error *error)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0) {
-        error_from_errno(error, "make a pipe");
-        return -1;
-    }
-    AUTO_CLOSE int from = ends[0];
-    spawn.out = ends[1];
-    spawn.err = spawn.err == SPAWN_CAPTURED ? ends[1] : spawn.err;
-    pid_t pid = spawn_start(&spawn, error);
-    close(ends[1]);
-    if (pid < 0)
-        return -1;
-    if (drain(from, clock_ms() + seconds * 1000LL, output))
-        return spawn_wait(pid);
-    error_from_errno(error, "get an answer from %s", spawn.function ? "a process" : spawn.argv.v[0]);
-    kill(spawn.clean ? -pid : pid, SIGKILL);
-    spawn_wait(pid);
-    return -1;
-}
-
-bool
-spawn_quietly(struct spawn spawn, int seconds, struct error *error)
-{
-    SCRATCH(scratch);
-    struct buf output = { .arena = &scratch };
-    spawn.in = spawn.in ? spawn.in : SPAWN_NULL;
-    spawn.err = SPAWN_CAPTURED;
-    int status = spawn_capture(spawn, seconds, &output, error);
-    const char *words = text_trim(&scratch, buf_text(&output) + (output.len > 400 ? output.len - 400 : 0));
-    if (status > 0)
-        error_set(error, "%s failed: %s", text_basename(spawn.argv.v[0]), text_replace(&scratch, words, "\n", " "));
-    return status == 0;
 }

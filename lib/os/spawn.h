@@ -15,13 +15,15 @@ struct spawn {
     int passed[2];           /* become descriptors 3 and 4; 0 for none */
     /* Shed what the caller could have rigged: other descriptors, signals, umask, soft limits, and the terminal. */
     bool clean;
-    /* Runs in the place of a program, and gives the exit status. */
+    /* Runs instead of a program, and gives the exit status. */
     int (*function)(void *argument);
     void *argument;
 };
 
 /* The child's id, or -1. */
 pid_t spawn_start(const struct spawn *spawn, struct error *error);
+/* What messages call the child. */
+const char *spawn_subject(const struct spawn *spawn);
 /* Replaces this process. Returns only on failure, with the status that a shell would give. */
 int spawn_exec(strv argv, strv env);
 /* The exit status, or 128 plus the signal. */

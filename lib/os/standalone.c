@@ -21,11 +21,14 @@ stand_alone(void)
                     { "initgroups", "files" },
                     { "services", "files" },
                     { "hosts", "files dns" } };
-    for (size_t i = 0; i < COUNT(lookups); i++)
+
+    for (size_t i = 0; i < COUNT(lookups); i++) {
         if (__nss_configure_lookup(lookups[i].database, lookups[i].sources) != 0) {
             say("the C library cannot be told where to look up %s.", lookups[i].database);
             _exit(EXIT_UNAVAILABLE);
         }
+    }
+
     /* A program that was handed to the loader would go by the loader's name. */
     prctl(PR_SET_NAME, program_invocation_short_name, 0, 0, 0);
 }

@@ -1,105 +1,156 @@
 #include "lib/os/trusted.h"
 
-#include "lib/os/system.h"
 #include "lib/state/layout.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 };
 
-/* With an access list, the group's bits stand for everyone whom the list names. */
+/* If that cannot be found out, it has one. */
 static bool
 has_access_list(const char *path)
 {
-    return lgetxattr(path, "system.posix_acl_access", NULL, 0) >= 0 || (errno != ENODATA && errno != ENOTSUP);
+    if (lgetxattr(path, "system.posix_acl_access", NULL, 0) >= 0)
+        return true;
+    return errno != ENODATA && errno != ENOTSUP;
 }
 
-/* In a sticky folder, such as /tmp, others can add names but cannot replace root's. */
 static bool
-safe(const char *path, const struct stat *st, bool last, struct error *error)
+others_can_write(const char *path, const struct stat *st)
 {
-    bool shared = (st->st_mode & S_IWOTH) || ((st->st_mode & S_IWGRP) && (st->st_gid != 0 || has_access_list(path)));
+    /* A link's mode means nothing: only its directory decides who can replace it. */
+    if (S_ISLNK(st->st_mode))
+        return false;
+    if (st->st_mode & S_IWOTH)
+        return true;
+    if (!(st->st_mode & S_IWGRP))
+        return false;
+    if (st->st_gid != 0)
+        return true;
+
+    /* With an access list, the group's bits stand for everyone whom the list names. */
+    return has_access_list(path);
+}
+
+static bool
+distrust(const char *path, const char *why, struct error *error)
+{
+    error_set(error, "%s %s", path, why);
     errno = EPERM;
-    if (st->st_uid != 0 && st->st_uid != layout()->owner)
-        return FAIL(error, "%s does not belong to root", path);
-    if (shared && !S_ISLNK(st->st_mode) && (last || !(st->st_mode & S_ISVTX)))
-        return FAIL(error, "%s can be written by others than root", path);
+    return false;
+}
+
+static bool
+check_owner(const char *path, const struct stat *st, struct error *error)
+{
+    if (st->st_uid == 0 || st->st_uid == layout()->owner)
+        return true;
+    return distrust(path, "does not belong to root", error);
+}
+
+bool
+trusted_inode(const char *path, const struct stat *st, struct error *error)
+{
+    if (!check_owner(path, st, error))
+        return false;
+    if (others_can_write(path, st))
+        return distrust(path, "can be written by others than root", error);
+    return true;
+}
+
+/* In a sticky directory, such as /tmp, others can add names but cannot replace root's. */
+static bool
+check_ancestor(const char *path, const struct stat *st, struct error *error)
+{
+    if (st->st_mode & S_ISVTX)
+        return check_owner(path, st, error);
+    return trusted_inode(path, st, error);
+}
+
+/* Resolves a path as the kernel does, a name at a time. realpath(3) would not show the links on the way. */
+struct walk {
+    struct arena *arena;
+    const char *at;   /* trusted, and without links */
+    const char *rest; /* what is left to resolve from there */
+    int links;        /* followed so far */
+};
+
+static bool
+has_arrived(const struct walk *walk)
+{
+    return walk->rest[strspn(walk->rest, "/")] == '\0';
+}
+
+/* Takes a name off the rest, and returns the path that it leads to. */
+static const char *
+take_name(struct walk *walk)
+{
+    walk->rest += strspn(walk->rest, "/");
+    size_t len = strcspn(walk->rest, "/");
+    const char *name = text_slice(walk->arena, walk->rest, len);
+    walk->rest += len;
+
+    if (text_eq(name, "."))
+        return walk->at;
+    if (text_eq(name, ".."))
+        return text_dirname(walk->arena, walk->at);
+    return text_path(walk->arena, walk->at, name);
+}
+
+static bool
+follow_link(struct walk *walk, const char *link, struct error *error)
+{
+    char target[PATH_MAX];
+    ssize_t len = readlink(link, target, sizeof(target) - 1);
+    walk->links++;
+    if (len <= 0 || walk->links > MAX_LINKS) {
+        errno = ELOOP;
+        return FAIL_ERRNO(error, "follow %s", link);
+    }
+
+    if (*target == '/')
+        walk->at = "/";
+    walk->rest = text_format(walk->arena, "%.*s%s", (int)len, target, walk->rest);
+    return true;
+}
+
+static bool
+step(struct walk *walk, struct error *error)
+{
+    const char *next = take_name(walk);
+    struct stat st;
+    if (lstat(next, &st) < 0)
+        return FAIL_ERRNO(error, "read %s", next);
+
+    bool trusted;
+    if (has_arrived(walk))
+        trusted = trusted_inode(next, &st, error);
+    else
+        trusted = check_ancestor(next, &st, error);
+    if (!trusted)
+        return false;
+
+    if (S_ISLNK(st.st_mode))
+        return follow_link(walk, next, error);
+    walk->at = next;
     return true;
 }
 
 const char *
 trusted_path(struct arena *a, const char *path, struct error *error)
 {
-    const char *at = "/", *rest = text_format(a, "./%s", path);
     if (*path != '/') {
-        errno = EPERM;
-        error_set(error, "%s is not an absolute path", path);
+        distrust(path, "is not an absolute path", error);
         return NULL;
     }
-    for (int links = 0; *(rest += strspn(rest, "/"));) {
-        const char *name = text_slice(a, rest, strcspn(rest, "/"));
-        rest += strlen(name);
-        const char *next = text_eq(name, "..") ? text_dirname(a, at) : text_eq(name, ".") ? at : text_path(a, at, name);
-        struct stat st;
-        if (lstat(next, &st) < 0) {
-            error_from_errno(error, "read %s", next);
-            return NULL;
-        }
-        if (!safe(next, &st, !rest[strspn(rest, "/")], error))
-            return NULL;
-        if (!S_ISLNK(st.st_mode)) {
-            at = next;
-            continue;
-        }
-        char target[PATH_MAX];
-        ssize_t len = readlink(next, target, sizeof(target) - 1);
-        if (len <= 0 || ++links > MAX_LINKS) {
-            errno = ELOOP;
-            error_from_errno(error, "follow %s", next);
-            return NULL;
-        }
-        at = *target == '/' ? "/" : at;
-        rest = text_format(a, "%.*s%s", (int)len, target, rest);
-    }
-    return at;
-}
 
-int
-trusted_open(const char *path, struct error *error)
-{
-    SCRATCH(scratch);
-    const char *real = trusted_path(&scratch, path, error);
-    if (!real)
-        return -1;
-    struct stat st;
-    int fd = open(real, O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0 || fstat(fd, &st) < 0)
-        error_from_errno(error, "read %s", path);
-    else if (!S_ISREG(st.st_mode))
-        error_set(error, "%s is not a regular file", path);
-    else if (safe(path, &st, true, error))
-        return fd;
-    fd_close(&fd);
-    errno = EPERM;
-    return -1;
-}
-
-bool
-trusted_read(struct arena *a, const char *path, size_t limit, const char **text, struct error *error)
-{
-    SCRATCH(scratch);
-    struct buf bytes = { .arena = &scratch };
-    AUTO_CLOSE int fd = trusted_open(path, error);
-    *text = NULL;
-    if (fd < 0)
-        return errno == ENOENT;
-    if (!fd_read_all(fd, limit, &bytes))
-        return FAIL_ERRNO(error, "read %s", path);
-    *text = text_decode(a, buf_text(&bytes), bytes.len);
-    return *text || FAIL(error, "%s is not a text file", path);
+    /* With the dot, the first step checks the root directory itself. */
+    struct walk walk = { .arena = a, .at = "/", .rest = text_format(a, "./%s", path) };
+    while (!has_arrived(&walk))
+        if (!step(&walk, error))
+            return NULL;
+    return walk.at;
 }

@@ -1,4 +1,4 @@
-/* Verifies a bundle's folder. No package manager vouches for it, so each program does so before it does anything. */
+/* Verifies a bundle's directory. No package manager vouches for it, so each program does so before it does anything. */
 #ifndef PKGWICKET_LIB_STATE_BUNDLE_H
 #define PKGWICKET_LIB_STATE_BUNDLE_H
 
@@ -7,11 +7,11 @@
 #include <sys/types.h>
 
 /*
- * FOLDER is no link and lies in trusted folders. It and all that it holds belong to OWNER and can be written by nobody
- * else, and its only links lead to its own bin/pkgwicket. A folder named "state" in it has mode 0700, and is not
- * entered.
+ * DIRECTORY is no link and lies in trusted directories. It and all that it holds belong to OWNER and can be written by
+ * nobody else, and its only links lead to its own bin/pkgwicket. A directory named "state" in it has mode 0700, and is
+ * not entered.
  */
-MUST_USE bool bundle_verify(const char *folder, uid_t owner, struct error *error);
+MUST_USE bool bundle_verify(const char *directory, uid_t owner, struct error *error);
 /* On the bundle that this program runs from, and its state. An installed program is always allowed. */
 struct verdict bundle_judge(struct arena *a);
 /* For programs, not the plugin: says why and exits, unless bundle_judge() allows. */

@@ -8,15 +8,36 @@
 
 #include <unistd.h>
 
+enum { START_WAIT_SECONDS = 10 };
+
 static bool
-start(struct arena *a, const struct client *client, struct error *error)
+start_service(struct arena *a, const struct client *client, struct error *error)
 {
     if (geteuid() == layout()->owner)
         return daemon_start(client->policy, error);
+
     struct spawn runner = { .argv = daemon_runner_argv(a, STRV(a, "--start")), .clean = true };
-    return spawn_quietly(runner, 10, error) ||
-           FAIL(error, "the service is down, and this user cannot start it (%s); root runs `pkgwicket start` for that",
+    if (spawn_quietly(runner, START_WAIT_SECONDS, error))
+        return true;
+    return FAIL(error, "the service is down, and this user cannot start it (%s); root runs `pkgwicket start` for that",
                 error->text);
+}
+
+static bool
+check_connection(int fd, struct error *error)
+{
+    uid_t peer; /* who called listen(), which root does for the service */
+    if (fd < 0 || !wire_peer(fd, &peer))
+        return FAIL_ERRNO(error, "reach the service, which `pkgwicket start` starts");
+    if (peer != layout()->owner)
+        return FAIL(error, "%s is not the service's socket", layout()->socket);
+    return true;
+}
+
+static bool
+is_connected(const struct client *client)
+{
+    return client->fd != 0;
 }
 
 static bool
@@ -24,19 +45,17 @@ connect_to_service(struct arena *a, struct client *client, struct error *error)
 {
     int fd = wire_connect(layout()->socket);
     if (fd < 0 && !client->passive) {
-        if (!start(a, client, error))
+        if (!start_service(a, client, error))
             return false;
         fd = wire_connect(layout()->socket);
     }
-    uid_t peer; /* who called listen(), which root does for the service */
-    if (fd < 0 || !wire_peer(fd, &peer))
-        error_from_errno(error, "reach the service, which `pkgwicket start` starts");
-    else if (peer != layout()->owner)
-        error_set(error, "%s is not the service's socket", layout()->socket);
-    else
-        return (client->fd = fd) > 0;
-    fd_close(&fd);
-    return false;
+
+    if (!check_connection(fd, error)) {
+        fd_close(&fd);
+        return false;
+    }
+    client->fd = fd;
+    return is_connected(client);
 }
 
 struct json *
@@ -48,33 +67,46 @@ client_request(struct arena *a, const char *op)
     return request;
 }
 
+/* Without an answer the connection is closed, as a late one would be taken for the next request's. */
+static const struct json *
+exchange(struct arena *a, struct client *client, const struct json *request, int attached, long long deadline)
+{
+    const struct json *answer = NULL;
+    if (wire_send(client->fd, request, attached))
+        answer = wire_receive(a, client->fd, deadline, NULL);
+    if (!answer)
+        client_close(client);
+    return answer;
+}
+
 const struct json *
 client_ask(struct arena *a, struct client *client, const struct json *request, int attached, int seconds,
            struct error *error)
 {
+    /* A service that was killed a moment ago can still have taken a new connection. */
+    int tries = is_connected(client) ? 1 : 2;
+
     const struct json *answer = NULL;
-    /* A service that was killed a moment ago can still have taken the connection. */
-    for (int tries = client->fd ? 1 : 2; !answer && tries > 0; tries--) {
+    for (int i = 0; i < tries; i++) {
         long long deadline = clock_ms() + seconds * 1000LL;
-        if (!client->fd && !connect_to_service(a, client, error))
+        if (!is_connected(client) && !connect_to_service(a, client, error))
             return NULL;
-        if (wire_send(client->fd, request, attached))
-            answer = wire_receive(a, client->fd, deadline, NULL);
-        if (!answer)
-            client_close(client);
-        if (clock_ms() >= deadline)
+        answer = exchange(a, client, request, attached, deadline);
+        if (answer || clock_ms() >= deadline)
             break;
     }
-    if (answer && !json_get(answer, "error"))
-        return answer;
-    error_set(error, "%s", text_or(json_get_text(answer, "error"), "the service stopped answering"));
-    return NULL;
+
+    if (!answer || json_get(answer, "error")) {
+        error_set(error, "%s", text_or(json_get_text(answer, "error"), "the service stopped answering"));
+        return NULL;
+    }
+    return answer;
 }
 
 void
 client_close(struct client *client)
 {
-    if (client->fd)
+    if (is_connected(client))
         close(client->fd);
     client->fd = 0;
 }

@@ -11,8 +11,11 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+enum { START_WAIT_SECONDS = 10, STOP_WAIT_MS = 3000, STOP_RETRY_US = 2000, INIT_PID = 1 };
 
 bool
 daemon_user(struct arena *a, struct user *user, struct error *error)
@@ -21,35 +24,102 @@ daemon_user(struct arena *a, struct user *user, struct error *error)
         *user = user_by_id(a, layout()->owner);
         return true;
     }
-    return (user_by_name(a, SERVICE_USER, user) && user->uid != 0) ||
-           FAIL(error, "the gate is not set up; root runs `pkgwicket setup` for that");
+
+    if (!user_by_name(a, SERVICE_USER, user) || user->uid == 0)
+        return FAIL(error, "the gate is not set up; root runs `pkgwicket setup` for that");
+    return true;
+}
+
+static bool
+make_root_directories(struct arena *a, struct error *error)
+{
+    const struct layout *l = layout();
+    const char *const directories[] = { l->run, l->state, l->cache };
+    for (size_t i = 0; i < COUNT(directories); i++) {
+        if (!file_make_folder(directories[i], 0755, NULL, error))
+            return false;
+        if (!trusted_path(a, directories[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool
+make_service_directories(struct arena *a, const struct user *user, struct error *error)
+{
+    const struct layout *l = layout();
+    const struct file_owner owner = { user->uid, user->gid };
+    if (!file_make_folder(l->log, 0755, &owner, error))
+        return false;
+    if (!file_make_folder(l->pending, 0700, &owner, error))
+        return false;
+    return file_make_folder(text_path(a, l->cache, "service"), 0700, &owner, error);
 }
 
 bool
 daemon_make_folders(struct error *error)
 {
     SCRATCH(scratch);
-    const struct layout *l = layout();
     struct user user;
     if (!daemon_user(&scratch, &user, error))
         return false;
-    const struct file_owner service = { user.uid, user.gid };
-    const char *const roots[] = { l->run, l->state, l->cache };
-    for (size_t i = 0; i < COUNT(roots); i++)
-        if (!file_make_folder(roots[i], 0755, NULL, error) || !trusted_path(&scratch, roots[i], error))
-            return false;
-    return file_make_folder(l->log, 0755, &service, error) && file_make_folder(l->pending, 0700, &service, error) &&
-           file_make_folder(text_path(&scratch, l->cache, "service"), 0700, &service, error);
+    if (!make_root_directories(&scratch, error))
+        return false;
+    return make_service_directories(&scratch, &user, error);
 }
 
-/* The service is the child of nobody who might wait for it. */
+/* Runs in a process that ends at once, so that the service is the child of nobody who might wait for it. */
 static int
-detach(void *argument)
+detach(void *service)
 {
     struct error error;
-    if (spawn_restore_limits(&error) && spawn_start(argument, &error) > 0)
-        return 0;
-    return !fd_puts(STDOUT_FILENO, error.text) + 1;
+    if (spawn_restore_limits(&error) && spawn_start(service, &error) > 0)
+        return EXIT_SUCCESS;
+
+    (void)!fd_puts(STDOUT_FILENO, error.text);
+    return EXIT_FAILURE;
+}
+
+static bool
+start_detached(struct arena *a, struct spawn *service, struct error *error)
+{
+    struct spawn parent = { .function = detach, .argument = service };
+    struct buf complaint = { .arena = a };
+    int status = spawn_capture(parent, START_WAIT_SECONDS, &complaint, error);
+    if (status < 0)
+        return false;
+    if (status > 0)
+        return FAIL(error, "%s", buf_text(&complaint));
+    return true;
+}
+
+static bool
+listen_and_start(struct arena *a, const struct policy *policy, const struct user *user, struct error *error)
+{
+    /* The port may be taken. The other entry points work without it. */
+    int port = (int)policy->port;
+    AUTO_CLOSE int index = wire_listen_loopback(&port);
+
+    AUTO_CLOSE int control = wire_listen(layout()->socket);
+    if (control < 0)
+        return FAIL_ERRNO(error, "listen on %s", layout()->socket);
+
+    struct spawn service = { .argv = STRV(a, layout()->service),
+                             .cwd = "/",
+                             .user = user,
+                             .clean = true,
+                             .in = SPAWN_NULL,
+                             .out = SPAWN_NULL,
+                             .err = SPAWN_NULL,
+                             .passed = { control, index < 0 ? SPAWN_NULL : index } };
+    return start_detached(a, &service, error);
+}
+
+static bool
+is_listening(void)
+{
+    AUTO_CLOSE int fd = wire_connect(layout()->socket);
+    return fd >= 0;
 }
 
 bool
@@ -57,61 +127,58 @@ daemon_start(const struct policy *policy, struct error *error)
 {
     SCRATCH(scratch);
     struct user user;
-    if (!daemon_user(&scratch, &user, error) || !daemon_make_folders(error) ||
-        !trusted_path(&scratch, layout()->service, error))
+    if (!daemon_user(&scratch, &user, error))
         return false;
-    AUTO_CLOSE int lock =
-        open(text_path(&scratch, layout()->run, "start.lock"), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (!daemon_make_folders(error))
+        return false;
+    if (!trusted_path(&scratch, layout()->service, error))
+        return false;
+
+    /* Of several that start it at once, all but the first find it listening. */
+    const char *lock_path = text_path(&scratch, layout()->run, "start.lock");
+    AUTO_CLOSE int lock = open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (lock < 0 || flock(lock, LOCK_EX) < 0)
         return FAIL_ERRNO(error, "lock %s", layout()->run);
-    AUTO_CLOSE int running = wire_connect(layout()->socket);
-    if (running >= 0)
+    if (is_listening())
         return true;
 
     /* On a volume that was mounted after setup, the plugin may have begun the log as root's. This hands it over. */
     (void)!journal_reserve(error);
 
-    int port = (int)policy->port;
-    AUTO_CLOSE int index = wire_listen_loopback(&port); /* the other doors work without it */
-    AUTO_CLOSE int control = wire_listen(layout()->socket);
-    if (control < 0)
-        return FAIL_ERRNO(error, "listen on %s", layout()->socket);
-    struct spawn service = { .argv = STRV(&scratch, layout()->service),
-                             .cwd = "/",
-                             .user = &user,
-                             .clean = true,
-                             .in = SPAWN_NULL,
-                             .out = SPAWN_NULL,
-                             .err = SPAWN_NULL,
-                             .passed = { control, index < 0 ? SPAWN_NULL : index } };
-    struct buf complaint = { .arena = &scratch };
-    int status = spawn_capture((struct spawn){ .function = detach, .argument = &service }, 10, &complaint, error);
-    return status == 0 || (status > 0 && FAIL(error, "%s", buf_text(&complaint)));
+    return listen_and_start(&scratch, policy, &user, error);
 }
 
-/* The service holds a lock for as long as it lives, and the kernel says whose that is. */
+/* The service holds a lock for as long as it lives, and the kernel says whose that is. 0 if none. */
 static pid_t
 service_pid(void)
 {
     SCRATCH(scratch);
+    const char *path = text_path(&scratch, layout()->cache, "service/alive");
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+
     struct flock probe = { .l_type = F_WRLCK };
-    AUTO_CLOSE int fd =
-        open(text_path(&scratch, layout()->cache, "service/alive"), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    return fd >= 0 && fcntl(fd, F_GETLK, &probe) == 0 && probe.l_type != F_UNLCK ? probe.l_pid : 0;
+    if (fcntl(fd, F_GETLK, &probe) < 0 || probe.l_type == F_UNLCK)
+        return 0;
+    return probe.l_pid;
 }
 
 bool
 daemon_stop(void)
 {
     bool was_running = false;
-    for (long long deadline = clock_ms() + 3000; clock_ms() < deadline; usleep(2000)) {
+    long long deadline = clock_ms() + STOP_WAIT_MS;
+    while (clock_ms() < deadline) {
+        /* It keeps nothing that is not on disk. One that is only just starting listens, but has no lock yet. */
         pid_t pid = service_pid();
-        AUTO_CLOSE int fd = pid > 1 ? -1 : wire_connect(layout()->socket); /* it may be only just starting */
-        if (pid <= 1 && fd < 0)
+        if (pid > INIT_PID)
+            kill(pid, SIGKILL);
+        else if (!is_listening())
             break;
+
         was_running = true;
-        if (pid > 1)
-            kill(pid, SIGKILL); /* it keeps nothing that is not on disk */
+        usleep(STOP_RETRY_US);
     }
     return was_running;
 }

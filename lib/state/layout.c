@@ -11,21 +11,40 @@
 static struct arena lasting;
 static struct layout found;
 
+/* NULL if this code is part of the program itself. */
+static const char *
+own_library(void)
+{
+    Dl_info own;
+    if (!dladdr(&found, &own))
+        return NULL;
+
+    Dl_info program;
+    const void *program_headers = (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
+    if (!dladdr(program_headers, &program))
+        return NULL;
+
+    if (own.dli_fbase == program.dli_fbase)
+        return NULL;
+    return own.dli_fname;
+}
+
 /*
  * The file that this code was loaded from: the program, or inside sudo the plugin. An injection may just have replaced
- * it; the kernel then adds " (deleted)" to the name, which still says in which folder it was.
+ * it; the kernel then adds " (deleted)" to the name, which still says in which directory it was.
  */
 static const char *
 own_file(struct arena *a)
 {
-    Dl_info own, program;
-    const void *headers = (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
-    bool plugin = dladdr(&found, &own) && dladdr(headers, &program) && own.dli_fbase != program.dli_fbase;
-    if (plugin)
-        return own.dli_fname;
+    const char *library = own_library();
+    if (library)
+        return library;
+
     char path[PATH_MAX];
     ssize_t len = readlink("/proc/self/exe", path, sizeof(path));
-    return len > 0 ? text_slice(a, path, (size_t)len) : NULL;
+    if (len <= 0)
+        return NULL;
+    return text_slice(a, path, (size_t)len);
 }
 
 static void
@@ -43,44 +62,69 @@ place_programs(struct arena *a, struct layout *l, const char *bin, const char *l
 }
 
 static const char *
-data_folder(struct arena *a, const struct layout *l, const char *private_name, const char *parent)
+data_directory(struct arena *a, const struct layout *l, const char *private_name, const char *parent)
 {
-    return l->private_state ? text_path(a, l->private_state, private_name) : text_path(a, parent, "pkgwicket");
+    if (l->private_state)
+        return text_path(a, l->private_state, private_name);
+    return text_path(a, parent, "pkgwicket");
 }
 
 static void
 place_data(struct arena *a, struct layout *l)
 {
-    const char *etc = data_folder(a, l, "etc", SYSCONFDIR);
+    const char *etc = data_directory(a, l, "etc", SYSCONFDIR);
     l->policy = text_path(a, etc, "policy.d");
     l->network = text_path(a, etc, "network.conf");
-    l->state = data_folder(a, l, "lib", LOCALSTATEDIR "/lib");
+
+    l->state = data_directory(a, l, "lib", LOCALSTATEDIR "/lib");
     l->setup = text_path(a, l->state, "setup.json");
     l->decisions = text_path(a, l->state, "decisions.json");
     l->feed = text_path(a, l->state, "malware.index");
     l->pending = text_path(a, l->state, "pending");
-    l->log = data_folder(a, l, "log", LOCALSTATEDIR "/log");
-    l->cache = data_folder(a, l, "cache", LOCALSTATEDIR "/cache");
-    l->run = data_folder(a, l, "run", RUNSTATEDIR);
+
+    l->log = data_directory(a, l, "log", LOCALSTATEDIR "/log");
+    l->cache = data_directory(a, l, "cache", LOCALSTATEDIR "/cache");
+
+    l->run = data_directory(a, l, "run", RUNSTATEDIR);
     l->socket = text_path(a, l->run, "socket");
     l->launch_policy = text_path(a, l->run, "launch.conf");
     l->launch_network = text_path(a, l->run, "network.conf");
 }
 
 static void
+find_bundle(struct arena *a, struct layout *l)
+{
+    const char *file = own_file(a);
+    if (!file)
+        return;
+
+    /* In a bundle, the file is in bin/ or in libexec/. */
+    const char *top = text_dirname(a, text_dirname(a, file));
+    if (text_eq(top, BUNDLE_FOLDER) || text_eq(top, file_real(a, BUNDLE_FOLDER))) {
+        l->bundle = BUNDLE_FOLDER;
+        return;
+    }
+    if (!file_exists(text_path(a, top, BUNDLE_MARK)))
+        return;
+
+    /* Anywhere else, a bundle serves one user. For root, bundle_judge() refuses it. */
+    l->bundle = top;
+    if (geteuid() != 0) {
+        l->owner = geteuid();
+        l->private_state = text_path(a, top, "state");
+    }
+}
+
+static void
 find(void)
 {
     struct arena *a = &lasting;
-    const char *file = own_file(a), *folder = file ? text_dirname(a, text_dirname(a, file)) : NULL;
-    bool machine = text_eq(folder, BUNDLE_FOLDER) || text_eq(folder, file_real(a, BUNDLE_FOLDER));
-    if (folder && (machine || file_exists(text_path(a, folder, BUNDLE_MARK))))
-        found.bundle = machine ? BUNDLE_FOLDER : folder;
-    if (found.bundle && !machine && geteuid() != 0) {
-        found.owner = geteuid();
-        found.private_state = text_path(a, folder, "state");
-    }
-    place_programs(a, &found, found.bundle ? text_path(a, found.bundle, "bin") : BINDIR,
-                   found.bundle ? text_path(a, found.bundle, "libexec") : PKGLIBEXECDIR);
+    find_bundle(a, &found);
+
+    if (found.bundle)
+        place_programs(a, &found, text_path(a, found.bundle, "bin"), text_path(a, found.bundle, "libexec"));
+    else
+        place_programs(a, &found, BINDIR, PKGLIBEXECDIR);
     place_data(a, &found);
 }
 

@@ -8,18 +8,18 @@
 
 #define GATE_GROUP "pkgwicket"
 #define SERVICE_USER "_pkgwicket"
-/* The folders in which root looks for managers, unless the policy's `path` adds more. */
+/* The directories in which root looks for managers, unless the policy's `path` adds more. */
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 /* The PATH of whatever runs as root. It leaves out /usr/local, where a caller's packages may add programs. */
 #define DISTRIBUTION_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* Root's bundle has one place: the plugin finds its libraries there, by a path that sudo's caller cannot bend. */
 #define BUNDLE_FOLDER "/opt/pkgwicket"
-/* The file that makes a folder a bundle. It holds a digest of the others. */
+/* The file that makes a directory a bundle. It holds a digest of the others. */
 #define BUNDLE_MARK "bundle.id"
 
 struct layout {
-    const char *bundle;        /* the folder that this program runs from, or NULL if it was installed */
+    const char *bundle;        /* the directory that this program runs from, or NULL if it was installed */
     const char *private_state; /* all that a bundle for one user keeps, or NULL */
     uid_t owner;               /* of the programs, the policy and the approvals */
     const char *cli, *libexec, *plugin, *judge, *runner, *service, *toml_helper, *script_shell, *wrappers;

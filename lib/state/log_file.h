@@ -1,6 +1,6 @@
 /*
  * The log's files. Root and the service append to log.jsonl under one lock; a full one becomes log.N.jsonl, with N
- * counting up. The folder is the service's, so root trusts nothing that it finds there. Quotas keep any one user
+ * counting up. The directory is the service's, so root trusts nothing that it finds there. Quotas keep any one user
  * from filling the files, and so from rotating earlier records away.
  */
 #ifndef PKGWICKET_LIB_STATE_LOG_FILE_H

@@ -1,13 +1,11 @@
 #include "lib/state/network.h"
 
-#include "lib/base/digest.h"
 #include "lib/base/url.h"
-#include "lib/os/file.h"
 #include "lib/os/trusted.h"
 #include "lib/policy/conf.h"
 #include "lib/state/layout.h"
 
-#include <sys/stat.h>
+enum { MAX_FILE_BYTES = 1 << 20 };
 
 static const struct conf_key credential_keys[] = { { "url", CONF_TEXT, NULL },
                                                    { "user", CONF_TEXT, NULL },
@@ -22,30 +20,102 @@ static const struct conf_key keys[] = { { "version", CONF_NUMBER, NULL },
                                         { "credentials", CONF_GROUPS, credential_keys },
                                         { 0 } };
 
+/* Each of these handlers takes one setting, or one element of a list. */
+
+static bool
+take_version(struct arena *a, const struct json *value, struct network *network, struct error *error)
+{
+    (void)a;
+    (void)network;
+    if (!text_eq(value->text, "1"))
+        return FAIL(error, "version must be 1");
+    return true;
+}
+
+static bool
+take_ca_file(struct arena *a, const struct json *value, struct network *network, struct error *error)
+{
+    (void)error;
+    strv_add_once(a, &network->ca_files, value->text);
+    return true;
+}
+
+static bool
+is_usable(struct arena *a, const struct credential *credential)
+{
+    if (!credential->url)
+        return false;
+    if (!credential->token)
+        return credential->user != NULL;
+    if (credential->user)
+        return false;
+
+    /* A token goes into a header as it is, where a line break would start another. */
+    return text_eq(credential->token, text_printable(a, credential->token));
+}
+
+static bool
+take_credential(struct arena *a, const struct json *value, struct network *network, struct error *error)
+{
+    struct credential credential = { .url = url_base(a, json_get_text(value, "url")),
+                                     .user = json_get_text(value, "user"),
+                                     .password = json_get_text(value, "password"),
+                                     .token = json_get_text(value, "token") };
+    if (!is_usable(a, &credential))
+        return FAIL(error, "credentials need a url, and either a user or a token");
+    PUSH(a, network->credentials, credential);
+    return true;
+}
+
+/* With an empty text, a later file takes back what an earlier one has set. */
+static bool
+take_text(const struct json *value, const char **place)
+{
+    *place = value->text;
+    if (text_eq(value->text, ""))
+        *place = NULL;
+    return true;
+}
+
+static bool
+take_setting(struct arena *a, const struct conf_setting *setting, struct network *network, struct error *error)
+{
+    const struct {
+        const char *key;
+        const char **text; /* for a key that needs no handler of its own */
+        bool (*take)(struct arena *a, const struct json *value, struct network *network, struct error *error);
+    } handlers[] = {
+        { "version", .take = take_version },        { "proxy", .text = &network->proxy },
+        { "no_proxy", .text = &network->no_proxy }, { "client_cert", .text = &network->client_cert },
+        { "ca_files", .take = take_ca_file },       { "credentials", .take = take_credential },
+    };
+    _Static_assert(COUNT(handlers) == COUNT(keys) - 1, "each key has a handler");
+
+    for (size_t i = 0; i < COUNT(handlers); i++) {
+        if (!text_eq(setting->key, handlers[i].key))
+            continue;
+        if (handlers[i].text)
+            return take_text(setting->value, handlers[i].text);
+        return handlers[i].take(a, setting->value, network, error);
+    }
+    return FAIL(error, "%s has no handler", setting->key);
+}
+
 bool
-network_read(struct arena *a, const char *path, struct network *n, struct error *error)
+network_read(struct arena *a, const char *path, struct network *network, struct error *error)
 {
     const char *text;
-    conf_settings settings = { 0 };
-    if (!trusted_read(a, path, 1 << 20, &text, error) || (text && !conf_parse(a, path, text, keys, &settings, error)))
+    if (!trusted_read(a, path, MAX_FILE_BYTES, &text, error))
         return false;
-    EACH (s, settings) {
-        const struct json *v = s->value;
-        if (text_eq(s->key, "credentials")) {
-            PUSH(a, n->credentials,
-                 (struct credential){ url_base(a, json_get_text(v, "url")), json_get_text(v, "user"),
-                                      json_get_text(v, "password"), json_get_text(v, "token") });
-            const struct credential *c = &n->credentials.v[n->credentials.n - 1];
-            if (!c->url || !c->user == !c->token || (c->token && !text_eq(c->token, text_printable(a, c->token))))
-                return FAIL(error, "%s:%d: credentials need a url, and either a user or a token", path, s->line);
-        } else if (text_eq(s->key, "ca_files")) {
-            strv_add_once(a, &n->ca_files, v->text);
-        } else if (!text_eq(s->key, "version")) {
-            *(*s->key == 'p' ? &n->proxy : *s->key == 'n' ? &n->no_proxy : &n->client_cert) = *v->text ? v->text : NULL;
-        } else if (!text_eq(v->text, "1")) {
-            return FAIL(error, "%s:%d: version must be 1", path, s->line);
-        }
-    }
+    if (!text)
+        return true;
+
+    conf_settings settings = { 0 };
+    if (!conf_parse(a, path, text, keys, &settings, error))
+        return false;
+    EACH (setting, settings)
+        if (!take_setting(a, setting, network, error))
+            return FAIL(error, "%s:%d: %s", path, setting->line, error->text);
     return true;
 }
 
@@ -53,81 +123,75 @@ bool
 network_load(struct arena *a, struct network *network, struct error *error)
 {
     *network = (struct network){ 0 };
-    return network_read(a, layout()->network, network, error) &&
-           network_read(a, layout()->launch_network, network, error);
+    if (!network_read(a, layout()->network, network, error))
+        return false;
+    return network_read(a, layout()->launch_network, network, error);
+}
+
+/* Writes nothing for a NULL value. */
+static void
+put_setting(struct buf *out, const char *key, const char *value, const char *end)
+{
+    if (value)
+        buf_printf(out, "%s = %s;%s", key, conf_quote(out->arena, value), end);
 }
 
 static const char *
-setting(struct arena *a, const char *key, const char *value, const char *end)
+render_credential(struct arena *a, const struct credential *credential)
 {
-    return value ? text_format(a, "%s = %s;%s", key, conf_quote(a, value), end) : "";
+    struct buf out = { .arena = a };
+    buf_puts(&out, "\n  { ");
+    put_setting(&out, "url", credential->url, " ");
+    put_setting(&out, "user", credential->user, " ");
+    put_setting(&out, "password", credential->password, " ");
+    put_setting(&out, "token", credential->token, " ");
+    buf_puts(&out, "}");
+    return buf_text(&out);
 }
 
 const char *
-network_render(struct arena *a, const struct network *n)
+network_render(struct arena *a, const struct network *network)
 {
-    strv files = { 0 }, credentials = { 0 };
-    EACH (file, n->ca_files)
+    struct buf out = { .arena = a };
+    buf_puts(&out, "# How pkgwicket's service reaches registries: see pkgwicket-policy(5).\n");
+    buf_puts(&out, "version = 1;\n");
+    put_setting(&out, "proxy", network->proxy, "\n");
+    put_setting(&out, "no_proxy", network->no_proxy, "\n");
+    put_setting(&out, "client_cert", network->client_cert, "\n");
+
+    strv files = { 0 };
+    EACH (file, network->ca_files)
         PUSH(a, files, conf_quote(a, *file));
-    EACH (c, n->credentials)
-        PUSH(a, credentials,
-             text_format(a, "\n  { %s%s%s%s}", setting(a, "url", c->url, " "), setting(a, "user", c->user, " "),
-                         setting(a, "password", c->password, " "), setting(a, "token", c->token, " ")));
-    return text_format(a,
-                       "# How pkgwicket's service reaches registries: see pkgwicket-policy(5).\nversion = "
-                       "1;\n%s%s%sca_files = [ %s ];\ncredentials = (%s\n);\n",
-                       setting(a, "proxy", n->proxy, "\n"), setting(a, "no_proxy", n->no_proxy, "\n"),
-                       setting(a, "client_cert", n->client_cert, "\n"), strv_join(a, files, ", "),
-                       strv_join(a, credentials, ","));
-}
+    buf_printf(&out, "ca_files = [ %s ];\n", strv_join(a, files, ", "));
 
-static bool
-everyone_reads(struct arena *a, const char *file)
-{
-    struct stat st;
-    const char *path = text_or(file_real(a, file), "/");
-    for (mode_t needed = S_IROTH; path[1]; needed = S_IXOTH, path = text_dirname(a, path))
-        if (stat(path, &st) < 0 || !(st.st_mode & needed))
-            return false;
-    return true;
-}
-
-static bool
-copy_if_hidden(struct arena *a, const char **file, const char *folder, mode_t mode, gid_t group, struct error *error)
-{
-    struct buf bytes = { .arena = a };
-    if (!*file || text_starts(*file, folder) || everyone_reads(a, *file))
-        return true;
-    const char *copy = text_format(a, "%s/%.8s.pem", folder, digest_text(a, *file)), *original = *file;
-    *file = copy;
-    return file_read(original, 16 << 20, &bytes, error) &&
-           file_replace(copy, buf_text(&bytes), bytes.len, mode, &(struct file_owner){ layout()->owner, group }, error);
-}
-
-bool
-network_make_readable(struct arena *a, struct network *network, const char *folder, gid_t group, struct error *error)
-{
-    strv files = network->ca_files;
-    network->ca_files = (strv){ 0 };
-    EACH (file, files) {
-        if (!copy_if_hidden(a, file, folder, 0644, group, error))
-            return false;
-        strv_add_once(a, &network->ca_files, *file);
-    }
-    return copy_if_hidden(a, &network->client_cert, folder, 0640, group, error);
+    strv credentials = { 0 };
+    EACH (credential, network->credentials)
+        PUSH(a, credentials, render_credential(a, credential));
+    buf_printf(&out, "credentials = (%s\n);\n", strv_join(a, credentials, ","));
+    return buf_text(&out);
 }
 
 const struct credential *
 network_credential(const struct network *network, const char *url)
 {
+    if (network->credentials.n == 0)
+        return NULL;
+
     SCRATCH(scratch);
-    const char *base = network->credentials.n ? url_base(&scratch, url) : NULL;
+    const char *base = url_base(&scratch, url);
     const struct credential *best = NULL;
     size_t best_length = 0;
-    EACH (c, network->credentials) {
-        size_t length = text_starts(base, c->url) ? strlen(c->url) : 0;
-        if (base && length >= best_length && text_starts(base, url_resolve(&scratch, c->url, "/"))) {
-            best = c;
+    EACH (credential, network->credentials) {
+        const char *origin = url_resolve(&scratch, credential->url, "/");
+        if (!text_starts(base, origin))
+            continue;
+
+        /* One for another path on the same host counts least. Of equals, the last wins. */
+        size_t length = 0;
+        if (text_starts(base, credential->url))
+            length = strlen(credential->url);
+        if (length >= best_length) {
+            best = credential;
             best_length = length;
         }
     }

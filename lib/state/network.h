@@ -23,10 +23,10 @@ struct network {
 MUST_USE bool network_load(struct arena *a, struct network *network, struct error *error);
 MUST_USE bool network_read(struct arena *a, const char *path, struct network *network, struct error *error);
 const char *network_render(struct arena *a, const struct network *network);
-/* Puts a copy in FOLDER, for GROUP, in the place of each certificate file that the service could not read. */
-MUST_USE bool network_make_readable(struct arena *a, struct network *network, const char *folder, gid_t group,
+/* Puts a copy in DIRECTORY, for GROUP, instead of each certificate file that the service could not read. */
+MUST_USE bool network_make_readable(struct arena *a, struct network *network, const char *directory, gid_t group,
                                     struct error *error);
-/* The credentials for the longest address that URL lies under, or else any for its host; or NULL. */
+/* The credentials for the longest prefix that URL lies under, or else any for its host; or NULL. */
 const struct credential *network_credential(const struct network *network, const char *url);
 
 #endif

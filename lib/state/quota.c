@@ -24,7 +24,7 @@ const char *
 quota_file_name(struct arena *a, const char *user, enum quota_kind kind)
 {
     const char *owner = user;
-    if (*user == '#')
+    if (text_starts(user, "#"))
         owner = "#"; /* one user can have thousands of subordinate ids, so those without a name share a quota */
     else if (!text_only(user, TEXT_ALNUM "._-") || strlen(user) > LONGEST_NAME)
         owner = digest_text(a, user);

@@ -8,76 +8,137 @@
 
 typedef VEC(struct policy_file) policy_files;
 
+/* *TEXT is NULL if there is no such file. */
+typedef bool file_reader(struct arena *a, const char *path, const char **text, struct error *error);
+
 static bool
-add_file(struct arena *a, const char *path, bool draft, policy_files *files, struct error *error)
+read_trusted(struct arena *a, const char *path, const char **text, struct error *error)
 {
-    const char *text = draft ? file_text(a, path) : NULL;
-    if (draft ? !text && !FAIL(error, "%s is not a text file that can be read", path)
-              : !trusted_read(a, path, RULES_MAX_FILE, &text, error))
-        return false;
-    if (text)
-        PUSH(a, *files, (struct policy_file){ path, text });
+    return trusted_read(a, path, RULES_MAX_FILE, text, error);
+}
+
+static bool
+read_draft(struct arena *a, const char *path, const char **text, struct error *error)
+{
+    *text = file_text(a, path);
+    if (!*text)
+        return FAIL(error, "%s is not a text file that can be read", path);
     return true;
 }
 
 static bool
-gather(struct arena *a, const char *folder, bool draft, policy_files *files, struct error *error)
+is_policy_name(struct arena *a, const char *name)
+{
+    if (text_starts(name, "."))
+        return false;
+    return text_ends(text_lower(a, name), ".conf");
+}
+
+static bool
+gather(struct arena *a, const char *directory, file_reader *read_file, policy_files *files, struct error *error)
 {
     strv names;
-    if ((!draft && !trusted_path(a, folder, error) && errno != ENOENT) || !file_list(a, folder, &names, error))
+    if (!file_list(a, directory, &names, error))
         return false;
     if (names.n > RULES_MAX_FILES)
-        return FAIL(error, "%s has more than %d files", folder, RULES_MAX_FILES);
+        return FAIL(error, "%s has more than %d files", directory, RULES_MAX_FILES);
+
     EACH (name, names) {
-        size_t before = files->n;
-        if (**name == '.' || !text_ends(text_lower(a, *name), ".conf"))
+        if (!is_policy_name(a, *name))
             continue;
-        if (!add_file(a, text_path(a, folder, *name), draft, files, error))
+
+        const char *path = text_path(a, directory, *name);
+        const char *text;
+        if (!read_file(a, path, &text, error))
             return false;
-        if (files->n == before)
-            return FAIL(error, "%s/%s is a link that leads nowhere", folder, *name);
+        if (!text)
+            return FAIL(error, "%s/%s is a link that leads nowhere", directory, *name);
+        PUSH(a, *files, (struct policy_file){ path, text });
     }
-    return draft || add_file(a, layout()->launch_policy, false, files, error);
+    return true;
+}
+
+/* The files in the policy's directory, which may be missing, and then the one from the service's launch. */
+static bool
+gather_installed(struct arena *a, policy_files *files, struct error *error)
+{
+    const struct layout *l = layout();
+    if (!trusted_path(a, l->policy, error) && errno != ENOENT)
+        return false;
+    if (!gather(a, l->policy, read_trusted, files, error))
+        return false;
+
+    const char *text;
+    if (!read_trusted(a, l->launch_policy, &text, error))
+        return false;
+    if (text)
+        PUSH(a, *files, (struct policy_file){ l->launch_policy, text });
+    return true;
 }
 
 static void
-load(struct arena *a, const char *folder, bool draft, struct rules *rules)
+parse(struct arena *a, policy_files files, struct rules *rules)
 {
-    policy_files files = { 0 };
-    struct error unread, unparsed;
-    bool read = gather(a, folder, draft, &files, &unread);
+    struct error error;
     *rules = (struct rules){ 0 };
-    bool parsed = policy_parse(a, files.v, read ? files.n : 0, &rules->policy, &unparsed);
-    rules->fault = read && parsed ? ALLOW : verdict_policy_error(a, read ? &unparsed : &unread);
+    if (policy_parse(a, files.v, files.n, &rules->policy, &error))
+        rules->fault = ALLOW;
+    else
+        rules->fault = verdict_policy_error(a, &error);
+}
+
+/* If one file cannot be read, none counts. */
+static void
+fall_back_to_defaults(struct arena *a, const struct error *why, struct rules *rules)
+{
+    parse(a, (policy_files){ 0 }, rules);
+    rules->fault = verdict_policy_error(a, why);
 }
 
 void
 rules_load_policy(struct arena *a, struct rules *rules)
 {
-    load(a, layout()->policy, false, rules);
+    policy_files files = { 0 };
+    struct error error;
+    if (gather_installed(a, &files, &error))
+        parse(a, files, rules);
+    else
+        fall_back_to_defaults(a, &error, rules);
 }
 
 void
-rules_load_draft(struct arena *a, const char *folder, struct rules *rules)
+rules_load_draft(struct arena *a, const char *directory, struct rules *rules)
 {
-    load(a, folder, true, rules);
+    policy_files files = { 0 };
+    struct error error;
+    if (gather(a, directory, read_draft, &files, &error))
+        parse(a, files, rules);
+    else
+        fall_back_to_defaults(a, &error, rules);
 }
 
 bool
 rules_load_decisions(struct arena *a, decisionv *decisions, struct error *error)
 {
     const char *text;
-    if (!trusted_read(a, layout()->decisions, RULES_MAX_FILE, &text, error))
+    if (!read_trusted(a, layout()->decisions, &text, error))
         return false;
-    return !text || decisions_parse(a, text, decisions, error) ||
-           FAIL(error, "%s: %s", layout()->decisions, error->text);
+    if (!text)
+        return true;
+
+    if (!decisions_parse(a, text, decisions, error))
+        return FAIL(error, "%s: %s", layout()->decisions, error->text);
+    return true;
 }
 
 void
 rules_load(struct arena *a, struct rules *rules)
 {
-    struct error error;
     rules_load_policy(a, rules);
-    if (!verdict_stops(rules->fault) && !rules_load_decisions(a, &rules->decisions, &error))
+    if (verdict_stops(rules->fault))
+        return;
+
+    struct error error;
+    if (!rules_load_decisions(a, &rules->decisions, &error))
         rules->fault = verdict_policy_error(a, &error);
 }

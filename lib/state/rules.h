@@ -16,8 +16,8 @@ struct rules {
 
 void rules_load_policy(struct arena *a, struct rules *rules);
 void rules_load(struct arena *a, struct rules *rules);
-/* A draft of the policy in FOLDER, which need not be root's: for commands that only report. */
-void rules_load_draft(struct arena *a, const char *folder, struct rules *rules);
+/* A draft of the policy in DIRECTORY, which need not be root's: for commands that only report. */
+void rules_load_draft(struct arena *a, const char *directory, struct rules *rules);
 MUST_USE bool rules_load_decisions(struct arena *a, decisionv *decisions, struct error *error);
 
 #endif

@@ -1,0 +1,64 @@
+/* The part of lib/os/user.h that says who is asking, and whether the policy names them. */
+#include "lib/os/file.h"
+#include "lib/os/user.h"
+#include "lib/policy/policy.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_ANCESTORS = 64 };
+
+bool
+user_is_listed(const struct user *user, strv list)
+{
+    /* Looking up groups can be slow, and most lists are empty. */
+    if (list.n == 0)
+        return false;
+
+    SCRATCH(scratch);
+    return policy_names(list, user->name, user_groups(&scratch, user));
+}
+
+/* The first number after LABEL in a process's status, or 0. */
+static long long
+status_field(const char *status, const char *label)
+{
+    const char *field = strstr(status, label);
+    if (!field)
+        return 0;
+    return strtoll(field + strlen(label), NULL, 10);
+}
+
+/* The real uid of the closest ancestor that is not root's, or 0 if none is found. */
+static long long
+closest_other_uid(struct arena *a)
+{
+    long long pid = getppid();
+    for (int depth = 0; depth < MAX_ANCESTORS && pid > 0; depth++) {
+        const char *status = file_text(a, text_format(a, "/proc/%lld/status", pid));
+        if (!status)
+            return 0;
+
+        long long uid = status_field(status, "\nUid:");
+        if (uid != 0)
+            return uid;
+        pid = status_field(status, "\nPPid:");
+    }
+    return 0;
+}
+
+struct user
+user_behind_sudo(struct arena *a)
+{
+    if (geteuid() != 0)
+        return user_by_id(a, geteuid());
+
+    long long claimed;
+    if (!text_number(getenv("SUDO_UID"), &claimed))
+        return user_by_id(a, 0);
+
+    /* SUDO_UID is only a variable, so it counts only if a process of that user really is an ancestor. */
+    if (closest_other_uid(a) != claimed)
+        return user_by_id(a, 0);
+    return user_by_id(a, (uid_t)claimed);
+}
