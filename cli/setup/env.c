@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/setup/door_managers.h"
+#include "cli/setup/managers.h"
 #include "lib/state/rules.h"
 
 static int

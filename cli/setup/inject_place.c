@@ -1,6 +1,6 @@
 #include "cli/setup/inject_place.h"
 
-#include "cli/setup/door_sudo.h"
+#include "cli/setup/sudo.h"
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"

@@ -1,6 +1,6 @@
 /* `pkgwicket run`: a container's entrypoint. As process 1 it also reaps orphans. */
 #include "cli/command.h"
-#include "cli/setup/door_managers.h"
+#include "cli/setup/managers.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"

@@ -1,11 +1,11 @@
 /* `pkgwicket setup` and `pkgwicket disable`. Each step can be run twice, so running either again finishes a job that
  * was cut short. */
 #include "cli/command.h"
+#include "cli/setup/bundle_setup.h"
 #include "cli/setup/discover.h"
-#include "cli/setup/door_bundle.h"
-#include "cli/setup/door_managers.h"
-#include "cli/setup/door_sudo.h"
-#include "cli/setup/edits.h"
+#include "cli/setup/kit/edits.h"
+#include "cli/setup/managers.h"
+#include "cli/setup/sudo.h"
 #include "lib/base/url.h"
 #include "lib/os/accounts.h"
 #include "lib/os/builder.h"

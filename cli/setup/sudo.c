@@ -1,6 +1,6 @@
-#include "cli/setup/door_sudo.h"
+#include "cli/setup/sudo.h"
 
-#include "cli/setup/edits.h"
+#include "cli/setup/kit/edits.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"

@@ -1,8 +1,8 @@
 /* The part of `pkgwicket doctor` that tries the doors, each as an agent would use it. */
+#include "cli/setup/bundle_setup.h"
 #include "cli/setup/doctor.h"
-#include "cli/setup/door_bundle.h"
-#include "cli/setup/door_managers.h"
-#include "cli/setup/door_sudo.h"
+#include "cli/setup/managers.h"
+#include "cli/setup/sudo.h"
 #include "lib/base/ini.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"

@@ -1,8 +1,8 @@
-#include "cli/setup/door_bundle.h"
+#include "cli/setup/bundle_setup.h"
 
 #include "cli/command.h"
-#include "cli/setup/door_managers.h"
-#include "cli/setup/edits.h"
+#include "cli/setup/kit/edits.h"
+#include "cli/setup/managers.h"
 #include "lib/os/system.h"
 #include "lib/os/user.h"
 #include "lib/os/wire.h"

@@ -1,4 +1,4 @@
-#include "cli/setup/edits.h"
+#include "cli/setup/kit/edits.h"
 
 #include "lib/base/digest.h"
 #include "lib/base/ini.h"
