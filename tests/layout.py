@@ -14,7 +14,7 @@ PARTS = {
     "manager/*/grammar": ["manager/{own}/grammar/"],
     "manager/*/driver": [*DRIVER, "manager/{own}/root/"],
     "manager/*/root": [*DRIVER, "runner/root/"],
-    "manager/*/setup": ["manager/{own}/grammar/", "cli/setup/kit/"],
+    "manager/*/setup": ["manager/{own}/grammar/", "manager/{own}/root/", "cli/setup/kit/"],
     "manager/*/commands": ["manager/{own}/grammar/", "cli/kit/"],
     "registry/*/service": ["service/"],
 }

@@ -1,152 +1,189 @@
+/* `pkgwicket doctor`. */
 #include "cli/setup/doctor.h"
 
-#include "cli/api.h"
 #include "cli/command.h"
-#include "lib/base/date.h"
-#include "lib/base/url.h"
+#include "cli/setup/kit/manager_setup.h"
+#include "cli/setup/setup_managers.h"
+#include "cli/setup/text_table.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/sandbox.h"
-#include "lib/os/spawn.h"
 #include "lib/state/layout.h"
-#include "registry/pypi/names.h"
 
 #include <grp.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static const char *const states[] = { [FINDING_ON] = "on", [FINDING_NOTE] = "note", [FINDING_OFF] = "off" };
-
-void
-doctor_find(struct doctor *d, const char *topic, enum finding_state state, const char *remedy, const char *format, ...)
-{
-    struct arena *a = d->arena;
-    struct json *finding = json_object(a);
-    va_list args;
-    va_start(args, format);
-    json_put_text(a, finding, "topic", topic);
-    json_put_text(a, finding, "state", states[state]);
-    json_put_text(a, finding, "detail", url_redact(a, text_vformat(a, format, args)));
-    json_put_text(a, finding, "remedy", remedy);
-    va_end(args);
-    json_put(a, d->findings, NULL, finding);
-    d->failed |= state == FINDING_OFF;
-}
-
-const char *
-doctor_try(struct doctor *d, strv argv, int *status)
-{
-    struct buf output = { .arena = d->arena };
-    struct error error;
-    struct spawn spawn = { .argv = argv,
-                           .env = d->env,
-                           .in = SPAWN_NULL,
-                           .err = SPAWN_CAPTURED,
-                           .user = &d->user,
-                           .cwd = d->user.uid == geteuid() ? NULL : "/" };
-    *status = spawn_capture(spawn, 60, &output, &error);
-    return *status < 0 ? text_copy(d->arena, error.text) : text_trim(d->arena, buf_text(&output));
-}
-
 static void
-try_data(struct doctor *d, const struct json *status)
+check_policy(struct doctor *d)
 {
-    struct arena *a = d->arena;
-    time_t built = json_get_number(status, "feed_built");
-    if (!built)
-        doctor_find(d, "malware feed", FINDING_NOTE, "pkgwicket feed update",
-                    "there is none, so only age stops known malware");
+    const char *hash = d->rules.policy.hash;
+    if (verdict_stops(d->rules.fault))
+        doctor_find(d, "policy", FINDING_OFF, "Mend that file; installs are refused until then.", "%s",
+                    d->rules.fault.cause);
+    else if (d->rules.policy.observe)
+        doctor_find(d, "policy", FINDING_NOTE, NULL, "%s, in observe mode: what is too new is let through", hash);
     else
-        doctor_find(d, "malware feed", time(NULL) - built > 7L * DAY ? FINDING_NOTE : FINDING_ON,
-                    time(NULL) - built > 7L * DAY ? "pkgwicket feed update" : NULL, "%lld advisories, built %s",
-                    json_get_number(status, "advisories"), date_ago(a, built, time(NULL)));
-    EACH_SERVED_ECOSYSTEM (e)
-        if (d->rules.policy.lookalikes && policy_section(&d->rules.policy, e)->upstream.url &&
-            !file_exists(layout_popular(a, ecosystem_name(e))))
-            doctor_find(d, "lookalikes", FINDING_NOTE, "pkgwicket popular update",
-                        "there is no list of popular %s names, so none is held as a lookalike", ecosystem_name(e));
+        doctor_find(d, "policy", FINDING_ON, NULL, "%s", hash);
 }
 
 static void
-try_service(struct doctor *d)
+check_sudo_and_hooks(struct doctor *d)
 {
-    struct arena *a = d->arena;
-    struct api_failure failure;
-    const struct json *status = api_ask(a, client_request(a, "status"), false, &failure);
-    if (!status || json_get_text(status, "fault")) {
-        doctor_find(d, "service", FINDING_OFF, status ? "Mend that file." : "As root: pkgwicket start", "%s",
-                    text_or(json_get_text(status, "fault"), failure.error.text));
+    if (layout()->private_state) {
+        doctor_find(d, "setup", FINDING_NOTE, NULL, "%s", doctor_private_detail);
         return;
     }
-    doctor_find(d, "service", FINDING_ON, NULL, "version %s, process %lld", json_get_text(status, "version"),
-                json_get_number(status, "pid"));
-    if (json_get_number(status, "port") != d->rules.policy.port)
-        doctor_find(
-            d, "index", FINDING_OFF,
-            "End the program that has it, or set `port` and run `pkgwicket setup`; then: pkgwicket start --restart",
-            "the service does not have port %lld", d->rules.policy.port);
-    if (json_get_text(status, "log"))
-        doctor_find(d, "log", FINDING_OFF, "Make room on its disk; installs are refused until then.", "%s",
-                    json_get_text(status, "log"));
-    JSON_EACH (r, json_get(api_ask(a, client_request(a, "probe"), true, &failure), "registries")) {
-        const char *name = json_get_text(r, "ecosystem"), *url = json_get_text(r, "url"),
-                   *topic = text_format(a, "%s registry", name);
-        if (json_get_text(r, "failure"))
-            doctor_find(d, topic, FINDING_NOTE,
-                        "Check the network, and the proxy, authorities and credentials in network.conf.",
-                        "%s is unavailable: %s", url, json_get_text(r, "failure"));
-        else if (json_get_bool(r, "undated"))
-            doctor_find(
-                d, topic, FINDING_NOTE,
-                text_format(
-                    a, "Set %s.dates to a registry that has them, or %s.min_name_age and %s.min_release_age to \"0\".",
-                    name, name, name),
-                "%s gives no dates, so every install is held as undated", url);
-        else
-            doctor_find(d, topic, FINDING_ON, NULL, "%s answers", url);
-    }
-    try_data(d, status);
+
+    doctor_check_sudo(d);
+    EACH_MANAGER (m)
+        if (m->hook)
+            m->hook->check(d);
 }
 
-static void
-find_uncovered(struct doctor *d)
+/* Wrapper or not; NULL if there is none. */
+static const char *
+first_on_path(const struct doctor *d, const char *name)
 {
-    struct arena *a = d->arena;
-    strv names = text_split(a, "yarn pnpm bun deno poetry pdm pipenv pipx conda mamba micromamba cargo gem go composer",
-                            " "),
-         found = { 0 };
-    EACH (name, names)
-        if (program_find(a, *name, text_or(env_get(d->env, "PATH"), SYSTEM_PATH)))
-            PUSH(a, found, *name);
-    if (found.n)
-        doctor_find(d, "other managers", FINDING_NOTE,
-                    "Remove them from the image, or cut the network down to `pkgwicket hosts`.",
-                    "present, and not covered: %s", strv_join(a, found, ", "));
+    strv directories = text_split(d->arena, doctor_path(d), ":");
+    EACH (directory, directories) {
+        const char *path = text_path(d->arena, *directory, name);
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
 }
 
 static void
-find_sandbox(struct doctor *d)
+check_wrapper(struct doctor *d, const char *name)
+{
+    const char *wrapped = doctor_program(d, name);
+    if (!wrapped)
+        return;
+
+    const char *topic = text_format(d->arena, "%s wrapper", name);
+    const char *first = first_on_path(d, name);
+    if (program_is_wrapper(first)) {
+        doctor_find(d, topic, FINDING_ON, NULL, "first on PATH, before %s", wrapped);
+        return;
+    }
+
+    /* A virtual environment's own manager is meant to come first, and has the index behind it. */
+    enum finding_state state = FINDING_OFF;
+    if (text_starts(first, env_get(d->env, "VIRTUAL_ENV")))
+        state = FINDING_NOTE;
+    doctor_find(d, topic, state, "Put the wrappers first: eval \"$(pkgwicket env --export)\"", "shadowed by %s", first);
+}
+
+static void
+check_managers(struct doctor *d)
+{
+    strv names = setup_managers_wrapper_names(d->arena);
+    EACH (name, names)
+        check_wrapper(d, *name);
+
+    EACH_MANAGER (m)
+        if (m->check_index)
+            m->check_index(d);
+}
+
+static void
+check_sandbox(struct doctor *d)
 {
     if (sandbox_available())
         doctor_find(d, "sandbox", FINDING_ON, NULL, "Landlock ABI %d, and seccomp", sandbox_abi());
     else
         doctor_find(d, "sandbox", FINDING_NOTE, "Use Linux 5.19 or later with Landlock, and let the container use it.",
-                    "there is none: this kernel lacks seccomp, or Landlock ABI %d. Installs under sudo still run as a "
-                    "build user, and a source distribution that pip.build does not list is held",
-                    SANDBOX_OLDEST_ABI);
+                    "there is none: this kernel lacks seccomp, or Landlock ABI %d. %s", SANDBOX_OLDEST_ABI,
+                    doctor_no_sandbox_effect);
+}
+
+static void
+check_uncovered_managers(struct doctor *d)
+{
+    struct arena *a = d->arena;
+    strv names = text_split(a, doctor_uncovered_managers, " ");
+    strv present = { 0 };
+    EACH (name, names)
+        if (doctor_program(d, *name))
+            PUSH(a, present, *name);
+
+    if (present.n > 0)
+        doctor_find(d, "other managers", FINDING_NOTE,
+                    "Remove them from the image, or cut the network down to `pkgwicket hosts`.",
+                    "present, and not covered: %s", strv_join(a, present, ", "));
+}
+
+static void
+check_all(struct doctor *d)
+{
+    check_policy(d);
+    if (!file_exists(layout()->setup)) {
+        doctor_find(d, "setup", FINDING_OFF, "As root: pkgwicket setup --user NAME", "the gate is not set up");
+        return;
+    }
+
+    doctor_check_service(d);
+    check_sudo_and_hooks(d);
+    check_managers(d);
+    check_sandbox(d);
+    check_uncovered_managers(d);
+}
+
+/* NULL if the group is missing or empty. */
+static const char *
+first_member(struct arena *a)
+{
+    const struct group *group = getgrnam(GATE_GROUP);
+    if (!group)
+        return NULL;
+    return text_copy(a, group->gr_mem[0]);
 }
 
 /* Root asks on an agent's behalf: the one that is named, or else the group's first member. */
 static bool
 choose_user(struct doctor *d, const char *name)
 {
-    const struct group *group = geteuid() == 0 ? getgrnam(GATE_GROUP) : NULL;
-    d->user = user_by_id(d->arena, geteuid());
-    name = name ? name : group ? text_copy(d->arena, group->gr_mem[0]) : NULL;
-    if (name && (!user_by_name(d->arena, name, &d->user) || (geteuid() != 0 && d->user.uid != geteuid())))
+    struct arena *a = d->arena;
+    bool is_root = geteuid() == 0;
+    if (!name && is_root)
+        name = first_member(a);
+    if (!name) {
+        d->user = user_by_id(a, geteuid());
+        return true;
+    }
+
+    if (!user_by_name(a, name, &d->user))
         return false;
-    if (d->user.uid != geteuid())
-        env_set(d->arena, &d->env, "HOME", d->user.home);
+    if (d->user.uid == geteuid())
+        return true;
+    if (!is_root)
+        return false;
+    env_set(a, &d->env, "HOME", d->user.home);
     return true;
+}
+
+static void
+print_as_json(const struct doctor *d)
+{
+    struct arena *a = d->arena;
+    struct json *result = json_object(a);
+    json_put_bool(a, result, "ok", !d->failed);
+    json_put_text(a, result, "user", d->user.name);
+    json_put(a, result, "findings", d->findings);
+    print_json(a, result);
+}
+
+static void
+print_as_lines(const struct doctor *d)
+{
+    JSON_EACH (finding, d->findings) {
+        print_line(d->arena, "%-4s  %s: %s", json_get_text(finding, "state"), json_get_text(finding, "topic"),
+                   json_get_text(finding, "detail"));
+        const char *remedy = json_get_text(finding, "remedy");
+        if (remedy)
+            print_line(d->arena, "      %s", remedy);
+    }
 }
 
 static int
@@ -156,48 +193,23 @@ run(struct invocation *call)
     struct doctor d = { .arena = a, .env = call->env, .findings = json_array(a) };
     if (!choose_user(&d, words_value(&call->words, "user")))
         return command_usage_error(call, "--user takes an existing user, and only root may name another.");
-    rules_load(a, &d.rules);
-    if (verdict_stops(d.rules.fault))
-        doctor_find(&d, "policy", FINDING_OFF, "Mend that file; installs are refused until then.", "%s",
-                    d.rules.fault.cause);
-    else
-        doctor_find(&d, "policy", d.rules.policy.observe ? FINDING_NOTE : FINDING_ON, NULL, "%s%s", d.rules.policy.hash,
-                    d.rules.policy.observe ? ", in observe mode: what is too new is let through" : "");
-    if (!file_exists(layout()->setup)) {
-        doctor_find(&d, "setup", FINDING_OFF, "As root: pkgwicket setup --user NAME", "the gate is not set up");
-    } else {
-        try_service(&d);
-        if (layout()->private_state) {
-            doctor_find(&d, "setup", FINDING_NOTE, NULL, "for one user, without sudo and apt: a guardrail");
-        } else {
-            doctor_sudo(&d);
-            doctor_apt(&d);
-        }
-        doctor_managers(&d);
-        find_sandbox(&d);
-        find_uncovered(&d);
-    }
 
-    struct json *result = json_object(a);
-    json_put_bool(a, result, "ok", !d.failed);
-    json_put_text(a, result, "user", d.user.name);
-    json_put(a, result, "findings", d.findings);
+    rules_load(a, &d.rules);
+    check_all(&d);
+
     if (words_flag(&call->words, "json"))
-        print_json(a, result);
-    JSON_EACH (f, words_flag(&call->words, "json") ? NULL : d.findings) {
-        print_line(a, "%-4s  %s: %s", json_get_text(f, "state"), json_get_text(f, "topic"), json_get_text(f, "detail"));
-        if (json_get_text(f, "remedy"))
-            print_line(a, "      %s", json_get_text(f, "remedy"));
-    }
-    return d.failed;
+        print_as_json(&d);
+    else
+        print_as_lines(&d);
+    if (d.failed)
+        return EXIT_FAILURE;
+    return 0;
 }
 
-const struct command doctor_command = { "doctor",
-                                        NULL,
-                                        "Try each door, and say how to mend what is off.",
-                                        "Tries sudo, apt's hook, the wrappers, each manager's settings, the service "
-                                        "and the registries. It exits 1 if a door that was set up is off.\n\n"
-                                        "It is best run by the agent, with the agent's own PATH. Run by root, it tries "
-                                        "the doors as the first member of the group pkgwicket.",
-                                        { JSON_OPTION, { "user", "NAME", "Try the doors as NAME." } },
-                                        .run = run };
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Try each door, and say how to mend what is off.",
+    .description = doctor_description,
+    .options = { JSON_OPTION, { "user", "NAME", "Try the doors as NAME." } },
+    .run = run,
+};

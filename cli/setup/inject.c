@@ -1,26 +1,18 @@
 /* `pkgwicket inject`. It enters the target twice: to ask what it is, and to stream the bundle in. */
 #include "cli/command.h"
+#include "cli/setup/inject_bundle.h"
 #include "cli/setup/inject_place.h"
-#include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/policy/verdict.h"
 #include "lib/state/layout.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define SHARED_BUNDLES "/usr/share/pkgwicket"
-
-/* packaging/bundle refuses to pack anything that needs a later one. */
-enum { OLDEST_GLIBC_MINOR = 34 };
+enum { PROBE_SECONDS = 60 };
 
 /*
- * An image's PATH often starts with a folder of the agent's, so neither script looks there for its tools. The loaders
- * are those that the glibc bundles name; before 2.33 they do not know --version.
+ * An image's PATH often starts with a directory of the agent's, so neither script looks there for its tools. The
+ * loaders are those that the glibc bundles name; before 2.33 they do not know --version.
  */
 static const char probe_script[] = "PATH=" SYSTEM_PATH "\n"
                                    "echo \"machine=$(uname -m)\"\n"
@@ -30,7 +22,7 @@ static const char probe_script[] = "PATH=" SYSTEM_PATH "\n"
                                    "for tool in gzip tar mktemp id ls; do echo \"$tool=$(command -v $tool)\"; done\n";
 
 /*
- * $1 is tar's option, and the rest are setup's. The bundle is unpacked beside its place, in a folder that is new. A
+ * $1 is tar's option, and the rest are setup's. The bundle is unpacked beside its place, in a directory that is new. A
  * program cannot vouch for the path that it was run by, so the script applies lib/os/trusted.c's rule to that path
  * first.
  */
@@ -55,18 +47,21 @@ static const char unpack_script[] =
     "\"$stage/pkgwicket/bin/pkgwicket\" inject --move-to \"$folder\"\n"
     "PATH=$path \"$folder/bin/pkgwicket\" setup \"$@\" </dev/null\n";
 
-static const struct {
-    const char *machines, *name;
-} architectures[] = { { "x86_64 amd64", "amd64" }, { "aarch64 arm64", "arm64" } };
-
 static struct spawn
 in_target(struct invocation *call, const char *script)
 {
     struct arena *a = call->arena;
     strv argv = strv_from(a, call->words.operands, 0);
-    argv.v[0] = text_or(program_find(a, argv.v[0], text_or(env_get(call->env, "PATH"), SYSTEM_PATH)), argv.v[0]);
+    const char *path = text_or(env_get(call->env, "PATH"), SYSTEM_PATH);
+    argv.v[0] = text_or(program_find(a, argv.v[0], path), argv.v[0]);
     strv_extend(a, &argv, STRV(a, "/bin/sh", "-c", script, "sh"));
     return (struct spawn){ .argv = argv, .env = call->env, .in = SPAWN_NULL };
+}
+
+static bool
+target_has(strv facts, const char *name)
+{
+    return *text_or(env_get(facts, name), "") != '\0';
 }
 
 static bool
@@ -74,148 +69,104 @@ probe(struct invocation *call, strv *facts, struct error *error)
 {
     struct arena *a = call->arena;
     struct buf output = { .arena = a };
-    int status = spawn_capture(in_target(call, probe_script), 60, &output, error);
-    *facts = text_split(a, buf_text(&output), "\r\n");
+    int status = spawn_capture(in_target(call, probe_script), PROBE_SECONDS, &output, error);
     if (status < 0)
         return false;
+
+    *facts = text_split(a, buf_text(&output), "\r\n");
     if (status > 0 || !env_get(*facts, "machine"))
         return FAIL(error, "%s did not run /bin/sh in the target (exit status %d)", call->words.operands.v[0], status);
+
     strv needed = STRV(a, "tar", "mktemp", "id", "ls", "/proc");
-    EACH (tool, needed)
-        if (!*text_or(env_get(*facts, *tool), ""))
-            return FAIL(error, "the target has no %s", *tool);
+    EACH (name, needed)
+        if (!target_has(*facts, *name))
+            return FAIL(error, "the target has no %s", *name);
     return true;
 }
 
-/* Such as "amd64-glibc". The bundle for musl needs no C library, so it also serves an old glibc. */
-static const char *
-target_name(struct arena *a, strv facts, struct error *error)
-{
-    const char *machine = env_get(facts, "machine"), *mark = " release version 2.";
-    for (size_t i = 0; i < COUNT(architectures); i++) {
-        if (!text_among(machine, architectures[i].machines))
-            continue;
-        const char *loader = text_or(env_get(facts, architectures[i].name), ""),
-                   *version = text_or(text_after(strstr(loader, mark), mark), "");
-        long long minor;
-        bool glibc =
-            text_number(text_slice(a, version, strspn(version, TEXT_DIGITS)), &minor) && minor >= OLDEST_GLIBC_MINOR;
-        return text_format(a, "%s-%s", architectures[i].name, glibc ? "glibc" : "musl");
-    }
-    error_set(error, "the target is %s, and there are bundles for amd64 and arm64", text_printable(a, machine));
-    return NULL;
-}
-
-/* Root runs what is in it, so a file that someone else has left in a shared folder, or can change, is passed over. */
+/* Unpacks ARCHIVE in the target, and sets the gate up there. The exit status, or -1 with an error. */
 static int
-open_unasked(const char *path)
-{
-    struct stat st;
-    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd >= 0 && (fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || (st.st_uid != 0 && st.st_uid != geteuid()) ||
-                    (st.st_mode & (S_IWGRP | S_IWOTH))))
-        fd_close(&fd);
-    return fd;
-}
-
-/* GIVEN is a bundle, a folder of them, or NULL. */
-static int
-open_bundle(struct arena *a, const char *given, strv facts, struct error *error)
-{
-    if (given && !file_is_folder(given)) {
-        int fd = open(given, O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            error_from_errno(error, "read %s", given);
-        return fd;
-    }
-    const char *target = target_name(a, facts, error);
-    if (!target)
-        return -1;
-    const char *name = text_format(a, "pkgwicket-" PACKAGE_VERSION "-%s.tar.gz", target),
-               *own = text_dirname(a, text_or(file_real(a, "/proc/self/exe"), layout()->cli));
-    strv folders = given ? STRV(a, given)
-                         : STRV(a, own, text_dirname(a, own), text_dirname(a, text_dirname(a, own)), SHARED_BUNDLES);
-    EACH (folder, folders) {
-        const char *path = text_path(a, *folder, name);
-        int fd = given ? open(path, O_RDONLY | O_CLOEXEC) : open_unasked(path);
-        if (fd >= 0)
-            return fd;
-    }
-    error_set(error,
-              "the target needs %s, which is not in %s%s. `./dev bundle %s` builds it, and --bundle says where it is",
-              name, strv_join(a, folders, ", "), given ? "" : " as a file that only root or you can write", target);
-    return -1;
-}
-
-/* All of FILE uncompressed, or -1: gzip notices damage only at the end, and by then tar would have succeeded. */
-static int
-uncompressed(struct arena *a, int file, struct error *error)
-{
-    int plain = memfd_create("bundle", MFD_CLOEXEC);
-    if (plain < 0) {
-        error_from_errno(error, "make room for the bundle");
-        return -1;
-    }
-    const char *program = text_or(program_find(a, "gzip", SYSTEM_PATH), "/bin/gzip");
-    pid_t gzip = spawn_start(&(struct spawn){ .argv = STRV(a, program, "-dc"), .in = file, .out = plain }, error);
-    if (gzip > 0 && spawn_wait(gzip) == 0 && lseek(plain, 0, SEEK_SET) == 0)
-        return plain;
-    if (gzip > 0)
-        error_set(error, "the bundle is damaged");
-    close(plain);
-    return -1;
-}
-
-static int
-stream(struct invocation *call, int bundle, bool compressed, struct error *error)
+unpack(struct invocation *call, int archive, const char *tar_option, struct error *error)
 {
     struct arena *a = call->arena;
     struct spawn target = in_target(call, unpack_script);
-    PUSH(a, target.argv, compressed ? "-xzof" : "-xof");
+    target.in = archive;
+    PUSH(a, target.argv, tar_option);
     EACH (given, call->words.options)
         if (text_eq(given->option.name, "user"))
             PUSH(a, target.argv, text_format(a, "--user=%s", given->value));
-    AUTO_CLOSE int plain = compressed ? -1 : uncompressed(a, bundle, error);
-    target.in = compressed ? bundle : plain;
-    pid_t pid = target.in < 0 ? -1 : spawn_start(&target, error);
-    return pid < 0 ? -1 : spawn_wait(pid);
+
+    pid_t pid = spawn_start(&target, error);
+    if (pid < 0)
+        return -1;
+    return spawn_wait(pid);
+}
+
+/* The target's exit status, or -1 with an error. */
+static int
+inject(struct invocation *call, struct error *error)
+{
+    struct arena *a = call->arena;
+    strv facts;
+    if (!probe(call, &facts, error))
+        return -1;
+    AUTO_CLOSE int bundle = inject_bundle_open(a, words_value(&call->words, "bundle"), facts, error);
+    if (bundle < 0)
+        return -1;
+
+    if (target_has(facts, "gzip"))
+        return unpack(call, bundle, "-xzof", error);
+
+    AUTO_CLOSE int plain = inject_bundle_uncompress(a, bundle, error);
+    if (plain < 0)
+        return -1;
+    return unpack(call, plain, "-xof", error);
 }
 
 static int
 run(struct invocation *call)
 {
-    struct arena *a = call->arena;
     struct error error;
-    strv facts;
-    const char *place = words_value(&call->words, "move-to");
-    if (!place == !call->words.operands.n)
+    const char *move_to = words_value(&call->words, "move-to");
+    bool is_in_target = move_to != NULL;
+    bool has_target = call->words.operands.n > 0;
+    if (is_in_target == has_target)
         return command_usage_error(call, "inject takes the words that run a command in the target, after `--`.");
-    if (place)
-        return inject_place(a, place, &error) ? 0 : command_fail(&error, EXIT_POLICY);
-    if (!probe(call, &facts, &error))
+
+    if (is_in_target) {
+        if (!inject_place(call->arena, move_to, &error))
+            return command_fail(&error, EXIT_POLICY);
+        return 0;
+    }
+
+    int status = inject(call, &error);
+    if (status < 0)
         return command_fail(&error, EXIT_UNAVAILABLE);
-    AUTO_CLOSE int bundle = open_bundle(a, words_value(&call->words, "bundle"), facts, &error);
-    int status = bundle < 0 ? -1 : stream(call, bundle, *text_or(env_get(facts, "gzip"), ""), &error);
     if (status > 0)
         say("the gate was not injected (exit status %d).", status);
-    return status < 0 ? command_fail(&error, EXIT_UNAVAILABLE) : status;
+    return status;
 }
 
 const struct command inject_command = {
-    "inject",
-    "-- EXEC-PREFIX...",
-    "Put the gate into a running container.",
-    "EXEC-PREFIX is the words that run a command in the target and pass standard input on, such as `docker exec -i -u "
-    "0 NAME`. It finds the target's architecture and libc, streams the right bundle in, unpacks it with the target's "
-    "tar, and runs `pkgwicket setup` there. Doing it twice is harmless.\n\n"
-    "As root the bundle goes to " BUNDLE_FOLDER ". As anyone else it goes to ~/.pkgwicket, and is a guardrail for "
-    "that user alone.",
-    { { "user", "NAME", "Let NAME install through sudo. May be repeated." },
-      { "bundle", "PATH",
-        "The bundle, or a folder of them. Without this, they are looked for in this program's folder, in the two "
-        "above it, and in " SHARED_BUNDLES "." },
-      { "move-to", "FOLDER", "What the target runs: move the unpacked bundle that holds this program to FOLDER." } },
+    .name = "inject",
+    .operands = "-- EXEC-PREFIX...",
+    .summary = "Put the gate into a running container.",
+    .description =
+        "EXEC-PREFIX is the words that run a command in the target and pass standard input on, such as `docker exec -i "
+        "-u "
+        "0 NAME`. It finds the target's architecture and libc, streams the right bundle in, unpacks it with the "
+        "target's "
+        "tar, and runs `pkgwicket setup` there. Doing it twice is harmless.\n\n"
+        "As root the bundle goes to " BUNDLE_FOLDER ". As anyone else it goes to ~/.pkgwicket, and is a guardrail for "
+        "that user alone.",
+    .options = { { "user", "NAME", "Let NAME install through sudo. May be repeated." },
+                 { "bundle", "PATH",
+                   "The bundle, or a folder of them. Without this, they are looked for in this program's folder, in "
+                   "the two "
+                   "above it, and in " INJECT_SHARED_BUNDLES "." },
+                 { "move-to", "FOLDER",
+                   "What the target runs: move the unpacked bundle that holds this program to FOLDER." } },
     .most = ANY_NUMBER,
     .takes_command = true,
-    .run = run
+    .run = run,
 };

@@ -14,11 +14,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { RESTART_SECONDS = 20 };
+
 /* Libraries come before what needs them, and the mark last: it says that the rest has arrived. */
 static strv
 in_order(struct arena *a, strv names)
 {
-    strv ordered = strv_has(names, "lib") ? STRV(a, "lib") : (strv){ 0 };
+    strv ordered = { 0 };
+    if (strv_has(names, "lib"))
+        PUSH(a, ordered, "lib");
     EACH (name, names)
         if (!text_among(*name, "lib " BUNDLE_MARK))
             PUSH(a, ordered, *name);
@@ -27,19 +31,30 @@ in_order(struct arena *a, strv names)
     return ordered;
 }
 
-/* File by file: sudo is never without its plugin, and an overlay cannot rename a folder of its image. */
+/*
+ * File by file: sudo is never without its plugin, and an overlay cannot rename a directory of its image. STALE gets
+ * what only the old bundle has.
+ */
 static bool
 move_over(struct arena *a, const char *from, const char *to, strv *stale, struct error *error)
 {
     struct stat st;
-    strv fresh, old;
-    if (lstat(to, &st) < 0 || !S_ISDIR(st.st_mode))
-        return rename(from, to) == 0 || FAIL_ERRNO(error, "replace %s", to);
-    if (!file_list(a, from, &fresh, error) || !file_list(a, to, &old, error))
+    if (lstat(to, &st) < 0 || !S_ISDIR(st.st_mode)) {
+        if (rename(from, to) < 0)
+            return FAIL_ERRNO(error, "replace %s", to);
+        return true;
+    }
+
+    strv fresh;
+    strv old;
+    if (!file_list(a, from, &fresh, error))
+        return false;
+    if (!file_list(a, to, &old, error))
         return false;
     EACH (name, old)
         if (!strv_has(fresh, *name) && !text_eq(*name, "state"))
             PUSH(a, *stale, text_path(a, to, *name));
+
     fresh = in_order(a, fresh);
     EACH (name, fresh)
         if (!move_over(a, text_path(a, from, *name), text_path(a, to, *name), stale, error))
@@ -49,40 +64,70 @@ move_over(struct arena *a, const char *from, const char *to, strv *stale, struct
 
 /* A plugin that sudo.conf names and that is gone breaks sudo for everyone. */
 static bool
-keeps_sudo_working(struct arena *a, const char *folder, struct error *error)
+check_sudo_keeps_plugin(struct arena *a, const char *directory, struct error *error)
 {
-    const char *plugin = text_path(a, folder, text_after(layout()->plugin, layout()->bundle) + 1);
-    return file_exists(layout()->plugin) || !strstr(text_or(file_text(a, SUDO_CONF), ""), plugin) ||
-           FAIL(error, "sudo loads %s, and this bundle has no plugin; run `pkgwicket disable` first", plugin);
+    if (file_exists(layout()->plugin))
+        return true;
+
+    const char *within_bundle = text_after(text_after(layout()->plugin, layout()->bundle), "/");
+    const char *plugin = text_path(a, directory, within_bundle);
+    if (strstr(text_or(file_text(a, SUDO_CONF), ""), plugin))
+        return FAIL(error, "sudo loads %s, and this bundle has no plugin; run `pkgwicket disable` first", plugin);
+    return true;
+}
+
+static const char *
+mark_of(struct arena *a, const char *bundle)
+{
+    return file_text(a, text_path(a, bundle, BUNDLE_MARK));
 }
 
 static bool
-replace(struct arena *a, const char *own, const char *folder, struct error *error)
+replace(struct arena *a, const char *own, const char *directory, struct error *error)
 {
-    strv stale = { 0 };
-    if (!bundle_verify(folder, geteuid(), error))
+    if (!bundle_verify(directory, geteuid(), error))
         return FAIL(error, "%s. A folder that someone else prepared is never adopted; remove it", error->text);
-    bool same = text_eq(file_text(a, text_path(a, own, BUNDLE_MARK)), file_text(a, text_path(a, folder, BUNDLE_MARK)));
-    if (!keeps_sudo_working(a, folder, error) || !move_over(a, own, folder, &stale, error))
+    if (!check_sudo_keeps_plugin(a, directory, error))
+        return false;
+
+    bool is_same_bundle = text_eq(mark_of(a, own), mark_of(a, directory));
+    strv stale = { 0 };
+    if (!move_over(a, own, directory, &stale, error))
         return false;
     EACH (path, stale)
         tree_remove(*path);
-    strv restart = STRV(a, text_path(a, folder, "bin/pkgwicket"), "start", "--restart", "--if-running");
-    return same || spawn_quietly((struct spawn){ .argv = restart, .clean = true }, 20, error);
+    if (is_same_bundle)
+        return true;
+
+    strv restart = STRV(a, text_path(a, directory, "bin/pkgwicket"), "start", "--restart", "--if-running");
+    return spawn_quietly((struct spawn){ .argv = restart, .clean = true }, RESTART_SECONDS, error);
+}
+
+/* Is nothing at PATH, in a directory that is trusted? */
+static bool
+is_vacant(struct arena *a, const char *path)
+{
+    struct error ignored;
+    if (trusted_path(a, path, &ignored))
+        return false;
+    return errno == ENOENT;
 }
 
 bool
-inject_place(struct arena *a, const char *folder, struct error *error)
+inject_place(struct arena *a, const char *directory, struct error *error)
 {
     const char *own = layout()->bundle;
-    if (!own || *folder != '/' || text_eq(file_real(a, own), file_real(a, folder)))
+    if (!own || *directory != '/' || text_eq(file_real(a, own), file_real(a, directory)))
         return FAIL(error, "only an unpacked bundle can be moved, and only to another, absolute path");
-    if (geteuid() == 0 && !text_eq(folder, BUNDLE_FOLDER))
+    if (geteuid() == 0 && !text_eq(directory, BUNDLE_FOLDER))
         return FAIL(error, "root's bundle belongs in " BUNDLE_FOLDER);
     if (!bundle_verify(own, geteuid(), error))
         return false;
-    /* Another injection can come between the look and the move. */
-    if (!trusted_path(a, folder, error) && errno == ENOENT && rename(own, folder) == 0)
-        return bundle_verify(folder, geteuid(), error);
-    return replace(a, own, folder, error);
+
+    /* Another injection can come between the look and the move, which then fails. */
+    if (is_vacant(a, directory)) {
+        if (rename(own, directory) == 0)
+            return bundle_verify(directory, geteuid(), error);
+    }
+    return replace(a, own, directory, error);
 }

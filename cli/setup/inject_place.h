@@ -4,7 +4,7 @@
 
 #include "lib/base/text.h"
 
-/* Moves the running bundle to FOLDER, or over the bundle that is there. Nothing that is found there is ever run. */
-MUST_USE bool inject_place(struct arena *a, const char *folder, struct error *error);
+/* Moves the running bundle to DIRECTORY, or over the bundle that is there. Nothing that is found there is ever run. */
+MUST_USE bool inject_place(struct arena *a, const char *directory, struct error *error);
 
 #endif

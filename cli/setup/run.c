@@ -1,6 +1,6 @@
 /* `pkgwicket run`: a container's entrypoint. As process 1 it also reaps orphans. */
 #include "cli/command.h"
-#include "cli/setup/managers.h"
+#include "cli/setup/setup_managers.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RETRY_MS = 1000 };
+enum { RETRY_MS = 1000, STATUS_SECONDS = 10, EXIT_NOT_RUN = 127 };
 
 /* The connection stays open, so that the service's end is seen at once. */
 static bool
@@ -25,78 +25,157 @@ revive(struct client *client, struct error *error)
     struct rules rules;
     rules_load_policy(&scratch, &rules);
     client_close(client);
+
     client->policy = &rules.policy;
-    bool up = client_ask(&scratch, client, client_request(&scratch, "status"), -1, 10, error) != NULL;
+    const struct json *request = client_request(&scratch, "status");
+    const struct json *status = client_ask(&scratch, client, request, -1, STATUS_SECONDS, error);
     client->policy = NULL;
-    return up;
+    return status != NULL;
+}
+
+/* Reaps every process that has ended. True if CHILD is among them. */
+static bool
+reap(pid_t child, int *exit_status)
+{
+    for (;;) {
+        int status;
+        pid_t ended = waitpid(-1, &status, WNOHANG);
+        if (ended <= 0)
+            return false;
+        if (ended == child) {
+            *exit_status = spawn_status(status);
+            return true;
+        }
+    }
+}
+
+static void
+pass_signal_on(int signals, pid_t child)
+{
+    struct signalfd_siginfo info;
+    if (read(signals, &info, sizeof(info)) != sizeof(info))
+        return;
+    /* What the terminal sends has reached the child already. */
+    if (info.ssi_signo == SIGCHLD || info.ssi_code == SI_KERNEL)
+        return;
+    kill(child, (int)info.ssi_signo);
+}
+
+/* Waits for a signal, for the service's end, or until it is time to try starting it again. */
+static void
+await_event(pid_t child, int signals, struct client *client)
+{
+    enum { SIGNALS, SERVICE };
+    struct pollfd ready[] = {
+        [SIGNALS] = { .fd = signals, .events = POLLIN },
+        [SERVICE] = { .fd = -1, .events = POLLIN },
+    };
+    int timeout = RETRY_MS;
+    if (client->fd) {
+        ready[SERVICE].fd = client->fd;
+        timeout = -1;
+    }
+    poll(ready, COUNT(ready), timeout);
+
+    if (ready[SIGNALS].revents)
+        pass_signal_on(signals, child);
+    if (ready[SERVICE].revents)
+        client_close(client);
 }
 
 static int
 supervise(pid_t child, int signals, struct client *client)
 {
-    struct error ignored;
-    for (long long revived = 0;;) {
-        int status;
-        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
-            if (ended == child)
-                return spawn_status(status);
-        struct pollfd ready[] = { { .fd = signals, .events = POLLIN },
-                                  { .fd = client->fd ? client->fd : -1, .events = POLLIN } };
-        struct signalfd_siginfo info;
-        poll(ready, COUNT(ready), client->fd ? -1 : RETRY_MS);
-        if (ready[0].revents && read(signals, &info, sizeof(info)) == sizeof(info) && info.ssi_signo != SIGCHLD &&
-            info.ssi_code != SI_KERNEL)
-            kill(child, (int)info.ssi_signo);
-        if (ready[1].revents)
-            client_close(client);
-        if (!client->fd && clock_ms() - revived >= RETRY_MS && file_exists(layout()->setup)) {
-            revived = clock_ms();
+    long long last_try = 0;
+    int exit_status;
+    while (!reap(child, &exit_status)) {
+        await_event(child, signals, client);
+
+        if (client->fd || clock_ms() - last_try < RETRY_MS)
+            continue;
+        /* After `pkgwicket disable`, the service stays down. */
+        if (file_exists(layout()->setup)) {
+            struct error ignored;
+            last_try = clock_ms();
             revive(client, &ignored);
         }
     }
+    return exit_status;
+}
+
+/* Blocks the signals that matter, and gives a descriptor to read them from, or -1. */
+static int
+watch_signals(void)
+{
+    static const int watched[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH };
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT(watched); i++)
+        sigaddset(&set, watched[i]);
+
+    (void)signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    return signalfd(-1, &set, SFD_CLOEXEC);
+}
+
+static strv
+gated_environment(struct arena *a, strv env)
+{
+    struct rules rules;
+    rules_load_policy(a, &rules);
+    strv changes = setup_managers_environment(a, &rules.policy, env);
+    EACH (change, changes) {
+        const char *name = env_name(a, *change);
+        env_set(a, &env, name, env_get(changes, name));
+    }
+    return env;
+}
+
+static const char *
+find_program(struct arena *a, const char *name, strv env)
+{
+    if (strchr(name, '/'))
+        return name;
+    /* program_find() would pass over it. */
+    const char *wrapper = text_path(a, layout()->wrappers, name);
+    if (file_exists(wrapper))
+        return wrapper;
+    return text_or(program_find(a, name, env_get(env, "PATH")), name);
 }
 
 static int
 run(struct invocation *call)
 {
-    static const int passed[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH };
     struct arena *a = call->arena;
     struct client client = { 0 };
-    struct rules rules;
     struct error error;
-    sigset_t set;
     if (!revive(&client, &error))
         command_fail(&error, 0); /* installs are refused, and all else works */
-    rules_load_policy(a, &rules);
-    strv env = call->env, changes = door_environment(a, &rules.policy, env),
-         argv = strv_from(a, call->words.operands, 0);
-    EACH (change, changes)
-        env_set(a, &env, env_name(a, *change), strchr(*change, '=') + 1);
-    const char *wrapper = text_path(a, layout()->wrappers, argv.v[0]);
-    argv.v[0] = strchr(argv.v[0], '/') ? argv.v[0]
-                : file_exists(wrapper) ? wrapper
-                                       : text_or(program_find(a, argv.v[0], env_get(env, "PATH")), argv.v[0]);
 
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT(passed); i++)
-        sigaddset(&set, passed[i]);
-    (void)signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    AUTO_CLOSE int signals = signalfd(-1, &set, SFD_CLOEXEC);
-    pid_t child = signals < 0 ? FAIL_ERRNO(&error, "watch signals") - 1
-                              : spawn_start(&(struct spawn){ .argv = argv, .env = env }, &error);
-    return child < 0 ? command_fail(&error, 127) : supervise(child, signals, &client);
+    struct spawn spawn = { .argv = strv_from(a, call->words.operands, 0), .env = gated_environment(a, call->env) };
+    spawn.argv.v[0] = find_program(a, spawn.argv.v[0], spawn.env);
+
+    AUTO_CLOSE int signals = watch_signals();
+    if (signals < 0) {
+        error_from_errno(&error, "watch signals");
+        return command_fail(&error, EXIT_NOT_RUN);
+    }
+    pid_t child = spawn_start(&spawn, &error);
+    if (child < 0)
+        return command_fail(&error, EXIT_NOT_RUN);
+    return supervise(child, signals, &client);
 }
 
 const struct command run_command = {
-    "run",
-    "-- COMMAND...",
-    "Run a command, and keep the service up meanwhile.",
-    "An entrypoint for containers, which have no init. It starts the service, runs COMMAND with the variables of "
-    "`pkgwicket env`, starts the service again if it dies, "
-    "passes signals on, and exits with COMMAND's status.",
+    .name = "run",
+    .operands = "-- COMMAND...",
+    .summary = "Run a command, and keep the service up meanwhile.",
+    .description =
+        "An entrypoint for containers, which have no init. It starts the service, runs COMMAND with the variables of "
+        "`pkgwicket env`, starts the service again if it dies, "
+        "passes signals on, and exits with COMMAND's status.",
     .least = 1,
     .most = ANY_NUMBER,
     .takes_command = true,
-    .run = run
+    .run = run,
 };

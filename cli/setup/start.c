@@ -1,92 +1,162 @@
+/* `pkgwicket start`. The launch files that its options write lie with the socket, and so last until the guest ends. */
 #include "cli/api.h"
 #include "cli/command.h"
 #include "cli/setup/discover.h"
+#include "cli/setup/text_table.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
-#include "registry/pypi/names.h"
 #include "runner/root/recover.h"
 
 #include <unistd.h>
 
-/* These files lie with the socket, and so last until the guest ends. What a later call leaves out stays as it was. */
+enum { MAX_RUN_ID = 200 };
+
+struct launch {
+    const char *run_id; /* or NULL */
+    bool from_env;
+};
+
+/* What a later call leaves out stays as it was. */
 static bool
-write_launch_files(struct invocation *call, const char *run_id, bool from_env, struct error *error)
+keeps_line(struct launch launch, const char *line)
 {
-    struct arena *a = call->arena;
-    const struct layout *l = layout();
-    struct network network = { 0 };
+    if (text_starts(line, "run_id"))
+        return !launch.run_id;
+    return !launch.from_env;
+}
+
+/* Credentials in the registries' URLs go to NETWORK. */
+static const char *
+launch_policy(struct arena *a, struct launch launch, strv env, struct network *network)
+{
     struct buf text = { .arena = a };
-    struct user service;
-    if (!daemon_user(a, &service, error) || !daemon_make_folders(error))
-        return false;
-    strv old = text_lines(a, file_text(a, l->launch_policy));
-    EACH (line, old)
-        if (text_starts(*line, "run_id") ? !run_id : !from_env)
+    strv present = text_lines(a, file_text(a, layout()->launch_policy));
+    EACH (line, present)
+        if (keeps_line(launch, *line))
             buf_printf(&text, "%s\n", *line);
-    if (run_id)
-        buf_printf(&text, "run_id = %s;\n", conf_quote(a, run_id));
-    EACH_SERVED_ECOSYSTEM (e) {
-        if (!from_env)
-            break;
-        struct discovery found = discover_from_env(a, e, call->env, &network);
-        buf_puts(&text, discovery_render(a, e, &found));
+
+    if (launch.run_id)
+        buf_printf(&text, "run_id = %s;\n", conf_quote(a, launch.run_id));
+    if (launch.from_env) {
+        EACH_SERVED_ECOSYSTEM (e) {
+            struct inquiry inquiry = { .arena = a, .env = env, .network = network };
+            discover_from_env(&inquiry, e);
+            buf_puts(&text, discover_render(a, e, &inquiry.found));
+        }
     }
-    discover_network(a, call->env, &network);
-    return policy_parse(a, &(struct policy_file){ "the environment", buf_text(&text) }, 1, NEW(a, struct policy),
-                        error) &&
-           (!from_env ||
-            (network_make_readable(a, &network, l->run, service.gid, error) &&
-             file_replace(l->launch_network, network_render(a, &network), strlen(network_render(a, &network)), 0640,
-                          &(struct file_owner){ l->owner, service.gid }, error))) &&
-           file_put(l->launch_policy, buf_text(&text), 0644, error);
+    return buf_text(&text);
+}
+
+static bool
+write_launch_network(struct arena *a, struct network *network, gid_t service_group, struct error *error)
+{
+    if (!network_make_readable(a, network, layout()->run, service_group, error))
+        return false;
+
+    const char *text = network_render(a, network);
+    struct file_owner owner = { layout()->owner, service_group };
+    return file_replace(layout()->launch_network, text, strlen(text), 0640, &owner, error);
+}
+
+static bool
+write_launch_files(struct arena *a, struct launch launch, strv env, struct error *error)
+{
+    struct user service;
+    if (!daemon_user(a, &service, error))
+        return false;
+    if (!daemon_make_folders(error))
+        return false;
+
+    struct network network = { 0 };
+    struct policy_file file = { .name = "the environment", .text = launch_policy(a, launch, env, &network) };
+    if (!policy_parse(a, &file, 1, NEW(a, struct policy), error))
+        return false;
+
+    if (launch.from_env) {
+        discover_network(a, env, &network);
+        if (!write_launch_network(a, &network, service.gid, error))
+            return false;
+    }
+    return file_put(layout()->launch_policy, file.text, 0644, error);
+}
+
+static bool
+is_run_id(struct arena *a, const char *text)
+{
+    if (!*text || strlen(text) > MAX_RUN_ID)
+        return false;
+    return text_eq(text, text_printable(a, text));
+}
+
+static void
+recover_interrupted_installs(struct arena *a)
+{
+    struct rules rules;
+    rules_load_policy(a, &rules);
+    recover_all(&rules.policy);
+}
+
+/* Asking for the service's status starts it. */
+static int
+start_service(struct arena *a)
+{
+    struct api_failure failure;
+    const struct json *status = api_ask(a, client_request(a, "status"), false, &failure);
+    if (!status)
+        return command_fail(&failure.error, failure.status);
+
+    const char *fault = json_get_text(status, "fault");
+    if (fault) {
+        say("the service is up, but refuses every install: %s", fault);
+        return EXIT_POLICY;
+    }
+    if (!json_get_number(status, "port"))
+        say("the service is up, but another program has its fixed port. End that one, or set `port` in the policy and "
+            "run `pkgwicket setup`; then `pkgwicket start --restart`.");
+    return 0;
 }
 
 static int
 run(struct invocation *call)
 {
     struct arena *a = call->arena;
-    struct api_failure failure;
-    const char *run_id = words_value(&call->words, "run-id");
-    bool from_env = words_flag(&call->words, "from-env"), if_running = words_flag(&call->words, "if-running");
-    if (call->words.options.n && geteuid() != layout()->owner)
+    struct launch launch = {
+        .run_id = words_value(&call->words, "run-id"),
+        .from_env = words_flag(&call->words, "from-env"),
+    };
+    if (call->words.options.n > 0 && geteuid() != layout()->owner)
         return command_fail(&(struct error){ "only root may give start any option" }, EXIT_REFUSE);
-    if (run_id && (!*run_id || strlen(run_id) > 200 || !text_eq(run_id, text_printable(a, run_id))))
-        return command_usage_error(call, "a run id has 1 to 200 printable characters.");
-    if ((run_id || from_env) && !write_launch_files(call, run_id, from_env, &failure.error))
-        return command_fail(&failure.error, EXIT_POLICY);
-    if (geteuid() == 0) {
-        struct rules rules;
-        rules_load_policy(a, &rules);
-        recover_all(&rules.policy);
+    if (launch.run_id && !is_run_id(a, launch.run_id))
+        return command_usage_error(call, "a run id has 1 to %d printable characters.", MAX_RUN_ID);
+
+    if (launch.run_id || launch.from_env) {
+        struct error error;
+        if (!write_launch_files(a, launch, call->env, &error))
+            return command_fail(&error, EXIT_POLICY);
     }
-    if (words_flag(&call->words, "restart") && !daemon_stop() && if_running)
-        return 0;
-    const struct json *status = api_ask(a, client_request(a, "status"), false, &failure);
-    if (!status)
-        return command_fail(&failure.error, failure.status);
-    if (json_get_text(status, "fault"))
-        say("the service is up, but refuses every install: %s", json_get_text(status, "fault"));
-    else if (!json_get_number(status, "port"))
-        say("the service is up, but another program has its fixed port. End that one, or set `port` in the policy and "
-            "run `pkgwicket setup`; then `pkgwicket start --restart`.");
-    return json_get_text(status, "fault") ? EXIT_POLICY : 0;
+    if (geteuid() == 0)
+        recover_interrupted_installs(a);
+
+    if (words_flag(&call->words, "restart")) {
+        bool was_running = daemon_stop();
+        if (!was_running && words_flag(&call->words, "if-running"))
+            return 0;
+    }
+    return start_service(a);
 }
 
 const struct command start_command = {
-    "start",
-    NULL,
-    "Start the service.",
-    "Starts pkgwicketd unless it is up. sudo, the wrappers and apt's hook do so by themselves; a manager that is "
-    "started past them needs it to be up already. "
-    "Any member of the group pkgwicket may run this; the options are root's.",
-    { { "run-id", "ID", "Put ID into every record from now on." },
-      { "from-env", NULL,
-        "Take the proxy, the authorities and the registries from the usual variables, such as HTTPS_PROXY, "
-        "SSL_CERT_FILE, PIP_INDEX_URL and NPM_CONFIG_REGISTRY." },
-      { "restart", NULL, "End a running service first." },
-      { "if-running", NULL, "With --restart: do not start one that was down." } },
-    .run = run
+    .name = "start",
+    .summary = "Start the service.",
+    .description = start_description,
+    .options = {
+        { "run-id", "ID", "Put ID into every record from now on." },
+        { "from-env", NULL, start_from_env_help },
+        { "restart", NULL, "End a running service first." },
+        { "if-running", NULL, "With --restart: do not start one that was down." },
+    },
+    .run = run,
 };

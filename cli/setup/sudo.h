@@ -1,21 +1,22 @@
-/* The first door: the plugin in sudo.conf, and the one rule in sudoers. */
-#ifndef PKGWICKET_CLI_SETUP_DOOR_SUDO_H
-#define PKGWICKET_CLI_SETUP_DOOR_SUDO_H
+/* The sudo entry point: the plugin in sudo.conf, and the one rule in sudoers. */
+#ifndef PKGWICKET_CLI_SETUP_SUDO_H
+#define PKGWICKET_CLI_SETUP_SUDO_H
 
 #include "lib/os/user.h"
 
 #define SUDO_CONF "/etc/sudo.conf"
 #define SUDOERS_RULE "/etc/sudoers.d/zz-pkgwicket"
 
+/* NULL if sudo is not installed. */
+const char *sudo_program(struct arena *a);
 /* Why this machine's sudo cannot load the plugin, or NULL if it can. */
-const char *door_sudo_obstacle(struct arena *a);
-/* Turns it on, and proves that sudo works, for USER too unless that is NULL. On failure sudo is as it was. */
-MUST_USE bool door_sudo_open(struct arena *a, const struct user *user, struct error *error);
-/* Needs neither the journal nor a working plugin. */
-MUST_USE bool door_sudo_close(struct error *error);
-/* Does sudo, as it is configured now, load the plugin? */
-bool door_sudo_is_open(struct arena *a, struct error *error);
+const char *sudo_obstacle(struct arena *a);
 /* sudo's setuid bit does nothing in this process. */
-bool door_sudo_no_new_privs(void);
+bool sudo_has_no_new_privs(void);
+
+/* Also proves that sudo works, for USER too unless that is NULL. On failure sudo is as it was. */
+MUST_USE bool sudo_turn_on(struct arena *a, const struct user *user, struct error *error);
+/* Needs neither set-up's record nor a working plugin. */
+MUST_USE bool sudo_turn_off(struct error *error);
 
 #endif

@@ -1,52 +1,31 @@
 #include "cli/setup/kit/edits.h"
 
+#include "cli/setup/kit/files.h"
 #include "lib/base/digest.h"
-#include "lib/base/ini.h"
-#include "lib/base/url.h"
-#include "lib/os/system.h"
 #include "lib/os/tree.h"
 #include "lib/state/layout.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Copies and displaced lines may hold credentials, so they lie apart from the record, which everyone may read. */
 static const char *
-saved_folder(struct arena *a)
+saved_directory(struct arena *a)
 {
     return text_path(a, layout()->state, "saved");
 }
 
-/* Copies and displaced lines may hold credentials, so they lie apart from the journal, which everyone may read. */
+/* What was done to PATH: whether it existed, a digest of what was written, and each setting with what it displaced. */
 static const char *
-saved_path(struct arena *a, const char *path, const char *ending)
+note_path(struct arena *a, const char *path)
 {
-    return text_format(a, "%s/%.16s.%s", saved_folder(a), digest_text(a, path), ending);
+    return text_format(a, "%s/%.16s.json", saved_directory(a), digest_text(a, path));
 }
 
-/* A run that was killed can have left its draft of PATH behind. */
-static void
-sweep_drafts(const char *path)
+static const char *
+copy_path(struct arena *a, const char *path)
 {
-    SCRATCH(scratch);
-    strv drafts = file_glob(&scratch, text_format(&scratch, "%s/.%s" FILE_DRAFT "??????", text_dirname(&scratch, path),
-                                                  text_basename(path)));
-    EACH (draft, drafts)
-        unlink(*draft);
-}
-
-bool
-edits_put(const char *path, const char *text, mode_t mode, struct error *error)
-{
-    sweep_drafts(path);
-    return file_put(path, text, mode, error);
-}
-
-bool
-edits_delete(const char *path, struct error *error)
-{
-    sweep_drafts(path);
-    return unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(error, "remove %s", path);
+    return text_format(a, "%s/%.16s.old", saved_directory(a), digest_text(a, path));
 }
 
 strv
@@ -55,26 +34,33 @@ edits_paths(struct arena *a)
     return json_get_strings(a, file_json(a, layout()->setup), "files");
 }
 
-static bool
-write_journal(struct arena *a, const char *path, bool changed, struct error *error)
+static strv
+paths_without(struct arena *a, const char *unwanted)
 {
-    strv old = edits_paths(a), paths = { 0 };
-    EACH (each, old)
-        if (!text_eq(*each, path))
-            PUSH(a, paths, *each);
-    if (changed)
-        PUSH(a, paths, path);
-    struct json *journal = json_object(a);
-    json_put_number(a, journal, "version", EDITS_VERSION);
-    json_put(a, journal, "files", json_strings(a, paths));
-    return edits_put(layout()->setup, json_render(a, journal), 0644, error);
+    strv all = edits_paths(a);
+    strv kept = { 0 };
+    EACH (path, all)
+        if (!text_eq(*path, unwanted))
+            PUSH(a, kept, *path);
+    return kept;
+}
+
+static bool
+write_record(struct arena *a, strv paths, struct error *error)
+{
+    struct json *record = json_object(a);
+    json_put_number(a, record, "version", EDITS_VERSION);
+    json_put(a, record, "files", json_strings(a, paths));
+    return files_put(layout()->setup, json_render(a, record), 0644, error);
 }
 
 bool
 edits_begin(struct error *error)
 {
     SCRATCH(scratch);
-    return file_make_folder(saved_folder(&scratch), 0700, NULL, error) && write_journal(&scratch, NULL, false, error);
+    if (!file_make_folder(saved_directory(&scratch), 0700, NULL, error))
+        return false;
+    return write_record(&scratch, edits_paths(&scratch), error);
 }
 
 void
@@ -82,145 +68,243 @@ edits_end(void)
 {
     SCRATCH(scratch);
     unlink(layout()->setup);
-    tree_remove(saved_folder(&scratch));
+    tree_remove(saved_directory(&scratch));
 }
 
-/* Keeps the file's mode and owner, and the link that leads to it. NULL BYTES deletes it. */
-static bool
-replace(struct arena *a, const char *path, const struct buf *bytes, mode_t mode, const struct file_owner *owner,
-        struct error *error)
+/* The record holds nothing but a file's path, so that must tell its syntax. */
+static const struct syntax *
+syntax_of(const char *path)
+{
+    if (text_ends(path, ".toml"))
+        return &toml_syntax;
+    return &ini_syntax;
+}
+
+struct contents {
+    bool exists;
+    struct buf bytes;
+};
+
+static struct contents
+contents_of_file(struct arena *a, const char *path)
+{
+    struct contents contents = { .bytes = { .arena = a } };
+    struct error ignored;
+    contents.exists = file_read(path, FILE_MAX, &contents.bytes, &ignored);
+    return contents;
+}
+
+static struct contents
+contents_of_text(struct arena *a, const char *text)
+{
+    struct contents contents = { .exists = true, .bytes = { .arena = a } };
+    buf_puts(&contents.bytes, text);
+    return contents;
+}
+
+/* NULL unless PATH is a regular text file. */
+static const char *
+present_text(struct arena *a, const char *path)
 {
     struct stat st;
-    path = text_or(file_real(a, path), path);
-    if (!bytes)
-        return edits_delete(path, error);
-    sweep_drafts(path);
-    if (stat(path, &st) == 0)
-        return file_replace(path, buf_text(bytes), bytes->len, st.st_mode & 0777,
-                            &(struct file_owner){ st.st_uid, st.st_gid }, error);
-    return (file_exists(text_dirname(a, path)) || file_make_folder(text_dirname(a, path), 0755, NULL, error)) &&
-           file_replace(path, buf_text(bytes), bytes->len, mode, owner, error);
+    if (stat(path, &st) < 0 || !S_ISREG(st.st_mode))
+        return NULL;
+
+    struct contents present = contents_of_file(a, path);
+    if (!present.exists)
+        return NULL;
+    return syntax_of(path)->decode(a, buf_text(&present.bytes), present.bytes.len);
 }
 
-static struct buf
-bytes_of(struct arena *a, const char *text)
-{
-    struct buf bytes = { .arena = a };
-    buf_puts(&bytes, text);
-    return bytes;
-}
-
-/* A key that the operator has since given a value of their own keeps it. */
 static const char *
-without_settings(struct arena *a, const char *text, const struct json *note)
+without_settings(struct arena *a, const char *path, const char *text, const struct json *note)
 {
-    JSON_EACH (setting, json_get(note, "settings")) {
-        const char *section = json_get_text(setting, "section"), *key = json_get_text(setting, "key"),
-                   *ours = json_get_text(setting, "line");
-        const char *now = section && key ? ini_get(ini_parse(a, text), section, key) : "";
-        ini_entries written = ini_parse(a, ours);
-        if (written.n ? text_eq(now, written.v[0].value) : !now)
-            text = ini_replace(a, text, section, key, json_get_text(setting, "old"));
+    JSON_EACH (item, json_get(note, "settings")) {
+        struct edit_setting setting = {
+            .section = json_get_text(item, "section"),
+            .key = json_get_text(item, "key"),
+            .line = json_get_text(item, "line"),
+        };
+        if (setting.section && setting.key && setting.line)
+            text = syntax_of(path)->restore(a, text, setting, json_get_text(item, "old"));
     }
     return text;
 }
 
-/* What PATH would hold without the gate. False if it would not exist. */
-static bool
-original(struct arena *a, const char *path, const char *(*undo)(struct arena *, const char *), struct buf *bytes)
+/* What PATH would hold without the gate. */
+static struct contents
+original_of(struct arena *a, const char *path, edits_reverter *revert)
 {
-    struct error ignored;
-    const struct json *note = file_json(a, saved_path(a, path, "json"));
-    const char *now = file_text(a, path);
-    *bytes = (struct buf){ .arena = a };
-    if (!now)
-        return file_read(path, FILE_MAX, bytes, &ignored);
-    if (text_eq(json_get_text(note, "written"), digest_text(a, now)) &&
-        (!json_get_bool(note, "existed") || file_read(saved_path(a, path, "old"), FILE_MAX, bytes, &ignored)))
-        return json_get_bool(note, "existed");
-    const char *cleaned = undo ? undo(a, now) : without_settings(a, now, note);
-    if (text_eq(cleaned, now))
-        return file_read(path, FILE_MAX, bytes, &ignored);
-    *bytes = bytes_of(a, cleaned);
-    return *text_trim(a, cleaned) || !note || json_get_bool(note, "existed");
+    const struct json *note = file_json(a, note_path(a, path));
+    const char *text = present_text(a, path);
+    if (!text)
+        return contents_of_file(a, path);
+
+    bool was_created = note && !json_get_bool(note, "existed");
+    bool is_untouched = text_eq(json_get_text(note, "written"), digest_text(a, text));
+    if (is_untouched) {
+        if (was_created)
+            return (struct contents){ .exists = false };
+        struct contents copy = contents_of_file(a, copy_path(a, path));
+        if (copy.exists)
+            return copy;
+    }
+
+    const char *cleaned;
+    if (revert)
+        cleaned = revert(a, text);
+    else
+        cleaned = without_settings(a, path, text, note);
+    if (text_eq(cleaned, text))
+        return contents_of_file(a, path);
+
+    struct contents original = contents_of_text(a, cleaned);
+    if (was_created && !*text_trim(a, cleaned))
+        original.exists = false;
+    return original;
+}
+
+struct change {
+    const char *path;
+    struct contents original;
+    const char *text;
+    const struct json *settings; /* for the note, or NULL */
+    mode_t mode;                 /* this and the owner are a new file's */
+    const struct file_owner *owner;
+};
+
+static bool
+record_change(struct arena *a, const struct change *change, struct error *error)
+{
+    struct json *note = json_object(a);
+    if (change->settings)
+        json_put(a, note, "settings", change->settings);
+    json_put_bool(a, note, "existed", change->original.exists);
+    json_put_text(a, note, "written", digest_text(a, change->text));
+
+    /* The note goes first: until the file matches it, the copy is not used. */
+    if (!file_put(note_path(a, change->path), json_render(a, note), 0600, error))
+        return false;
+    if (change->original.exists) {
+        const struct buf *bytes = &change->original.bytes;
+        if (!file_replace(copy_path(a, change->path), buf_text(bytes), bytes->len, 0600, NULL, error))
+            return false;
+    }
+
+    strv paths = paths_without(a, change->path);
+    PUSH(a, paths, change->path);
+    return write_record(a, paths, error);
 }
 
 static bool
-apply(struct arena *a, const char *path, const struct buf *old, const char *text, struct json *note, mode_t mode,
-      const struct file_owner *owner, struct error *error)
+write_text(struct arena *a, const struct change *change, struct error *error)
 {
-    struct buf bytes = bytes_of(a, text);
-    if (text_eq(file_text(a, path), text) && strv_has(edits_paths(a), path))
+    struct contents contents = contents_of_text(a, change->text);
+    return files_overwrite(change->path, &contents.bytes, change->mode, change->owner, error);
+}
+
+static bool
+apply(struct arena *a, const struct change *change, struct error *error)
+{
+    bool is_recorded = strv_has(edits_paths(a), change->path);
+    if (is_recorded && text_eq(present_text(a, change->path), change->text))
         return true;
-    json_put_bool(a, note, "existed", old != NULL);
-    json_put_text(a, note, "written", digest_text(a, text));
-    /* The note goes first: until the file matches it, the copy is not used. */
-    return file_put(saved_path(a, path, "json"), json_render(a, note), 0600, error) &&
-           (!old || file_replace(saved_path(a, path, "old"), buf_text(old), old->len, 0600, NULL, error)) &&
-           write_journal(a, path, true, error) && replace(a, path, &bytes, mode, owner, error);
+
+    if (!record_change(a, change, error))
+        return false;
+    return write_text(a, change, error);
 }
 
 bool
 edits_set_keys(const char *path, edit_settings settings, struct error *error)
 {
+    if (settings.n == 0)
+        return true;
+
     SCRATCH(scratch);
     struct arena *a = &scratch;
-    struct buf old;
-    bool existed = original(a, path, NULL, &old);
-    const char *text = text_decode(a, buf_text(&old), old.len);
-    struct json *note = json_object(a), *list = json_array(a);
+    const struct syntax *syntax = syntax_of(path);
+    struct contents original = original_of(a, path, NULL);
+    const char *text = syntax->decode(a, buf_text(&original.bytes), original.bytes.len);
     if (!text)
         return FAIL(error, "%s is not a text file", path);
-    EACH (s, settings) {
+
+    struct json *noted = json_array(a);
+    EACH (setting, settings) {
+        const char *old;
+        text = syntax->set(a, text, *setting, &old, error);
+        if (!text)
+            return FAIL(error, "cannot set %s in %s: %s", setting->key, path, error->text);
+
         struct json *item = json_object(a);
-        json_put_text(a, item, "section", s->section);
-        json_put_text(a, item, "key", s->key);
-        json_put_text(a, item, "line", s->line);
-        json_put_text(a, item, "old", ini_lines(a, text, s->section, s->key));
-        json_put(a, list, NULL, item);
-        text = ini_replace(a, text, s->section, s->key, s->line);
+        json_put_text(a, item, "section", setting->section);
+        json_put_text(a, item, "key", setting->key);
+        json_put_text(a, item, "line", setting->line);
+        json_put_text(a, item, "old", old);
+        json_put(a, noted, NULL, item);
     }
-    json_put(a, note, "settings", list);
-    return apply(a, path, existed ? &old : NULL, text, note, 0644, NULL, error);
+
+    struct change change = { .path = path, .original = original, .text = text, .settings = noted, .mode = 0644 };
+    return apply(a, &change, error);
 }
 
 bool
-edits_rewrite(const char *path, const char *text, const char *(*undo)(struct arena *, const char *),
-              struct error *error)
+edits_rewrite(const char *path, const char *text, edits_reverter *revert, struct error *error)
 {
     SCRATCH(scratch);
-    struct buf old;
-    return apply(&scratch, path, original(&scratch, path, undo, &old) ? &old : NULL, text, json_object(&scratch), 0644,
-                 NULL, error);
+    struct contents original = original_of(&scratch, path, revert);
+    struct change change = { .path = path, .original = original, .text = text, .mode = 0644 };
+    return apply(&scratch, &change, error);
 }
 
 bool
 edits_create(const char *path, const char *text, mode_t mode, const struct file_owner *owner, struct error *error)
 {
     SCRATCH(scratch);
-    struct buf old, bytes = bytes_of(&scratch, text);
-    if (original(&scratch, path, NULL, &old)) /* the operator's by now, and it stays when the gate goes */
-        return replace(&scratch, path, &bytes, mode, owner, error);
-    return apply(&scratch, path, NULL, text, json_object(&scratch), mode, owner, error);
+    struct contents original = original_of(&scratch, path, NULL);
+    struct change change = { .path = path, .original = original, .text = text, .mode = mode, .owner = owner };
+
+    /* It is the operator's by now, and it stays when the gate goes. */
+    if (original.exists)
+        return write_text(&scratch, &change, error);
+    return apply(&scratch, &change, error);
+}
+
+static bool
+file_holds(struct arena *a, const char *path, const struct buf *bytes)
+{
+    struct contents present = contents_of_file(a, path);
+    if (!present.exists || present.bytes.len != bytes->len)
+        return false;
+    return memcmp(buf_text(&present.bytes), buf_text(bytes), bytes->len) == 0;
+}
+
+static bool
+put_back(struct arena *a, const char *path, const struct contents *original, struct error *error)
+{
+    if (!original->exists)
+        return files_delete(text_or(file_real(a, path), path), error);
+    if (file_holds(a, path, &original->bytes))
+        return true;
+    return files_overwrite(path, &original->bytes, 0644, NULL, error);
 }
 
 bool
-edits_undo(const char *path, const char *(*undo)(struct arena *, const char *), struct error *error)
+edits_undo(const char *path, edits_reverter *revert, struct error *error)
 {
     SCRATCH(scratch);
     struct arena *a = &scratch;
-    struct buf old, now = { .arena = a };
-    struct error ignored;
-    bool existed = original(a, path, undo, &old), same = file_read(path, FILE_MAX, &now, &ignored) && existed &&
-                                                         now.len == old.len &&
-                                                         memcmp(buf_text(&now), buf_text(&old), now.len) == 0;
-    if (!same && !replace(a, path, existed ? &old : NULL, 0644, NULL, error))
+    struct contents original = original_of(a, path, revert);
+    if (!put_back(a, path, &original, error))
         return false;
-    sweep_drafts(text_or(file_real(a, path), path));
-    unlink(saved_path(a, path, "json"));
-    unlink(saved_path(a, path, "old"));
-    /* On a full disk the journal keeps the name, which does no harm. */
+
+    files_sweep_drafts(text_or(file_real(a, path), path));
+    unlink(note_path(a, path));
+    unlink(copy_path(a, path));
+
+    /* On a full disk the record keeps the name, which does no harm. */
+    struct error ignored;
     if (file_exists(layout()->setup))
-        write_journal(a, path, false, &ignored);
+        write_record(a, paths_without(a, path), &ignored);
     return true;
 }

@@ -1,0 +1,20 @@
+/* How the image reaches its registries: gathers the proxy, CA certificates and credentials. What came first stays. */
+#ifndef PKGWICKET_CLI_SETUP_KIT_REACH_H
+#define PKGWICKET_CLI_SETUP_KIT_REACH_H
+
+#include "lib/state/network.h"
+
+/* Each of these takes NULL, and passes over what is of no use. */
+void reach_add_proxy(struct network *network, const char *proxy);
+void reach_add_ca_file(struct arena *a, struct network *network, const char *file);
+void reach_add_credential(struct arena *a, struct network *network, struct credential credential);
+
+/* The credential for URL in "USER:PASSWORD". */
+struct credential reach_login(struct arena *a, const char *url, const char *pair);
+/* The URL without its credentials, which go to NETWORK. NULL if it does not parse, and for the gate's own. */
+const char *reach_take_url(struct arena *a, struct network *network, const char *url);
+/* Reads a netrc(5) file, whose machines may have a scheme and a path. Unless ONLY_URL is NULL, just its host's entry.
+ */
+void reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *only_url);
+
+#endif

@@ -1,0 +1,84 @@
+#include "cli/setup/summary.h"
+
+#include "cli/command.h"
+#include "cli/setup/kit/manager_setup.h"
+#include "cli/setup/kit/places.h"
+#include "cli/setup/sudo.h"
+#include "lib/os/file.h"
+#include "lib/state/layout.h"
+
+#include <unistd.h>
+
+static void
+print_sudo(struct arena *a, const struct user *user)
+{
+    const char *obstacle = sudo_obstacle(a);
+    if (obstacle) {
+        print_line(a, "sudo: off, as %s", obstacle);
+        return;
+    }
+
+    struct buf line = { .arena = a };
+    buf_puts(&line, "sudo: on");
+    if (user)
+        buf_printf(&line, " for %s", user->name);
+    if (sudo_has_no_new_privs())
+        buf_puts(&line, ", but no_new_privs keeps sudo from working here");
+    print_line(a, "%s", buf_text(&line));
+}
+
+static void
+print_hooks(struct arena *a)
+{
+    EACH_MANAGER (m) {
+        if (!m->hook)
+            continue;
+        if (layout()->private_state)
+            print_line(a, "%s:  off, as it needs root", m->name);
+        else if (file_exists(m->hook->path))
+            print_line(a, "%s:  on", m->name);
+        else
+            print_line(a, "%s:  off, as %s is not installed", m->name, m->name);
+    }
+}
+
+static void
+print_registries(struct arena *a, const struct policy *policy)
+{
+    EACH_SERVED_ECOSYSTEM (e) {
+        const char *upstream = policy_section(policy, e)->upstream.url;
+        if (upstream)
+            print_line(a, "%s:  on, with %s", ecosystem_name(e), upstream);
+        else
+            print_line(a, "%s:  off until it is installed", ecosystem_name(e));
+    }
+}
+
+static void
+print_rootless(struct arena *a, const struct policy *policy)
+{
+    print_line(a, "sudo: off, as it needs root");
+    print_hooks(a);
+    print_registries(a, policy);
+
+    if (!places_home(a))
+        print_line(a, "This user has no home, so a manager that is started past the wrappers is not gated.");
+    print_line(a, "This is a guardrail for %s alone, who owns its policy and can switch it off.",
+               user_by_id(a, geteuid()).name);
+    print_line(a, "To put the wrappers on PATH outside a login shell: eval \"$(%s env --export)\"",
+               text_shell_quote(a, layout()->cli));
+}
+
+void
+summary_print(struct arena *a, const struct policy *policy, const struct user *user)
+{
+    if (layout()->private_state) {
+        print_rootless(a, policy);
+        return;
+    }
+
+    print_sudo(a, user);
+    print_hooks(a);
+    print_registries(a, policy);
+    print_line(a, "In a Dockerfile, add what `pkgwicket env` prints as ENV. `pkgwicket doctor` tries each door.");
+}

@@ -1,0 +1,11 @@
+/* What `pkgwicket setup` prints when it has succeeded: a line for each entry point. */
+#ifndef PKGWICKET_CLI_SETUP_SUMMARY_H
+#define PKGWICKET_CLI_SETUP_SUMMARY_H
+
+#include "lib/os/user.h"
+#include "lib/policy/policy.h"
+
+/* USER is the first whom the call has let install, or NULL. */
+void summary_print(struct arena *a, const struct policy *policy, const struct user *user);
+
+#endif

@@ -1,0 +1,180 @@
+#include "manager/npm/setup/setup.h"
+
+#include "cli/setup/kit/edits.h"
+#include "cli/setup/kit/files.h"
+#include "cli/setup/kit/places.h"
+#include "lib/base/ini.h"
+#include "lib/base/no_proxy.h"
+#include "lib/base/url.h"
+#include "lib/os/trusted.h"
+#include "lib/state/layout.h"
+#include "manager/npm/setup/discover.h"
+#include "registry/npm/names.h"
+
+#define GLOBAL_FILE_VARIABLE "NPM_CONFIG_GLOBALCONFIG"
+
+static const char *
+gate_url(struct arena *a, const struct policy *policy)
+{
+    return places_gate_url(a, policy, "npm/");
+}
+
+static void
+set(struct arena *a, edit_settings *settings, const char *key, const char *value)
+{
+    const char *line = text_format(a, "%s=%s", key, value);
+    PUSH(a, *settings, (struct edit_setting){ .section = "", .key = key, .line = line });
+}
+
+/* The keys that name a registry: the default one, and each scope's. */
+static strv
+registry_keys(struct arena *a, const struct policy *policy)
+{
+    strv keys = STRV(a, "registry");
+    EACH (source, policy_section(policy, &npm_ecosystem)->sources)
+        if (source->scope)
+            PUSH(a, keys, text_format(a, "%s:registry", source->scope));
+    return keys;
+}
+
+static void
+keep_proxy_from_gate(struct arena *a, ini_entries entries, edit_settings *settings)
+{
+    if (!ini_get(entries, "", "proxy") && !ini_get(entries, "", "https-proxy"))
+        return;
+
+    const char *hosts = ini_get(entries, "", "noproxy");
+    /* npm takes a star for one host's name, so it is passed as a list's item and not as "every host". */
+    if (text_eq(hosts, "*"))
+        hosts = "*,";
+    set(a, settings, "noproxy", no_proxy_with_loopback(a, hosts));
+}
+
+/* The file that gets the gate's settings, whatever it holds. */
+static bool
+point_main_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
+{
+    ini_entries entries = ini_parse(a, file_text(a, path));
+    edit_settings settings = { 0 };
+    strv keys = registry_keys(a, policy);
+    EACH (key, keys)
+        set(a, &settings, *key, gate_url(a, policy));
+
+    struct url upstream;
+    if (url_parse(a, policy_section(policy, &npm_ecosystem)->upstream.url, &upstream))
+        set(a, &settings, "replace-registry-host", upstream.host);
+
+    const char *shell = ini_get(entries, "", "script-shell");
+    if (!shell || text_eq(shell, layout()->script_shell))
+        set(a, &settings, "script-shell", layout()->script_shell);
+
+    keep_proxy_from_gate(a, entries, &settings);
+    return edits_set_keys(path, settings, error);
+}
+
+/* A file that overrides the main one is changed only where it names a registry or a proxy. */
+static bool
+point_overriding_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
+{
+    ini_entries entries = ini_parse(a, file_text(a, path));
+    edit_settings settings = { 0 };
+    strv keys = registry_keys(a, policy);
+    EACH (key, keys)
+        if (ini_get(entries, "", *key))
+            set(a, &settings, *key, gate_url(a, policy));
+
+    keep_proxy_from_gate(a, entries, &settings);
+    return edits_set_keys(path, settings, error);
+}
+
+/* An npm under another prefix, such as nvm's, has a global npmrc of its own. A variable leads it to this link's. */
+static const char *
+global_file_link(struct arena *a)
+{
+    return text_path(a, layout()->state, "npmrc");
+}
+
+static bool
+link_global_file(struct arena *a, const char *global_file, struct error *error)
+{
+    const char *link = global_file_link(a);
+    if (text_eq(file_real(a, link), file_real(a, global_file)))
+        return true;
+    if (!files_delete(link, error))
+        return false;
+    return files_link_if_free(global_file, link, error);
+}
+
+static bool
+point_machine(struct arena *a, const struct policy *policy, const struct discovery *found, struct error *error)
+{
+    const char *global_file = text_or(env_get(found->config_files, "npm"), "/etc/npmrc");
+    if (!point_main_file(a, policy, global_file, error))
+        return false;
+    if (!link_global_file(a, global_file, error))
+        return false;
+    return point_overriding_file(a, policy, "/root/.npmrc", error);
+}
+
+static bool
+point_user(struct arena *a, const struct policy *policy, const char *home, struct error *error)
+{
+    return point_main_file(a, policy, text_path(a, home, ".npmrc"), error);
+}
+
+static bool
+clean_up(struct arena *a, struct error *error)
+{
+    return files_delete(global_file_link(a), error);
+}
+
+/* Root's own shells get the variable too, so it names no file that others can write. */
+static void
+add_variables(struct arena *a, strv *changes)
+{
+    struct error ignored;
+    env_set(a, changes, GLOBAL_FILE_VARIABLE, trusted_path(a, global_file_link(a), &ignored));
+}
+
+static void
+override_variable(struct arena *a, const struct policy *policy, const char *name, const char *value, strv *changes)
+{
+    const char *lower = text_lower(a, name);
+
+    /* Whoever has chosen another global file keeps it. */
+    if (text_eq(lower, "npm_config_globalconfig") && !text_eq(value, env_get(*changes, name)))
+        env_set(a, changes, GLOBAL_FILE_VARIABLE, NULL);
+
+    if (text_eq(lower, "npm_config_registry")) {
+        const struct registry *upstream = &policy_section(policy, &npm_ecosystem)->upstream;
+        if (policy_registry(policy, &npm_ecosystem, value) == upstream)
+            env_set(a, changes, name, gate_url(a, policy));
+    }
+}
+
+static void
+check_index(struct doctor *d)
+{
+    const char *npm = doctor_program(d, "npm");
+    if (!npm)
+        return;
+
+    strv question = STRV(d->arena, npm, "config", "get", "registry", "--loglevel=silent", "--logs-max=0");
+    const char *registry = doctor_try(d, question, NULL);
+    doctor_find_index(d, "npm", npm, registry, "NPM_CONFIG_REGISTRY, an .npmrc, or another prefix");
+}
+
+const struct manager_setup npm_setup = {
+    .name = "npm",
+    .ecosystem = &npm_ecosystem,
+    .wrappers = "npm npx",
+    .registry_variables = "npm_config_registry",
+    .ca_variables = "npm_config_cafile node_extra_ca_certs",
+    .read_settings = npm_discover_settings,
+    .point_machine = point_machine,
+    .point_user = point_user,
+    .clean_up = clean_up,
+    .add_variables = add_variables,
+    .override_variable = override_variable,
+    .check_index = check_index,
+};

@@ -1,0 +1,9 @@
+/* pip's part in set-up. */
+#ifndef PKGWICKET_MANAGER_PIP_SETUP_SETUP_H
+#define PKGWICKET_MANAGER_PIP_SETUP_SETUP_H
+
+#include "cli/setup/kit/manager_setup.h"
+
+extern const struct manager_setup pip_setup;
+
+#endif
