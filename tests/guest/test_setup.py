@@ -66,6 +66,24 @@ def test_setup_can_be_repeated_and_disable_restores_every_byte(guest):
     assert not service_pid(guest) and not gate_is_on(guest)
 
 
+def test_uv_toml_is_edited_as_toml_or_not_at_all(guest, registry):
+    registry.pip("settled")
+    path, later = "/etc/uv/uv.toml", b"# later\r\n"
+    text = b"\xef\xbb\xbfpip.no-build = true # note\r\npip.custom-compile-command = '''\r\n[pip]\r\n'''\r\n"
+    guest.root("pkgwicket disable")
+    guest.write(path, text)
+    guest.root(SETUP)
+    compiled = guest.run("echo settled | /usr/local/bin/uv pip compile --emit-index-url -").expect(0)
+    assert "if-down-run-pkgwicket-start" in compiled.out
+    guest.write(path, guest.path(path).read_bytes() + later)
+    guest.root("pkgwicket disable")
+    assert guest.path(path).read_bytes() == text + later
+
+    guest.write(path, "[[pip]]\n")
+    guest.run(SETUP, "root").expect(1, f"cannot set index-url in {path}: pip is not a table")
+    assert guest.read(path) == "[[pip]]\n"
+
+
 def test_only_root_sets_up_or_disables(guest):
     for command in (SETUP, "pkgwicket disable", "sudo -n pkgwicket disable"):
         assert guest.run(command).status != 0
