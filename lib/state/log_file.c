@@ -68,8 +68,10 @@ open_in_directory(const char *name, int flags, mode_t mode, struct stat *st, str
         return -1;
     }
 
-    if (!accept_opened(directory, fd, name, mode, st, error))
+    if (!accept_opened(directory, fd, name, mode, st, error)) {
         fd_close(&fd);
+        return -1;
+    }
     return fd;
 }
 
