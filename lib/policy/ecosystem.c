@@ -16,7 +16,9 @@ ecosystem_index(const struct ecosystem *ecosystem)
 const struct ecosystem *
 ecosystem_after(const struct ecosystem *previous, bool only_served)
 {
-    size_t i = previous ? ecosystem_index(previous) + 1 : 0;
+    size_t i = 0;
+    if (previous)
+        i = ecosystem_index(previous) + 1;
     while (only_served && ecosystem_table[i] && !ecosystem_table[i]->served)
         i++;
     return ecosystem_table[i];
@@ -40,11 +42,14 @@ ecosystem_name(const struct ecosystem *ecosystem)
 const char *
 ecosystem_choice(struct arena *a)
 {
-    strv names = { 0 };
-    EACH_ECOSYSTEM (e)
-        PUSH(a, names, e->name);
-    const strv all_but_last = { .v = names.v, .n = names.n - 1 };
-    return text_format(a, "%s or %s", strv_join(a, all_but_last, ", "), names.v[names.n - 1]);
+    strv all_but_last = { 0 };
+    const char *last = NULL;
+    EACH_ECOSYSTEM (e) {
+        if (last)
+            PUSH(a, all_but_last, last);
+        last = e->name;
+    }
+    return text_format(a, "%s or %s", strv_join(a, all_but_last, ", "), text_or(last, ""));
 }
 
 bool

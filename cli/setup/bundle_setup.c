@@ -1,0 +1,87 @@
+#include "cli/setup/bundle_setup.h"
+
+#include "cli/setup/kit/files.h"
+#include "lib/os/system.h"
+#include "lib/os/wire.h"
+#include "lib/state/layout.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define COMMAND_LINK "/usr/local/bin/pkgwicket"
+#define DEFAULT_POLICY "00-default.conf"
+
+static bool
+put_default_policy(struct arena *a, struct error *error)
+{
+    if (!files_ensure_directory(layout()->policy, error))
+        return false;
+    const char *path = text_path(a, layout()->policy, DEFAULT_POLICY);
+    if (file_exists(path))
+        return true;
+
+    const char *text = file_text(a, text_path(a, layout()->bundle, "share/" DEFAULT_POLICY));
+    if (!text)
+        return FAIL(error, "the bundle lacks " DEFAULT_POLICY);
+    return file_put(path, text, 0644, error);
+}
+
+/* The default port is one that only root can take, and each user needs their own. */
+static bool
+choose_port(struct arena *a, struct error *error)
+{
+    int port = 0;
+    AUTO_CLOSE int fd = wire_listen_loopback(&port);
+    if (fd < 0)
+        return FAIL_ERRNO(error, "find a free port");
+
+    const char *path = text_path(a, layout()->policy, "05-port.conf");
+    if (file_exists(path))
+        return true;
+    return file_put(path, text_format(a, "# Chosen by `pkgwicket setup`.\nport = %d;\n", port), 0644, error);
+}
+
+static bool
+link_command(struct arena *a, struct error *error)
+{
+    if (!files_ensure_directory(text_dirname(a, COMMAND_LINK), error))
+        return false;
+    if (symlink(layout()->cli, COMMAND_LINK) < 0 && errno != EEXIST)
+        return FAIL_ERRNO(error, "make " COMMAND_LINK);
+    if (!text_eq(file_real(a, COMMAND_LINK), file_real(a, layout()->cli)))
+        return FAIL(error, COMMAND_LINK " is another program, which would be run in this one's place; remove it");
+    return true;
+}
+
+static bool
+prepare_for_machine(struct arena *a, struct error *error)
+{
+    if (file_exists(PKGLIBEXECDIR "/pkgwicket-run"))
+        return FAIL(error,
+                    "pkgwicket is installed from a package here; use " BINDIR "/pkgwicket, or remove that first");
+    if (!put_default_policy(a, error))
+        return false;
+    return link_command(a, error);
+}
+
+static bool
+prepare_for_user(struct arena *a, struct error *error)
+{
+    if (!file_make_folder(layout()->bundle, 0700, NULL, error))
+        return false;
+    if (!file_make_folder(layout()->private_state, 0700, NULL, error))
+        return false;
+    if (!put_default_policy(a, error))
+        return false;
+    return choose_port(a, error);
+}
+
+bool
+bundle_setup_prepare(struct arena *a, struct error *error)
+{
+    if (!layout()->bundle)
+        return true;
+    if (layout()->private_state)
+        return prepare_for_user(a, error);
+    return prepare_for_machine(a, error);
+}
