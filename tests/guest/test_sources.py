@@ -78,6 +78,7 @@ def test_a_server_cannot_show_the_gate_one_content_and_roots_manager_another(gue
 def test_a_dependencys_approved_url_is_pinned_and_opens_no_other_on_its_host(guest, registry, manager):
     if manager == "newest pip":
         guest.policy('path = [ "/opt/newest/bin" ];')
+        guest.env["PATH"] += ":/opt/newest/bin"
         manager = "pip"
 
     def publish(parent, name, code=""):
