@@ -1,6 +1,7 @@
 #include "cli/api.h"
 
-#include "runner/job.h"
+#include "runner/job/ask.h"
+#include "runner/job/finish.h"
 
 #include <unistd.h>
 

@@ -7,7 +7,7 @@
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
-#include "runner/job.h"
+#include "runner/flow.h"
 
 #include <errno.h>
 #include <fcntl.h>

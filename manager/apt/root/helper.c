@@ -23,8 +23,8 @@ run_program(struct arena *a, const char *name, strv args, struct buf *output, st
 }
 
 /* A bundle's helper does not load where libapt-pkg is another version. Its twin then asks apt's own programs. */
-static int
-run_helper(struct arena *a, strv args, struct buf *output, struct error *error)
+int
+apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *error)
 {
     if (!layout()->bundle)
         return run_program(a, "pkgwicket-apt", args, output, error);
@@ -49,7 +49,7 @@ apt_ask_helper(struct job *job, const char *verb, strv settings, strv names)
 
     struct buf output = { .arena = a };
     struct error error;
-    int status = run_helper(a, args, &output, &error);
+    int status = apt_run_helper(a, args, &output, &error);
     const struct json *answer = status == 0 ? json_parse(a, buf_text(&output)) : NULL;
     if (json_get(answer, "changes") && !json_get(answer, "failure"))
         return answer;

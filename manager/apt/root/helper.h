@@ -4,6 +4,9 @@
 
 #include "runner/job/job.h"
 
+/* Returns its exit status, or -1 with an error. */
+int apt_run_helper(struct arena *a, strv args, struct buf *output, struct error *error);
+
 /* NULL after adding a stop. */
 const struct json *apt_ask_helper(struct job *job, const char *verb, strv settings, strv names);
 

@@ -4,7 +4,7 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/state/layout.h"
-#include "manager/apt/root/driver.h"
+#include "manager/apt/root/helper.h"
 #include "registry/apt/names.h"
 
 static const char *
