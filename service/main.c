@@ -6,12 +6,12 @@
 #include "lib/os/wire.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "service/base/thread.h"
 #include "service/confine.h"
-#include "service/control.h"
-#include "service/feed.h"
-#include "service/index.h"
-#include "service/ship.h"
-#include "service/thread.h"
+#include "service/control/control.h"
+#include "service/feed/feed.h"
+#include "service/index/index.h"
+#include "service/state/ship.h"
 
 #include <errno.h>
 #include <fcntl.h>

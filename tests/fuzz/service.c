@@ -7,8 +7,8 @@
 #include "registry/npm/service/manifest.h"
 #include "registry/pypi/names.h"
 #include "registry/pypi/service/wheel.h"
-#include "service/http.h"
-#include "service/project.h"
+#include "service/index/http.h"
+#include "service/store/project.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/socket.h>

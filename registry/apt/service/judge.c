@@ -1,5 +1,5 @@
 /* A third party's apt package is as old as its file. */
-#include "service/judge.h"
+#include "service/control/judge.h"
 #include "lib/base/url.h"
 #include "registry/apt/names.h"
 #include "registry/apt/sources.h"

@@ -4,7 +4,7 @@
 
 #include "lib/base/table.h"
 #include "lib/policy/ecosystem.h"
-#include "service/blob.h"
+#include "service/base/blob.h"
 
 struct npm_bundled {
     const char *path;           /* such as node_modules/a/node_modules/@b/c */

@@ -1,10 +1,10 @@
 /* The index for npm: documents without the releases that do not pass, and the tarballs of those that do. */
-#include "service/index.h"
+#include "service/index/index.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
 #include "registry/npm/names.h"
 #include "registry/npm/service/manifest.h"
-#include "service/screen.h"
+#include "service/run/screen.h"
 
 static const char *
 tarball_name(struct arena *a, const char *name, const char *version)

@@ -1,5 +1,5 @@
 /* Reads an npm registry's full document for one name: the short one has no dates. */
-#include "service/project.h"
+#include "service/store/project.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
 #include "registry/npm/names.h"

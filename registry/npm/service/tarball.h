@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_REGISTRY_NPM_SERVICE_TARBALL_H
 #define PKGWICKET_REGISTRY_NPM_SERVICE_TARBALL_H
 
-#include "service/blob.h"
+#include "service/base/blob.h"
 
 enum { TARBALL_MAX_GIB = 8 };
 

@@ -2,18 +2,18 @@
  * The index for pip and uv (PEP 503, 658, 691 and 700). A file that does not pass is listed as yanked, with the
  * reason, at an address that the gate refuses: a range falls back, and an exact pin learns why.
  */
-#include "service/index.h"
+#include "service/index/index.h"
 #include "lib/base/date.h"
 #include "lib/base/digest.h"
 #include "lib/base/url.h"
 #include "lib/command/step.h"
 #include "registry/pypi/names.h"
 #include "registry/pypi/service/html.h"
+#include "registry/pypi/service/staging.h"
 #include "registry/pypi/service/wheel.h"
 #include "registry/pypi/service/wheel_shape.h"
-#include "service/ahead.h"
-#include "service/screen.h"
-#include "service/staging.h"
+#include "service/run/screen.h"
+#include "service/store/ahead.h"
 
 struct page {
     struct exchange *x;

@@ -1,5 +1,5 @@
 /* Reads a Python index's page for one project: JSON (PEP 691, 700) or HTML (PEP 503), with PEP 792's status. */
-#include "service/project.h"
+#include "service/store/project.h"
 #include "lib/base/date.h"
 #include "lib/base/url.h"
 #include "registry/pypi/names.h"

@@ -2,7 +2,7 @@
 
 #include "lib/command/step.h"
 #include "registry/pypi/names.h"
-#include "service/zip.h"
+#include "service/base/zip.h"
 
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_H
 #define PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_H
 
-#include "service/fetch.h"
+#include "service/base/fetch.h"
 
 /* A requirement that cannot be read, but that could be a URL's, comes back as one. */
 void wheel_read_metadata(struct arena *a, const char *text, packagev *requirements);

@@ -2,7 +2,7 @@
 
 #include "lib/policy/ecosystem.h"
 #include "registry/pypi/names.h"
-#include "service/zip.h"
+#include "service/base/zip.h"
 
 enum { MAX_ENTRY_POINTS = 4 << 20 };
 

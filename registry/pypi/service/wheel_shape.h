@@ -5,7 +5,7 @@
 #ifndef PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_SHAPE_H
 #define PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_SHAPE_H
 
-#include "service/blob.h"
+#include "service/base/blob.h"
 
 /* NAME is the project, in normal form, that the wheel is given out as. */
 MUST_USE bool wheel_shape_check(const struct blob *wheel, const char *name, struct error *error);

@@ -1,0 +1,42 @@
+/* HTTP requests to registries. One thread drives them all, so they share connections; the caller waits for its own. */
+#ifndef PKGWICKET_SERVICE_BASE_FETCH_H
+#define PKGWICKET_SERVICE_BASE_FETCH_H
+
+#include "service/base/blob.h"
+#include "service/state/snapshot.h"
+
+#include <curl/curl.h>
+
+enum { FETCH_DOCUMENT_MIB = 256, FETCH_FILE_MIB = 8192, FETCH_PATIENCE_MS = 12000 };
+
+enum fetch_kind {
+    FETCH_DOCUMENT, /* may be compressed; redirects stay on the host; must keep a pace */
+    FETCH_FILE,     /* taken as it is; may be redirected to another host, which gets no credentials */
+    FETCH_HEAD,
+    FETCH_POST,
+};
+
+struct fetch {
+    enum fetch_kind kind;
+    const char *url, *header;
+    const char *post;
+    size_t post_len;
+    size_t limit;      /* on the body's bytes; 0 for that of its kind */
+    long long started; /* on clock_ms(); the patience counts from here. 0 for now */
+
+    long status;
+    const char *final_url;
+    time_t date, modified; /* 0 if the answer has none */
+    struct blob body;      /* the caller frees it */
+};
+
+/* True if an answer came whole, with any status. */
+MUST_USE bool fetch_run(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
+/* Like fetch_run(), but a status other than 2xx is an error too. */
+MUST_USE bool fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
+/* A handle with the image's proxy and authorities, or NULL. */
+CURL *fetch_handle(const struct snapshot *snapshot, const char *url);
+/* Runs a prepared handle on the shared connections. */
+CURLcode fetch_perform(CURL *handle);
+
+#endif

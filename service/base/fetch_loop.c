@@ -1,0 +1,77 @@
+/* The thread behind fetch_perform(). */
+#include "service/base/fetch.h"
+#include "service/base/thread.h"
+
+struct transfer {
+    CURL *handle;
+    CURLcode result;
+    bool done;
+    pthread_cond_t finished;
+    struct transfer *next;
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct transfer *waiting;
+static CURLM *multi;
+
+static void
+finish(struct transfer *t, CURLcode result)
+{
+    t->result = result;
+    t->done = true;
+    pthread_cond_signal(&t->finished);
+}
+
+static void
+take_waiting(void)
+{
+    LOCKED(&mutex);
+    while (waiting) {
+        struct transfer *t = waiting;
+        waiting = t->next;
+        if (curl_multi_add_handle(multi, t->handle) != CURLM_OK)
+            finish(t, CURLE_OUT_OF_MEMORY);
+    }
+}
+
+static void *
+drive(void *unused)
+{
+    for (int count;; curl_multi_poll(multi, NULL, 0, count ? 250 : 600000, NULL)) {
+        take_waiting();
+        curl_multi_perform(multi, &count);
+        int left;
+        for (const CURLMsg *message; (message = curl_multi_info_read(multi, &left));) {
+            char *transfer = NULL;
+            CURLcode result = message->data.result;
+            curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+            curl_multi_remove_handle(multi, message->easy_handle);
+            LOCKED(&mutex);
+            finish((void *)transfer, result);
+        }
+    }
+    return unused;
+}
+
+CURLcode
+fetch_perform(CURL *handle)
+{
+    struct transfer t = { .handle = handle, .finished = PTHREAD_COND_INITIALIZER };
+    LOCKED(&mutex);
+    if (!multi && (multi = curl_multi_init())) {
+        curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 48L);
+        curl_multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, 48L);
+        if (!thread_start(drive, NULL))
+            arena_exhausted();
+    }
+    if (!multi)
+        return CURLE_OUT_OF_MEMORY;
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, &t);
+    t.next = waiting;
+    waiting = &t;
+    curl_multi_wakeup(multi);
+    while (!t.done)
+        pthread_cond_wait(&t.finished, &mutex);
+    pthread_cond_destroy(&t.finished);
+    return t.result; /* NOLINT(clang-analyzer-core.StackAddressEscape): the thread took T off the list */
+}

@@ -1,0 +1,110 @@
+#include "service/base/thread.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { STACK_SIZE = 1 << 20, POOL_THREADS = 32, POOL_QUEUE = 8192, EACH_THREADS = 32 };
+
+pthread_mutex_t *
+thread_lock(pthread_mutex_t *mutex)
+{
+    pthread_mutex_lock(mutex);
+    return mutex;
+}
+
+void
+thread_unlock(pthread_mutex_t **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+static bool
+start(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return false;
+    bool started =
+        !pthread_attr_setstacksize(&attributes, STACK_SIZE) && !pthread_create(thread, &attributes, function, argument);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool
+thread_start(void *(*function)(void *), void *argument)
+{
+    pthread_t thread;
+    return start(&thread, function, argument) && !pthread_detach(thread);
+}
+
+static struct {
+    pthread_mutex_t mutex;
+    struct task {
+        void (*function)(void *);
+        void *argument;
+    } queue[POOL_QUEUE];
+    size_t first, n, threads;
+} pool = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+
+static bool
+pool_take(struct task *task)
+{
+    LOCKED(&pool.mutex);
+    if (!pool.n) {
+        pool.threads--;
+        pool.first = 0;
+        return false;
+    }
+    *task = pool.queue[pool.first++ % POOL_QUEUE];
+    pool.n--;
+    return true;
+}
+
+static void *
+pool_work(void *unused)
+{
+    for (struct task task; pool_take(&task);)
+        task.function(task.argument);
+    return unused;
+}
+
+bool
+pool_submit(void (*function)(void *), void *argument)
+{
+    LOCKED(&pool.mutex);
+    if (pool.threads < POOL_THREADS && thread_start(pool_work, NULL))
+        pool.threads++;
+    if (!pool.threads || pool.n == POOL_QUEUE)
+        return false;
+    pool.queue[(pool.first + pool.n++) % POOL_QUEUE] = (struct task){ function, argument };
+    return true;
+}
+
+struct loop {
+    void (*function)(void *, size_t);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void *
+loop_work(void *argument)
+{
+    struct loop *loop = argument;
+    for (size_t i; (i = loop->next++) < loop->count;)
+        loop->function(loop->context, i);
+    return NULL;
+}
+
+void
+thread_for_each(size_t count, void (*function)(void *context, size_t i), void *context)
+{
+    struct loop loop = { function, context, count, 0 };
+    pthread_t helpers[EACH_THREADS];
+    size_t started = 0;
+    while (started < EACH_THREADS && started + 1 < count && start(&helpers[started], loop_work, &loop))
+        started++;
+    loop_work(&loop);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}

@@ -1,0 +1,37 @@
+/*
+ * The little of HTTP/1.1 that the index speaks on loopback. It is not a library's, because the reason phrase of a
+ * refusal is all that pip shows of it, and libmicrohttpd cannot set one.
+ */
+#ifndef PKGWICKET_SERVICE_INDEX_HTTP_H
+#define PKGWICKET_SERVICE_INDEX_HTTP_H
+
+#include "service/base/blob.h"
+
+enum { HTTP_MAX_HEAD = 32768 };
+
+struct http_request {
+    const char *method, *target;
+    strv headers; /* as lowered-name=value */
+};
+
+struct http_connection {
+    int fd;
+    bool closing, head_only;
+    size_t in_len, out_len;
+    char in[HTTP_MAX_HEAD], out[32768];
+};
+
+MUST_USE bool http_parse(struct arena *a, const char *head, struct http_request *request);
+/* Waits for the next request. False at the connection's end, or if the client is too slow or talks nonsense. */
+MUST_USE bool http_read(struct arena *a, struct http_connection *c, int idle_seconds, struct http_request *request);
+const char *http_header(const struct http_request *request, const char *name);
+
+/* HEADERS are whole lines, each ending in CRLF. A failed write only marks the connection as closing. */
+void http_respond(struct http_connection *c, int status, const char *phrase, const char *headers, const char *body);
+void http_send_blob(struct http_connection *c, const char *headers, const struct blob *blob);
+/* A body of unknown length. One that is not ended reads as broken, which is how a late failure is told. */
+void http_begin(struct http_connection *c, const char *headers);
+void http_put(struct http_connection *c, const char *text);
+void http_end(struct http_connection *c);
+
+#endif

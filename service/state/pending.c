@@ -1,0 +1,284 @@
+#include "service/state/pending.h"
+
+#include "lib/base/date.h"
+#include "lib/base/shell.h"
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "lib/policy/release.h"
+#include "lib/state/layout.h"
+#include "service/base/thread.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define OVER_QUOTA                                                                                                     \
+    "%s has %d holds waiting, and may have no more. Ask a person to approve or reject some of them (`pkgwicket "       \
+    "pending` lists them), and try again."
+#define UNFIT "its name, version or URL is too long or not valid. Use a shorter URL, or another release."
+
+enum { KEPT_DAYS = 90, CENSUS_LIFETIME_MS = 1000, LONGEST_TEXT = 1000, LARGEST_ENTRY = 8 << 10 };
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static const char *
+path_of(struct arena *a, const char *id)
+{
+    return text_format(a, "%s/%s.json", layout()->pending, id);
+}
+
+/* Eight digits can be made to collide, so an id that stands for something else is lengthened, never shared. */
+static const char *
+free_id(struct arena *a, const struct snapshot *s, const struct subject *subject, const struct json **entry)
+{
+    const char *digest = subject_digest(a, subject), *id = NULL;
+    for (size_t length = 8; length <= strlen(digest); length += 4) {
+        id = text_slice(a, digest, length);
+        *entry = file_json(a, path_of(a, id));
+        struct subject known = subject_from_json(*entry);
+        bool taken = *entry && !text_eq(subject_digest(a, &known), digest);
+        EACH (decision, s->rules.decisions)
+            taken |= text_eq(decision->id, id) && !text_eq(subject_digest(a, &decision->subject), digest);
+        if (!taken)
+            break;
+    }
+    return id;
+}
+
+/* An approved URL whose content has changed is held again, and so waits in spite of its earlier approval. */
+static bool
+waits(const struct snapshot *s, const struct json *entry, time_t now)
+{
+    struct subject subject = subject_from_json(entry);
+    const struct decision *decision = decisions_find(s->rules.decisions, &subject, now);
+    if (subject.kind == SUBJECT_INDEX)
+        return !decision && !policy_registry(&s->rules.policy, subject.ecosystem, subject.source);
+    if (decision)
+        return json_get_bool(entry, "again") && decision->time < date_parse(json_get_text(entry, "asked"));
+    return !subject.clears || subject.clears > now;
+}
+
+static int
+by_time(const void *x, const void *y)
+{
+    return strcmp(text_or(json_get_text(x, "asked"), ""), text_or(json_get_text(y, "asked"), ""));
+}
+
+static bool
+has_expired(const struct json *entry, time_t now)
+{
+    return now - date_parse(json_get_text(entry, "asked")) > (time_t)KEPT_DAYS * DAY;
+}
+
+typedef VEC(struct json) entryv;
+
+/* Oldest first, each with its file's path as its key. Those that are damaged or have expired are removed. */
+static entryv
+read_entries(struct arena *a, time_t now)
+{
+    entryv entries = { 0 };
+    strv paths = file_glob(a, path_of(a, "*"));
+    EACH (path, paths) {
+        const struct json *entry = file_json(a, *path);
+        struct subject subject = subject_from_json(entry);
+        if (json_get_number(entry, "v") > PENDING_VERSION)
+            continue;
+        if (!subject_valid(&subject) || has_expired(entry, now)) {
+            unlink(*path);
+            continue;
+        }
+        struct json keyed = *entry;
+        keyed.key = *path;
+        PUSH(a, entries, keyed);
+    }
+    if (entries.n)
+        qsort(entries.v, entries.n, sizeof(*entries.v), by_time);
+    return entries;
+}
+
+struct share {
+    int waiting, settled;
+};
+
+/* One request can bring thousands of holds, so the files are not counted anew for each. The mutex guards it. */
+static struct {
+    struct arena arena;
+    struct table shares;
+    int waiting;
+    unsigned long generation; /* of the snapshot whose decisions it knows */
+    long long taken_ms;
+} census;
+
+static struct share *
+share_of(const char *user)
+{
+    if (*user == '#')
+        user = "#"; /* one user can have thousands of subordinate ids, so those without a name share a quota */
+    struct share *share = table_get(&census.shares, user);
+    if (!share) {
+        share = NEW(&census.arena, struct share);
+        table_put(&census.arena, &census.shares, text_copy(&census.arena, user), share);
+    }
+    return share;
+}
+
+static void
+count_waiting(struct share *share)
+{
+    share->waiting++;
+    census.waiting++;
+}
+
+/* Also removes each user's oldest settled holds, beyond those that are kept. */
+static void
+take_census(const struct snapshot *s)
+{
+    SCRATCH(scratch);
+    time_t now = time(NULL);
+    arena_free(&census.arena);
+    memset(&census, 0, sizeof(census));
+
+    entryv entries = read_entries(&scratch, now);
+    for (size_t i = entries.n; i > 0; i--) {
+        const struct json *entry = &entries.v[i - 1];
+        struct share *share = share_of(text_or(json_get_text(entry, "user"), ""));
+        if (waits(s, entry, now))
+            count_waiting(share);
+        else if (share->settled < PENDING_SETTLED_PER_USER)
+            share->settled++;
+        else
+            unlink(entry->key);
+    }
+    census.generation = s->generation;
+    census.taken_ms = clock_ms();
+}
+
+static void
+refresh_census(const struct snapshot *s)
+{
+    if (s->generation > census.generation || clock_ms() - census.taken_ms > CENSUS_LIFETIME_MS)
+        take_census(s);
+}
+
+static bool
+has_room(const struct share *share)
+{
+    if (census.waiting >= PENDING_CROWDED)
+        return share->waiting < PENDING_PER_USER_CROWDED;
+    return share->waiting < PENDING_PER_USER;
+}
+
+/* A client chooses the texts of a foreign source's hold, and all holds must fit into one answer. */
+static const char *
+cut(struct arena *a, const char *text, size_t longest)
+{
+    if (!text || strlen(text) <= longest)
+        return text;
+    return text_format(a, "%.*s...", (int)longest, text);
+}
+
+static const char *
+command_of(struct arena *a, const struct json *typed)
+{
+    SCRATCH(scratch);
+    strv words = { 0 };
+    size_t length = 0;
+    JSON_EACH (word, typed) {
+        if (!json_text(word) || length > LONGEST_TEXT)
+            break;
+        PUSH(&scratch, words, word->text);
+        length += strlen(word->text) + strlen(" ");
+    }
+    return text_copy(a, cut(&scratch, url_redact(&scratch, shell_join(&scratch, words)), LONGEST_TEXT));
+}
+
+static const char *
+entry_text(struct arena *a, struct verdict hold, const char *user, const struct json *typed, bool again)
+{
+    hold.cause = cut(a, hold.cause, LONGEST_TEXT);
+    hold.next = cut(a, hold.next, LONGEST_TEXT);
+    struct json *entry = verdict_to_json(a, hold);
+    json_put_number(a, entry, "v", PENDING_VERSION);
+    json_put_text(a, entry, "user", user);
+    json_put_text(a, entry, "asked", date_stamp(a, time(NULL)));
+    json_put_text(a, entry, "command", command_of(a, typed));
+    json_put_bool(a, entry, "again", again);
+    return json_render(a, entry);
+}
+
+/* Does ENTRY already show a person this hold? */
+static bool
+is_listed(const struct snapshot *s, const struct json *entry, struct verdict hold)
+{
+    time_t now = time(NULL);
+    if (!text_eq(json_get_text(entry, "reason"), verdict_reason_word(hold)))
+        return false;
+    return waits(s, entry, now) && !has_expired(entry, now);
+}
+
+struct verdict
+pending_without_id(struct arena *a, struct verdict hold, const char *why)
+{
+    hold.subject.kind = SUBJECT_NONE;
+    hold.next = text_trim(a, text_format(a, "%s It has no id to approve: %s", text_or(hold.next, ""), why));
+    return hold;
+}
+
+const char *
+pending_note(struct arena *a, verdictv without_id)
+{
+    if (!without_id.n)
+        return NULL;
+    const struct verdict *first = without_id.v;
+    return text_format(a,
+                       "note: holds that got no id, and that `pkgwicket pending` does not list: %zu. The first: %s %s",
+                       without_id.n, text_or(first->cause, ""), first->next);
+}
+
+struct verdict
+pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, const char *user, const struct json *typed)
+{
+    if (!verdict_holds(hold) || hold.subject.kind == SUBJECT_NONE)
+        return hold;
+    if (!subject_valid(&hold.subject))
+        return pending_without_id(a, hold, UNFIT);
+    const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, time(NULL));
+    if (decision && !decision->approved)
+        return decision_refusal(a, decision);
+
+    SCRATCH(scratch);
+    const struct json *earlier = NULL;
+    LOCKED(&mutex);
+    refresh_census(s);
+    hold.id = text_copy(a, free_id(&scratch, s, &hold.subject, &earlier));
+    if (!decision && is_listed(s, earlier, hold))
+        return hold;
+
+    /* What has a file or an approval already is held again whatever the quota: there are only so many of those. */
+    struct share *share = share_of(user);
+    if (!earlier && !decision && !has_room(share))
+        return pending_without_id(a, hold, text_format(a, OVER_QUOTA, user, share->waiting));
+
+    struct error error;
+    const char *text = entry_text(&scratch, hold, user, typed, decision != NULL);
+    if (strlen(text) > LARGEST_ENTRY)
+        return pending_without_id(a, hold, UNFIT);
+    if (!file_put(path_of(&scratch, hold.id), text, 0600, &error))
+        return pending_without_id(a, hold, text_format(a, "%s. Ask root to fix that, and try again.", error.text));
+    if (!earlier)
+        count_waiting(share);
+    return hold;
+}
+
+struct json *
+pending_list(struct arena *a, const struct snapshot *s, bool all)
+{
+    time_t now = time(NULL);
+    struct json *list = json_array(a);
+    LOCKED(&mutex);
+    entryv entries = read_entries(a, now);
+    EACH (entry, entries)
+        if (all || waits(s, entry, now))
+            json_put(a, list, NULL, entry);
+    return list;
+}

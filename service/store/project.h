@@ -1,0 +1,77 @@
+/*
+ * What a registry says about one name. Each release's entry is kept as JSON in a blob, and only what judging needs is
+ * in memory. A project never changes once it is loaded, and is shared until its lifetime ends.
+ */
+#ifndef PKGWICKET_SERVICE_STORE_PROJECT_H
+#define PKGWICKET_SERVICE_STORE_PROJECT_H
+
+#include "service/base/fetch.h"
+
+enum { PROJECT_LIFETIME_MS = 60000, PROJECT_MAX_RELEASES = 200000 };
+
+/* A version for npm, and one file of a version for pip. */
+struct release {
+    const char *version, *filename;
+    time_t published;
+    unsigned offset, len;
+    bool shunned; /* yanked or deprecated */
+    bool wheel;
+    bool foreign; /* it depends on a URL or a repository */
+};
+
+enum project_state { PROJECT_UNAVAILABLE, PROJECT_MISSING, PROJECT_QUARANTINED, PROJECT_LISTED };
+
+struct project {
+    struct arena arena;
+    const struct ecosystem *ecosystem;
+    const char *registry, *name;
+    bool whole; /* npm: with the fields that an install does not read */
+
+    enum project_state state;
+    struct error failure;
+    VEC(struct release) releases;
+    struct blob entries;
+    const struct json *head; /* npm: the members beside "versions" and "time" */
+    const char *file_origin; /* the first "scheme://host/" that was accepted for its files */
+    time_t created;
+    bool redated; /* the dates are not the entries' own */
+    long long loaded_ms;
+    time_t loaded_at; /* by the registry's clock, if it has one */
+
+    struct ahead *ahead; /* service/store/ahead.h's, which does add to it */
+
+    /* The cache's. */
+    const char *key;
+    int holders;
+    bool ready;
+    struct project *same_bucket, *younger;
+};
+
+/* Loads it, unless it is cached or another thread is doing so. The caller releases it. */
+struct project *project_get(const struct snapshot *snapshot, const struct ecosystem *ecosystem, const char *registry,
+                            const char *name, bool whole);
+void project_release(struct project *project);
+/* Drops what has outlived its time. */
+void project_sweep(void);
+
+time_t project_now(const struct project *project);
+const struct json *release_entry(struct arena *a, const struct project *project, const struct release *release);
+
+/* What tells the file from any other of its version: the digest that the registry lists, or else its name. */
+const char *release_file_id(struct arena *a, const struct project *project, const struct release *release);
+
+/* For the readers: each fills in the state, the releases and their entries. */
+void pip_project_load(const struct snapshot *snapshot, struct project *project);
+void npm_project_load(const struct snapshot *snapshot, struct project *project);
+void pip_project_read(struct project *project, const struct blob *document, const char *url);
+void npm_project_read(struct project *project, const struct blob *document);
+/* Fetches the project's document, and sets the state if there is none. */
+MUST_USE bool project_fetch(struct arena *a, const struct snapshot *snapshot, struct project *project,
+                            struct fetch *fetch);
+MUST_USE bool project_add(struct project *project, struct release release, const struct buf *entry);
+/* May a file of this project be fetched from URL? If so, its host becomes known to project_file_host(). */
+bool project_accepts_url(struct project *project, const char *url);
+/* Has any registry listed a file on this "host:port"? */
+bool project_file_host(const char *authority);
+
+#endif
