@@ -18,24 +18,44 @@
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { LONGEST_PAUSE_SECONDS = 30 };
+enum { LONGEST_PAUSE_SECONDS = 30, NO_DESCRIPTORS_PAUSE_US = 20000 };
 
+/* While the log's collector fails, the pauses grow. */
 static void *
 keep_house(void *unused)
 {
-    for (unsigned pause = 1;;) {
-        struct error ignored; /* `pkgwicket log --flush` shows it */
-        sleep(pause);
+    unsigned seconds = 1;
+    for (;;) {
+        sleep(seconds);
         project_sweep();
 #ifdef __GLIBC__
         malloc_trim(0);
 #endif
-        pause = ship_all(&ignored) ? 1 : pause * 2 < LONGEST_PAUSE_SECONDS ? pause * 2 : LONGEST_PAUSE_SECONDS;
+        struct error ignored; /* `pkgwicket log --flush` shows it */
+        if (ship_all(&ignored))
+            seconds = 1;
+        else
+            seconds = MIN(seconds * 2, LONGEST_PAUSE_SECONDS);
     }
     return unused;
+}
+
+/* The connection that waits on a listener, or -1. */
+static int
+accept_if_ready(const struct pollfd *listener, int flags)
+{
+    if (!listener->revents)
+        return -1;
+    int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | flags);
+    if (fd >= 0)
+        return fd;
+    if (errno == EMFILE || errno == ENFILE)
+        usleep(NO_DESCRIPTORS_PAUSE_US);
+    return -1;
 }
 
 static _Noreturn void
@@ -45,46 +65,67 @@ accept_for_ever(int port)
         struct pollfd ready[] = { { .fd = DAEMON_CONTROL_FD, .events = POLLIN },
                                   { .fd = port ? DAEMON_INDEX_FD : -1, .events = POLLIN } };
         poll(ready, COUNT(ready), -1);
-        for (size_t i = 0; i < COUNT(ready); i++) {
-            int fd = ready[i].revents ? accept4(ready[i].fd, NULL, NULL, SOCK_CLOEXEC | (i ? SOCK_NONBLOCK : 0)) : -1;
-            if (fd >= 0 && i)
-                index_accept(fd, NULL);
-            else if (fd >= 0)
-                control_accept(fd);
-            else if (ready[i].revents && (errno == EMFILE || errno == ENFILE))
-                usleep(20000);
-        }
+
+        int client = accept_if_ready(&ready[0], 0);
+        if (client >= 0)
+            control_accept(client, port);
+        int manager = accept_if_ready(&ready[1], SOCK_NONBLOCK);
+        if (manager >= 0)
+            index_accept(manager, NULL);
     }
 }
 
-int
-main(int argc, char **argv)
+/* The lock is held for life. By it root finds the service, and a new one waits for an old one to end. */
+static bool
+take_lock(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    return fcntl(fd, F_SETLKW, &(struct flock){ .l_type = F_WRLCK }) == 0;
+}
+
+/* Returns only if the service cannot start. */
+static int
+serve(void)
 {
     static struct arena lasting;
-    program_start();
-    if (argc == 3 && text_eq(argv[1], FEED_OPTION) && geteuid() != 0)
-        return feed_main(argv[2]);
-    const char *folder = text_path(&lasting, layout()->cache, "service");
-    if (argc > 1 || geteuid() == 0 || fcntl(DAEMON_CONTROL_FD, F_SETFL, O_NONBLOCK) < 0) {
-        say("pkgwicketd is started by `pkgwicket start`, and never runs as root.");
-        return EXIT_USAGE;
-    }
-    int alive = open(text_path(&lasting, folder, "alive"), O_RDWR | O_CREAT | O_CLOEXEC, 0600),
-        port = wire_port(DAEMON_INDEX_FD);
-    if (alive < 0 || fcntl(alive, F_SETLKW, &(struct flock){ .l_type = F_WRLCK }) < 0)
-        return EXIT_UNAVAILABLE;
+    const char *directory = text_path(&lasting, layout()->cache, "service");
+    int port = wire_port(DAEMON_INDEX_FD);
     struct error error;
+    if (!take_lock(text_path(&lasting, directory, "alive")))
+        return EXIT_UNAVAILABLE;
     if (!confine_service(&error))
         return EXIT_UNAVAILABLE;
+
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__
     mallopt(M_ARENA_MAX, 2);
 #endif
     fcntl(DAEMON_INDEX_FD, F_SETFL, O_NONBLOCK);
-    blob_init(folder);
-    control_init(port);
+    blob_init(directory);
     if (!thread_start(keep_house, NULL))
         return EXIT_UNAVAILABLE;
     accept_for_ever(port);
+}
+
+static int
+usage(void)
+{
+    say("pkgwicketd is started by `pkgwicket start`, and never runs as root.");
+    return EXIT_USAGE;
+}
+
+int
+main(int argc, char **argv)
+{
+    program_start();
+    if (geteuid() == 0)
+        return usage();
+    if (argc == 3 && text_eq(argv[1], FEED_OPTION))
+        return feed_main(argv[2]);
+    if (argc > 1 || fcntl(DAEMON_CONTROL_FD, F_SETFL, O_NONBLOCK) < 0)
+        return usage();
+    return serve();
 }

@@ -1,15 +1,9 @@
 #include "service/control/judge.h"
 
-#include "lib/base/url.h"
-#include "lib/command/step.h"
-#include "registry/apt/names.h"
-#include "registry/npm/names.h"
-#include "registry/npm/service/manifest.h"
-#include "registry/pypi/holds.h"
-#include "registry/pypi/names.h"
-#include "registry/pypi/service/staging.h"
 #include "service/base/thread.h"
-#include "service/index/index.h"
+#include "service/control/package.h"
+#include "service/run/prefetch.h"
+#include "service/run/screen.h"
 
 enum { MAX_PACKAGES = 20000 };
 
@@ -17,258 +11,187 @@ enum { MAX_PACKAGES = 20000 };
 struct item {
     struct arena arena;
     const struct json *package;
-    struct verdict verdict, observed;
-    const char *version;
-    bool build;
+    struct verdict verdict;
+    struct finding finding;
 };
 
 struct batch {
     struct question *q;
-    const struct ecosystem *ecosystem;
-    struct item *items;
+    const struct protocol *protocol;
+    VEC(struct item) items;
     atomic_bool outage;
 };
 
-static struct verdict
-no_such_release(const struct view *view, const char *range)
+static void
+guess_at(struct batch *b, const struct registry *registry, const char *name, const char *range)
 {
-    const struct project *p = view->project;
-    const struct release *newest = view_best(view, "", VIEW_PASSING);
-    const char *version = release_pinned(p->ecosystem, range);
-    const char *advisory = version ? advisories_find(&view->snapshot->feed, p->ecosystem, p->name, version,
-                                                     view->snapshot->rules.policy.ignored_advisories)
-                                   : NULL;
-    const char *next = newest ? text_format(view->arena, "The newest release that passes is %s%s%s.", p->name,
-                                            p->ecosystem->pin, newest->version)
-                              : "Check the version.";
-    if (advisory)
-        return verdict_stop(view->arena, REASON_MALICIOUS, next, "%s package \"%s\" %s is known malware (%s).",
-                            ecosystem_name(p->ecosystem), p->name, version, advisory);
-    return verdict_stop(view->arena, REASON_NOT_FOUND, next, "%s package \"%s\" has no release that fits \"%.200s\".",
-                        ecosystem_name(p->ecosystem), p->name, range);
+    struct guess guess = { .protocol = b->protocol, .name = name, .range = range };
+    if (!b->protocol->one_registry)
+        guess.registry = registry->url;
+    prefetch_start(b->q->run, guess);
 }
 
-/* Is HASH, in any of the forms that lockfiles have, this release's? -1 if the two cannot be compared. */
-static int
-has_hash(struct arena *a, const struct json *entry, const char *hash)
+/* REGISTRY may be NULL. */
+static struct verdict
+judge_in(struct batch *b, struct item *item, const struct asked *asked, const char *name,
+         const struct registry *registry)
 {
-    const struct json *dist = json_get(entry, "dist");
-    const char *sha256 = json_get_text(json_get(entry, "hashes"), "sha256"), *shasum = json_get_text(dist, "shasum");
-    if (!dist)
-        return url_like(hash) ? text_eq(hash, json_get_text(entry, "url"))
-               : sha256       ? text_eq(text_lower(a, sha256), hash)
-                              : -1;
-    strv own = text_split(a, json_get_text(dist, "integrity"), " ");
-    EACH (each, own)
-        if (strncmp(*each, hash, strcspn(hash, "-") + 1) == 0)
-            return text_eq(*each, hash);
-    if (!shasum || !text_starts(hash, "sha1-"))
-        return -1;
-    struct buf bytes = text_base64_decode(a, hash + 5), hex = { .arena = a };
-    for (size_t i = 0; i < bytes.len; i++)
-        buf_printf(&hex, "%02x", (unsigned char)bytes.data[i]);
-    return text_eq(buf_text(&hex), shasum);
+    struct question *q = b->q;
+    if (!registry)
+        return run_no_registry(&item->arena, b->protocol->ecosystem);
+
+    SCRATCH(scratch);
+    struct view view =
+        run_view(&scratch, q->run, q->snapshot, b->protocol, registry, name, asked->typed ? VIEW_TYPED : 0);
+    view.arena = &item->arena;
+    struct verdict v = package_judge(&view, asked, q->run->options, &item->finding);
+    if (!verdict_stops(v) && !asked->locked && json_get_bool(q->request, "prefetch"))
+        guess_at(b, registry, name, asked->range);
+    return v;
+}
+
+/* The manager takes from whichever registry has a release, so the mildest verdict stands. An outage is not a "no". */
+static bool
+overrides(struct verdict v, struct verdict earlier)
+{
+    if (earlier.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE)
+        return true;
+    if (v.reason == REASON_NOT_FOUND || earlier.reason == REASON_UNAVAILABLE)
+        return false;
+    return verdict_graver(earlier, v);
 }
 
 static struct verdict
-elsewhere(struct item *item, const struct ecosystem *ecosystem)
+judge_served(struct batch *b, struct item *item, const struct asked *asked)
 {
-    struct package package = { .origin = ORIGIN_URL,
-                               .name = json_get_text(item->package, "name"),
-                               .source = text_or(json_get_text(item->package, "source"), "another file") };
-    return release_foreign(&item->arena, ecosystem, &package, "the lockfile");
-}
+    const struct ecosystem *e = b->protocol->ecosystem;
+    const struct policy *policy = &b->q->snapshot->rules.policy;
+    const char *name = e->name_normal(&item->arena, asked->name);
+    strv urls = json_get_strings(&item->arena, b->q->request, "registries");
+    if (urls.n == 0)
+        return judge_in(b, item, asked, name, run_registry(b->q->run, policy, b->protocol, name));
 
-/* A lockfile names files, and its manager asks no index. So each file must be one that the registry has, and pass. */
-static struct verdict
-judge_files(struct item *item, const struct view *view, const char *version)
-{
-    struct arena *a = &item->arena;
-    const struct project *p = view->project;
-    const char *source = json_get_text(item->package, "source");
-    bool from_registry = !source || json_get_bool(item->package, "rerouted");
-    strv hashes = json_get_strings(a, item->package, "hashes");
-    size_t matched = 0, comparable = 0;
-    EACH (r, p->releases) {
-        if (!ecosystem_same_version(p->ecosystem, r->version, version))
-            continue;
-        SCRATCH(scratch);
-        const struct json *entry = release_entry(&scratch, p, r);
-        size_t before = matched;
-        from_registry |= text_eq(source, text_or(npm_manifest_tarball(entry), json_get_text(entry, "url")));
-        EACH (hash, hashes) {
-            int same = has_hash(&scratch, entry, *hash);
-            matched += same > 0;
-            comparable += same >= 0;
-        }
-        if ((matched > before || !comparable) && !view_passes(view, r))
-            return view_verdict(view, r);
+    struct verdict verdict = judge_in(b, item, asked, name, policy_registry(policy, e, urls.v[0]));
+    for (size_t i = 1; i < urls.n; i++) {
+        struct verdict v = judge_in(b, item, asked, name, policy_registry(policy, e, urls.v[i]));
+        if (overrides(v, verdict))
+            verdict = v;
     }
-    bool same = p->ecosystem == &npm_ecosystem ? matched && matched == comparable : matched >= hashes.n;
-    return (comparable ? same : from_registry) || !source ? ALLOW : elsewhere(item, p->ecosystem);
+    return verdict;
 }
 
-/* A typed --no-binary puts a source in the place of a wheel, which takes a person's word even with a sandbox. */
 static struct verdict
-judge_typed_build(struct item *item, const struct view *view, const struct release *r)
+judge_item(struct batch *b, struct item *item, const struct asked *asked)
 {
-    item->build = view_build_right(view, r, false) == BUILD_TRUSTED;
-    if (item->build)
-        return ALLOW;
-    return pypi_build_hold(&item->arena, view->project->name, r->version, "is to be built from source");
+    const struct ecosystem *e = b->protocol->ecosystem;
+    if (!e->name_valid(asked->name))
+        return ecosystem_bad_name(&item->arena, e, text_or(asked->name, ""), "a name");
+    if (e->served)
+        return judge_served(b, item, asked);
+    return b->protocol->judge_chosen(&item->arena, b->q->snapshot, item->package, &item->finding.observed);
 }
 
 static bool
-has_source(const struct view *view, const struct release *release)
+is_excused(const struct snapshot *s, const struct asked *asked, const struct verdict *v)
 {
-    EACH (r, view->project->releases)
-        if (!r->wheel && text_eq(r->version, release->version))
-            return true;
-    return false;
-}
-
-/* With "unsatisfied", the manager has already found nothing for this range, so whatever it could not see is the cause.
- */
-static struct verdict
-judge_in(struct item *item, const struct view *view, struct run_options options)
-{
-    const struct ecosystem *e = view->project->ecosystem;
-    const char *range = text_or(json_get_text(item->package, "range"), "");
-    bool locked = json_get_bool(item->package, "locked"), unsatisfied = json_get_bool(item->package, "unsatisfied");
-    struct verdict v = view_absence(view, release_pinned(e, range));
-    const struct release *best = view_best(view, range, VIEW_ANY), *passing = view_best(view, range, VIEW_PASSING);
-    if (!verdict_stops(v) && !best)
-        v = no_such_release(view, range);
-    if (!best)
-        return v.reason == REASON_NOT_FOUND && json_get_text(item->package, "source") &&
-                       !json_get_bool(item->package, "rerouted")
-                   ? elsewhere(item, e)
-                   : v;
-
-    v = view_verdict(view, best);
-    bool only_prerelease =
-        passing && e == &pypi_ecosystem && e->is_prerelease(passing->version) && !e->is_prerelease(best->version);
-    if (!passing || v.reason == REASON_FOREIGN_SOURCE || (verdict_stops(v) && (unsatisfied || only_prerelease)))
-        return v;
-    item->version = text_copy(&item->arena, passing->version);
-    item->observed = view_observed(view, passing);
-    if (locked)
-        return judge_files(item, view, passing->version);
-    if (!options.elevated || e != &pypi_ecosystem)
-        return ALLOW;
-    if (json_get_bool(item->package, "build"))
-        return judge_typed_build(item, view, passing);
-    if (!view_best(view, range, VIEW_PASSING_WHEEL) || (unsatisfied && has_source(view, passing)))
-        return staging_judge_build(view, passing, options.sandboxed);
-    return ALLOW;
-}
-
-/* Of several registries the manager takes whichever has a release, so the mildest verdict stands; but an outage is not
- * a "no". */
-static void
-judge_item(struct batch *b, struct item *item, const char *name)
-{
-    struct question *q = b->q;
-    const struct policy *policy = &q->snapshot->rules.policy;
-    strv urls = json_get_strings(&item->arena, q->request, "registries");
-    unsigned flags = json_get_bool(item->package, "typed") ? VIEW_TYPED : 0;
-    for (size_t i = 0; i < urls.n + !urls.n; i++) {
-        const struct registry *registry = urls.n ? policy_registry(policy, b->ecosystem, urls.v[i])
-                                                 : run_registry(q->run, policy, b->ecosystem, name);
-        SCRATCH(scratch);
-        struct view view = registry ? run_view(&scratch, q->run, q->snapshot, b->ecosystem, registry, name, flags)
-                                    : (struct view){ 0 };
-        view.arena = &item->arena;
-        struct verdict v =
-            registry ? judge_in(item, &view, q->run->options) : index_no_registry(&item->arena, b->ecosystem);
-        if (registry && !verdict_stops(v) && !json_get_bool(item->package, "locked") &&
-            json_get_bool(q->request, "prefetch"))
-            run_prefetch(q->run, (struct guess){ b->ecosystem, b->ecosystem == &pypi_ecosystem ? registry->url : NULL,
-                                                 name, text_or(json_get_text(item->package, "range"), "") });
-        if (!i || item->verdict.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE ||
-            (v.reason > item->verdict.reason && v.reason != REASON_NOT_FOUND &&
-             item->verdict.reason != REASON_UNAVAILABLE))
-            item->verdict = v;
-    }
+    if (v->reason == REASON_NOT_FOUND)
+        return asked->conditional;
+    return v->reason == REASON_FOREIGN_SOURCE && screen_is_approved(s, v);
 }
 
 static void
 judge_one(void *context, size_t i)
 {
     struct batch *b = context;
-    struct item *item = &b->items[i];
-    const struct rules *rules = &b->q->snapshot->rules;
-    const char *name = json_get_text(item->package, "name");
+    struct item *item = &b->items.v[i];
     if (b->outage || !verdict_stops(item->verdict))
         return;
-    if (!b->ecosystem->name_valid(name))
-        item->verdict = ecosystem_bad_name(&item->arena, b->ecosystem, text_or(name, ""), "a name");
-    else if (b->ecosystem == &apt_ecosystem)
-        item->verdict = judge_apt(&item->arena, b->q->snapshot, item->package, &item->observed);
-    else
-        judge_item(b, item, b->ecosystem->name_normal(&item->arena, name));
 
+    struct asked asked = package_asked(&item->arena, item->package);
+    item->verdict = judge_item(b, item, &asked);
     if (item->verdict.reason == REASON_UNAVAILABLE)
         b->outage = true;
-    if ((item->verdict.reason == REASON_NOT_FOUND && json_get_bool(item->package, "conditional")) ||
-        (item->verdict.reason == REASON_FOREIGN_SOURCE &&
-         release_foreign_pin(&rules->policy, rules->decisions, &item->verdict.subject, time(NULL))))
+    if (is_excused(b->q->snapshot, &asked, &item->verdict))
         item->verdict = ALLOW;
 }
 
 static size_t
-count_stops(const struct batch *b, size_t n)
+count_stops(const struct batch *b)
 {
     size_t stops = 0;
-    for (size_t i = 0; i < n; i++)
-        stops += verdict_stops(b->items[i].verdict);
+    EACH (item, b->items)
+        if (verdict_stops(item->verdict))
+            stops++;
     return stops;
 }
 
+/* A release that passes by exception frees its companions, which may have been judged before it. */
 static void
-answer(struct batch *b, size_t n)
+judge_in_rounds(struct batch *b)
+{
+    size_t before = b->items.n;
+    for (;;) {
+        thread_for_each(b->items.n, judge_one, b);
+        size_t left = count_stops(b);
+        if (left == 0 || left >= before || b->outage)
+            return;
+        if (!companions_any(b->q->snapshot))
+            return;
+        before = left;
+    }
+}
+
+static void
+answer(struct batch *b)
 {
     struct arena *a = b->q->arena;
-    struct json *stops = json_array(a), *observed = json_array(a), *results = json_array(a);
-    for (struct item *item = b->items; item < b->items + n; item++) {
+    struct json *stops = json_array(a);
+    struct json *observed = json_array(a);
+    struct json *results = json_array(a);
+    EACH (item, b->items) {
         struct json *result = json_object(a);
-        json_put_text(a, result, "version", text_copy(a, item->version));
-        json_put_bool(a, result, "build", item->build);
+        json_put_text(a, result, "version", text_copy(a, item->finding.version));
+        json_put_bool(a, result, "build", item->finding.build);
         json_put(a, results, NULL, result);
+
         if (verdict_stops(item->verdict) && item->verdict.cause) /* without a cause it was skipped after an outage */
             json_put(a, stops, NULL, verdict_to_json(a, item->verdict));
-        if (verdict_stops(item->observed))
-            json_put(a, observed, NULL, verdict_to_json(a, item->observed));
+        if (verdict_stops(item->finding.observed))
+            json_put(a, observed, NULL, verdict_to_json(a, item->finding.observed));
         run_issue(b->q->run, item->verdict);
         arena_free(&item->arena);
     }
+
     json_put(a, b->q->answer, "stops", stops);
     json_put(a, b->q->answer, "observed", observed);
     json_put(a, b->q->answer, "packages", results);
 }
 
+/* What the manager is "expected" to ask for comes with no registry, so it is of use only where the run has one. */
+static void
+prefetch_expected(const struct batch *b)
+{
+    if (!b->protocol->one_registry)
+        return;
+    JSON_EACH (hint, json_get(b->q->request, "expected"))
+        if (b->protocol->ecosystem->name_valid(hint->key) && json_text(hint))
+            prefetch_start(b->q->run,
+                           (struct guess){ .protocol = b->protocol, .name = hint->key, .range = hint->text });
+}
+
 void
 judge_packages(struct question *q)
 {
-    VEC(struct item) items = { 0 };
+    struct batch b = { .q = q, .protocol = protocol_of(ecosystem_named(json_get_text(q->request, "ecosystem"))) };
     JSON_EACH (package, json_get(q->request, "packages"))
-        if (items.n <= MAX_PACKAGES)
-            PUSH(q->arena, items, (struct item){ .package = package, .observed = ALLOW });
-    struct batch b = { q, ecosystem_named(json_get_text(q->request, "ecosystem")), items.v, false };
-    if (items.n > MAX_PACKAGES || b.ecosystem == NULL) {
+        if (b.items.n <= MAX_PACKAGES)
+            PUSH(q->arena, b.items, (struct item){ .package = package, .finding.observed = ALLOW });
+    if (!b.protocol || b.items.n > MAX_PACKAGES) {
         json_put_text(q->arena, q->answer, "error", "the request has no ecosystem, or more than 20000 packages");
         return;
     }
-    JSON_EACH (hint, b.ecosystem == &npm_ecosystem ? json_get(q->request, "expected") : NULL)
-        if (npm_ecosystem.name_valid(hint->key) && json_text(hint))
-            run_prefetch(q->run, (struct guess){ .ecosystem = &npm_ecosystem, .name = hint->key, .range = hint->text });
 
-    /* A release that passes by exception frees its companions, which may have been judged before it. */
-    for (size_t stops = items.n + 1, left = items.n, round = 0;
-         left && left < stops && !b.outage && (round++ < 1 || companions_any(q->snapshot));
-         left = count_stops(&b, items.n)) {
-        stops = left;
-        thread_for_each(items.n, judge_one, &b);
-    }
-    answer(&b, items.n);
+    prefetch_expected(&b);
+    judge_in_rounds(&b);
+    answer(&b);
 }

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_SERVICE_CONTROL_PROBE_H
 #define PKGWICKET_SERVICE_CONTROL_PROBE_H
 
-#include "service/control/judge.h"
+#include "service/run/question.h"
 
 /* For each registry: whether it answers, whether it has dates, and the hosts on which it keeps files. */
 void probe_registries(struct question *q);

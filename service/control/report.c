@@ -1,8 +1,6 @@
 /* What a run's manager did not see, and what came of it. */
 #include "lib/base/date.h"
 #include "lib/policy/record.h"
-#include "registry/npm/names.h"
-#include "registry/npm/service/manifest.h"
 #include "service/base/thread.h"
 #include "service/control/judge.h"
 
@@ -10,7 +8,10 @@
 
 struct report {
     struct question *q;
-    struct table installed, typed;
+    const struct json *fetched;
+    VEC(struct project *) served;
+    struct table installed; /* a strv of versions for each name */
+    struct table typed;     /* the range for each name that the command has */
     verdictv stops, hidden, observed;
     strv notes, dependency_notes;
 };
@@ -18,39 +19,45 @@ struct report {
 static long
 major_of(const char *version)
 {
-    return strtol(version + (*version == 'v'), NULL, 10);
+    return strtol(text_or(text_after(version, "v"), version), NULL, 10);
 }
 
-/* The hidden release that the manager would have taken in the place of VERSION, as far as that can be told. */
+/* The hidden release that the manager would have taken instead of VERSION, as far as that can be told. */
 static const struct release *
-passed_over(const struct view *view, const char *version, const char *range)
+passed_over(const struct view *view, const char *version, const char *typed_range)
 {
-    const struct ecosystem *info = view->project->ecosystem;
-    const struct release *best = view_best(view, text_or(range, ""), VIEW_ANY),
-                         *passing = view_best(view, text_or(range, ""), VIEW_PASSING);
-    if (!range && passing &&
-        info->compare(passing->version, version) != 0) { /* a dependency that stays on an older line */
-        range = text_format(view->arena, view->project->ecosystem == &npm_ecosystem ? "^%s" : "~=%s", version);
-        best = view_best(view, range, VIEW_ANY);
+    const struct project *p = view->project;
+    const char *range = text_or(typed_range, "");
+    const struct release *passing = view_best(view, range, VIEW_PASSING);
+    if (!typed_range && passing && p->ecosystem->compare(passing->version, version) != 0) {
+        /* It is a dependency that stays on an older line. */
+        range = text_format(view->arena, "%s%s", p->protocol->same_line, version);
         passing = view_best(view, range, VIEW_PASSING);
     }
-    return best && passing && info->compare(passing->version, version) == 0 && info->compare(best->version, version) > 0
-               ? best
-               : NULL;
+    if (!passing || p->ecosystem->compare(passing->version, version) != 0)
+        return NULL;
+
+    const struct release *best = view_best(view, range, VIEW_ANY);
+    if (!best || p->ecosystem->compare(best->version, version) <= 0)
+        return NULL;
+    return best;
 }
 
 static void
 note_fallback(struct report *r, const struct view *view, const char *version)
 {
     struct arena *a = r->q->arena;
-    const char *name = view->project->name, *range = table_get(&r->typed, name);
+    const char *name = view->project->name;
+    const char *range = table_get(&r->typed, name);
     const struct release *newer = passed_over(view, version, range);
     if (!newer)
         return;
+
     struct verdict v = view_verdict(view, newer);
-    const char *why = v.subject.clears
-                          ? text_format(a, "%s, clears on %s", verdict_reason_word(v), date_day(a, v.subject.clears))
-                          : verdict_reason_word(v);
+    const char *why = verdict_reason_word(v);
+    if (v.subject.clears)
+        why = text_format(a, "%s, clears on %s", why, date_day(a, v.subject.clears));
+
     if (major_of(newer->version) > major_of(version))
         PUSH(a, r->notes,
              text_format(a, "NOTE: %s %s is a MAJOR VERSION older than the newest, %s, which does not pass (%s).", name,
@@ -62,22 +69,38 @@ note_fallback(struct report *r, const struct view *view, const char *version)
         PUSH(a, r->dependency_notes, text_format(a, "%s %s for %s (%s)", name, version, newer->version, why));
 }
 
-/* npm drops an optional dependency that it cannot resolve, without a word. */
+/* A manager drops an optional dependency that it cannot resolve, without a word. */
 static void
-find_dropped(struct report *r, const struct json *entry)
+find_dropped(struct report *r, const struct project *p, const struct release *release)
 {
     struct question *q = r->q;
-    packagev optional = npm_manifest_dependencies(q->arena, entry, "optionalDependencies", false);
+    if (!p->protocol->optional_dependencies)
+        return;
+
+    packagev optional = p->protocol->optional_dependencies(q->arena, release_entry(q->arena, p, release));
     EACH (each, optional) {
-        const struct registry *registry = run_registry(q->run, &q->snapshot->rules.policy, &npm_ecosystem, each->name);
-        if (each->origin != ORIGIN_REGISTRY || !registry || table_get(&r->installed, each->name) ||
-            !run_has_seen(q->run, &npm_ecosystem, registry, each->name))
+        if (each->origin != ORIGIN_REGISTRY || table_get(&r->installed, each->name))
             continue;
-        struct view view = run_view(q->arena, q->run, q->snapshot, &npm_ecosystem, registry, each->name, 0);
+        const struct registry *registry = run_registry(q->run, &q->snapshot->rules.policy, p->protocol, each->name);
+        if (!registry || !run_has_seen(q->run, p->protocol, registry, each->name))
+            continue;
+
+        struct view view = run_view(q->arena, q->run, q->snapshot, p->protocol, registry, each->name, 0);
         const struct release *best = view_best(&view, each->range, VIEW_ANY);
         if (best && !view_best(&view, each->range, VIEW_PASSING))
             verdicts_add(q->arena, &r->stops, view_verdict(&view, best));
     }
+}
+
+static void
+review_installed(struct report *r, const struct view *view, const char *version)
+{
+    const struct release *release = view_find(view, version);
+    if (!release)
+        return;
+    note_fallback(r, view, release->version);
+    verdicts_add(r->q->arena, &r->observed, view_observed(view, release));
+    find_dropped(r, view->project, release);
 }
 
 static void
@@ -87,18 +110,15 @@ review(struct report *r, const struct project *p)
     const struct registry *registry = policy_registry(&q->snapshot->rules.policy, p->ecosystem, p->registry);
     if (!registry || p->state != PROJECT_LISTED)
         return;
+
     struct view view = view_open(q->arena, q->snapshot, p, registry, 0);
     const strv *versions = table_get(&r->installed, p->name);
-    for (size_t i = 0; versions && i < versions->n; i++) {
-        const struct release *release = view_find(&view, versions->v[i]);
-        if (!release)
-            continue;
-        note_fallback(r, &view, release->version);
-        verdicts_add(q->arena, &r->observed, view_observed(&view, release));
-        if (p->ecosystem == &npm_ecosystem)
-            find_dropped(r, release_entry(q->arena, p, release));
+    if (versions) {
+        EACH (version, *versions)
+            review_installed(r, &view, *version);
+        return;
     }
-    const struct release *hidden = versions ? NULL : view_best(&view, "", VIEW_HIDDEN);
+    const struct release *hidden = view_best(&view, "", VIEW_HIDDEN);
     if (hidden)
         verdicts_add(q->arena, &r->hidden, view_verdict(&view, hidden));
 }
@@ -110,9 +130,26 @@ index_installed(struct report *r, const struct json *list)
     installedv installed = installed_from_json(a, list);
     EACH (each, installed) {
         strv *versions = table_get(&r->installed, each->name);
-        table_put(a, &r->installed, each->name, versions = versions ? versions : NEW(a, strv));
+        if (!versions) {
+            versions = NEW(a, strv);
+            table_put(a, &r->installed, each->name, versions);
+        }
         strv_add_once(a, versions, each->version);
     }
+}
+
+/* The run's connections may still be adding to it. */
+static void
+copy_from_run(struct report *r)
+{
+    struct arena *a = r->q->arena;
+    struct run *run = r->q->run;
+    LOCKED(&run->mutex);
+    r->fetched = json_parse(a, json_render(a, run->fetched));
+    EACH (project, run->served)
+        PUSH(a, r->served, *project);
+    EACH (stop, run->stops)
+        PUSH(a, r->stops, *stop);
 }
 
 void
@@ -120,21 +157,15 @@ judge_report(struct question *q)
 {
     struct arena *a = q->arena;
     struct report r = { .q = q };
-    VEC(struct project *) served = { 0 };
-    pthread_mutex_lock(&q->run->mutex);
-    const struct json *fetched = json_parse(a, json_render(a, q->run->fetched));
-    EACH (project, q->run->served)
-        PUSH(a, served, *project);
-    EACH (stop, q->run->stops)
-        PUSH(a, r.stops, *stop);
-    pthread_mutex_unlock(&q->run->mutex);
-
+    copy_from_run(&r);
     index_installed(&r, json_get(q->request, "installed"));
-    index_installed(&r, json_get_bool(q->request, "as_fetched") ? fetched : NULL);
+    if (json_get_bool(q->request, "as_fetched"))
+        index_installed(&r, r.fetched);
     JSON_EACH (range, json_get(q->request, "typed"))
         if (range->key && json_text(range))
             table_put(a, &r.typed, range->key, (void *)range->text);
-    EACH (project, served)
+
+    EACH (project, r.served)
         review(&r, *project);
     if (r.dependency_notes.n)
         PUSH(a, r.notes,
@@ -143,6 +174,7 @@ judge_report(struct question *q)
         run_issue(q->run, *v);
     EACH (v, r.hidden)
         run_issue(q->run, *v);
+
     json_put(a, q->answer, "stops", verdicts_to_json(a, r.stops));
     json_put(a, q->answer, "hidden", verdicts_to_json(a, r.hidden));
     json_put(a, q->answer, "observed", verdicts_to_json(a, r.observed));

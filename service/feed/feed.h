@@ -29,7 +29,4 @@ MUST_USE bool feed_osv_read(struct osv_reading *reading, const char *name, const
 /* The text of the list that the ecosystem's default package ships, or NULL. *ORIGIN names the release. */
 const char *feed_popular_default(struct arena *a, const struct ecosystem *e, const char **origin, struct error *error);
 
-/* Appends the member NAME of a gzipped tar archive to BYTES. */
-MUST_USE bool feed_tar_member(const struct blob *archive, const char *name, struct buf *bytes, struct error *error);
-
 #endif

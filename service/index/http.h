@@ -26,6 +26,8 @@ MUST_USE bool http_parse(struct arena *a, const char *head, struct http_request 
 MUST_USE bool http_read(struct arena *a, struct http_connection *c, int idle_seconds, struct http_request *request);
 const char *http_header(const struct http_request *request, const char *name);
 
+/* The start of TEXT, fit for a status line or a header: whatever is not printable ASCII becomes FILLER. */
+const char *http_one_line(struct arena *a, const char *text, char filler);
 /* HEADERS are whole lines, each ending in CRLF. A failed write only marks the connection as closing. */
 void http_respond(struct http_connection *c, int status, const char *phrase, const char *headers, const char *body);
 void http_send_blob(struct http_connection *c, const char *headers, const struct blob *blob);

@@ -4,11 +4,12 @@
 #include "lib/os/system.h"
 #include "lib/os/user.h"
 #include "lib/state/log_file.h"
-#include "registry/npm/names.h"
 #include "service/base/thread.h"
 #include "service/state/pending.h"
 
-enum { MAX_NOTED = 2000, MAX_PROJECTS = 20000, RUN_PROJECT_LIFETIME_MS = 10 * 60 * 1000 };
+enum { MAX_NOTED = 2000, MAX_PROJECTS = 20000, MAX_BYTES = 64 << 20, TOKEN_LENGTH = 32 };
+/* How long a run keeps a project. The short time is for what may soon change, and for runs that nobody ends. */
+enum { LIFETIME_MS = 10 * 60 * 1000, SHORT_LIFETIME_MS = 5000 };
 
 static pthread_mutex_t all_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct run *all;
@@ -18,16 +19,19 @@ run_start(uid_t uid, struct run_options options)
 {
     struct arena arena = { 0 };
     struct run *run = NEW(&arena, struct run);
+    options.registry = text_copy(&arena, options.registry);
     *run = (struct run){ .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .holders = 1,
                          .uid = uid,
                          .options = options,
-                         .token = random_hex(&arena, 32),
+                         .token = random_hex(&arena, TOKEN_LENGTH),
                          .fetched = json_array(&arena) };
     run->arena = arena;
+
     LOCKED(&all_mutex);
     run->next = all;
-    return all = run;
+    all = run;
+    return run;
 }
 
 struct run *
@@ -53,15 +57,18 @@ void
 run_release(struct run *run)
 {
     LOCKED(&all_mutex);
-    if (--run->holders)
+    run->holders--;
+    if (run->holders > 0)
         return;
+
     struct run **at = &all;
     while (*at != run)
         at = &(*at)->next;
     *at = run->next;
+
     EACH (project, run->held)
         project_release(*project);
-    struct arena arena = run->arena;
+    struct arena arena = run->arena; /* RUN lies in it */
     arena_free(&arena);
 }
 
@@ -79,66 +86,107 @@ struct seen {
     bool served;
 };
 
-/* With FRESH NULL, only looks it up. */
+void *
+run_state(struct run *run, const struct protocol *protocol, size_t size)
+{
+    void **state = &run->states[ecosystem_index(protocol->ecosystem)];
+    if (!*state)
+        *state = arena_alloc(&run->arena, 1, size);
+    return *state;
+}
+
+static void
+note_served(struct run *run, struct seen *seen)
+{
+    if (!seen->served)
+        PUSH(&run->arena, run->served, seen->project);
+    seen->served = true;
+}
+
+static bool
+has_expired(const struct run *run, const struct project *project)
+{
+    long long age = clock_ms() - project->loaded_ms;
+    if (run->options.anonymous || project->state != PROJECT_LISTED)
+        return age > SHORT_LIFETIME_MS;
+    return age > LIFETIME_MS;
+}
+
+/* The project that the run has under KEY, or NULL. */
 static const struct project *
-remember(struct run *run, const char *key, struct project *fresh, bool served)
+recall(struct run *run, const char *key, bool served)
 {
     LOCKED(&run->mutex);
     struct seen *seen = table_get(&run->projects, key);
-    if (fresh) {
-        PUSH(&run->arena, run->held, fresh);
-        seen = NEW(&run->arena, struct seen);
-        seen->project = fresh;
-        table_put(&run->arena, &run->projects, text_copy(&run->arena, key), seen);
-        run->broken |= run->held.n > MAX_PROJECTS;
-    }
-    long long lifetime = run->options.anonymous || (seen && seen->project->state != PROJECT_LISTED)
-                             ? PROJECT_LIFETIME_MS / 12
-                             : RUN_PROJECT_LIFETIME_MS;
-    if (!seen || (!fresh && clock_ms() - seen->project->loaded_ms > lifetime))
+    if (!seen || has_expired(run, seen->project))
         return NULL;
-    if (served && !seen->served)
-        PUSH(&run->arena, run->served, seen->project);
-    seen->served |= served;
+    if (served)
+        note_served(run, seen);
     return seen->project;
 }
 
-static const char *
-key_of(struct arena *a, const struct ecosystem *ecosystem, bool whole, const struct registry *registry,
-       const char *name)
+/* Takes the caller's hold on PROJECT. */
+static const struct project *
+remember(struct run *run, const char *key, struct project *project, bool served)
 {
-    return text_format(a, "%s %d %s %s", ecosystem->name, whole, registry->url, name);
+    LOCKED(&run->mutex);
+    PUSH(&run->arena, run->held, project);
+    if (run->held.n > MAX_PROJECTS)
+        run->broken = true;
+
+    struct seen *seen = NEW(&run->arena, struct seen);
+    seen->project = project;
+    table_put(&run->arena, &run->projects, text_copy(&run->arena, key), seen);
+    if (served)
+        note_served(run, seen);
+    return project;
+}
+
+static const char *
+key_of(struct arena *a, const struct protocol *protocol, bool whole, const struct registry *registry, const char *name)
+{
+    return text_format(a, "%s %d %s %s", protocol->ecosystem->name, whole, registry->url, name);
 }
 
 bool
-run_has_seen(struct run *run, const struct ecosystem *ecosystem, const struct registry *registry, const char *name)
+run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name)
 {
     SCRATCH(scratch);
-    return remember(run, key_of(&scratch, ecosystem, false, registry, name), NULL, false) != NULL;
+    return recall(run, key_of(&scratch, protocol, false, registry, name), false) != NULL;
 }
 
 struct view
-run_view(struct arena *a, struct run *run, struct snapshot *s, const struct ecosystem *ecosystem,
+run_view(struct arena *a, struct run *run, struct snapshot *s, const struct protocol *protocol,
          const struct registry *registry, const char *name, unsigned flags)
 {
-    bool whole = flags & RUN_WHOLE, served = flags & RUN_SERVED;
-    const char *key = key_of(a, ecosystem, whole, registry, name);
-    const struct project *project = remember(run, key, NULL, served);
+    bool whole = flags & RUN_WHOLE;
+    bool served = flags & RUN_SERVED;
+    const char *key = key_of(a, protocol, whole, registry, name);
+    const struct project *project = recall(run, key, served);
     if (!project)
-        project = remember(run, key, project_get(s, ecosystem, registry->url, name, whole), served);
+        project = remember(run, key, project_get(s, protocol, registry->url, name, whole), served);
+
     struct view view = view_open(a, s, project, registry, flags);
     companions_note(&view);
     return view;
 }
 
-const struct registry *
-run_registry(struct run *run, const struct policy *policy, const struct ecosystem *ecosystem, const char *name)
+struct verdict
+run_no_registry(struct arena *a, const struct ecosystem *ecosystem)
 {
-    const struct registry *registry = policy_registry_for(policy, ecosystem, name);
-    LOCKED(&run->mutex);
-    return ecosystem == &npm_ecosystem && run->npm_registry && !(registry && registry->scope)
-               ? policy_registry(policy, ecosystem, run->npm_registry)
-               : registry;
+    return verdict_stop(a, REASON_POLICY_ERROR, "Root runs `pkgwicket setup` again, or sets it in the policy.",
+                        "%s.upstream is not set, so the gate knows no registry.", ecosystem_name(ecosystem));
+}
+
+const struct registry *
+run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol, const char *name)
+{
+    const struct registry *registry = policy_registry_for(policy, protocol->ecosystem, name);
+    if (registry && registry->scope)
+        return registry;
+    if (protocol->one_registry && run->options.registry)
+        return policy_registry(policy, protocol->ecosystem, run->options.registry);
+    return registry;
 }
 
 static struct verdict
@@ -163,31 +211,41 @@ log_stop(struct arena *a, const struct run *run, const struct snapshot *s, struc
     return v;
 }
 
-struct verdict
-run_stop(struct arena *a, struct run *run, const struct snapshot *s, struct verdict v)
+/* True if it says something new. */
+static bool
+note_stop(struct run *run, struct verdict v)
 {
-    pthread_mutex_lock(&run->mutex);
+    LOCKED(&run->mutex);
     size_t before = run->stops.n;
     if (before < MAX_NOTED)
         verdicts_add(&run->arena, &run->stops, copied(&run->arena, v));
-    run->broken |= v.reason == REASON_UNAVAILABLE && !run->options.anonymous;
-    bool fresh = run->stops.n > before;
-    pthread_mutex_unlock(&run->mutex);
+    if (v.reason == REASON_UNAVAILABLE && !run->options.anonymous)
+        run->broken = true;
+    return run->stops.n > before;
+}
+
+struct verdict
+run_stop(struct arena *a, struct run *run, const struct snapshot *s, struct verdict v)
+{
+    bool is_new = note_stop(run, v);
     run_issue(run, v);
-    return fresh && run->options.anonymous ? log_stop(a, run, s, v) : v;
+    if (is_new && run->options.anonymous)
+        return log_stop(a, run, s, v);
+    return v;
 }
 
 struct verdict
 run_outage(struct run *run)
 {
     LOCKED(&run->mutex);
+    if (!run->broken)
+        return ALLOW;
     EACH (stop, run->stops)
-        if (run->broken && stop->reason == REASON_UNAVAILABLE)
+        if (stop->reason == REASON_UNAVAILABLE)
             return *stop;
-    return run->broken ? (struct verdict){ .reason = REASON_TOO_MANY,
-                                           .cause = "the install has asked for too many packages.",
-                                           .next = "Install in parts." }
-                       : ALLOW;
+    return (struct verdict){ .reason = REASON_TOO_MANY,
+                             .cause = "the install has asked for too many packages.",
+                             .next = "Install in parts." };
 }
 
 void
@@ -212,6 +270,17 @@ run_issued(struct arena *a, struct run *run, struct verdict *v)
     return false;
 }
 
+struct json *
+run_item(struct arena *a, const struct project *project, const struct release *release)
+{
+    struct json *item = json_object(a);
+    json_put_text(a, item, "name", project->name);
+    json_put_text(a, item, "version", release->version);
+    json_put_text(a, item, "file", release_file_id(a, project, release));
+    json_put_number(a, item, "published", release->published);
+    return item;
+}
+
 void
 run_fetched(struct run *run, const struct json *item)
 {
@@ -219,5 +288,6 @@ run_fetched(struct run *run, const struct json *item)
     const char *text = json_render(&scratch, item);
     LOCKED(&run->mutex);
     json_put(&run->arena, run->fetched, NULL, json_parse(&run->arena, text));
-    run->broken |= run->arena.size > 64 << 20;
+    if (run->arena.size > MAX_BYTES)
+        run->broken = true;
 }

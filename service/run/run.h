@@ -5,15 +5,16 @@
 #ifndef PKGWICKET_SERVICE_RUN_RUN_H
 #define PKGWICKET_SERVICE_RUN_RUN_H
 
-#include "service/store/view.h"
+#include "service/protocol.h"
 
 #include <pthread.h>
 
 struct run_options {
-    bool elevated;  /* every file goes through the gate, which reads each wheel's requirements first */
+    bool elevated;  /* every file goes through the gate, which looks inside it first */
     bool sandboxed; /* the runner can build a source distribution in a sandbox */
-    bool locking;   /* a lockfile is being written, so files keep the registry's addresses */
+    bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
     bool anonymous;
+    const char *registry; /* the one that the command names, for an index that serves one; or NULL */
 };
 
 struct run {
@@ -25,7 +26,6 @@ struct run {
     const char *token;
     uid_t uid;
     struct run_options options;
-    const char *npm_registry; /* a source that the command named in the upstream's place */
 
     struct table projects;      /* by registry and name */
     VEC(struct project *) held; /* the same, to release them */
@@ -34,10 +34,16 @@ struct run {
     verdictv stops;  /* what the index refused */
     verdictv issued; /* the holds that the service itself has worded for this run */
     struct json *fetched;
-    struct staging *staging; /* registry/pypi/service/staging.h's */
+    struct {
+        bool building;
+        strv unreported; /* what is wanted, each as JSON */
+        struct table ever_wanted;
+    } stage;                           /* service/run/stage.h's */
+    void *states[ECOSYSTEM_MAX_COUNT]; /* through run_state() */
     bool broken, ended;
 };
 
+/* OPTIONS are copied. */
 struct run *run_start(uid_t uid, struct run_options options);
 /* The run with this token, which the caller releases; or NULL. */
 struct run *run_find(const char *token);
@@ -47,33 +53,29 @@ void run_release(struct run *run);
 void run_end(struct run *run);
 
 /* The run keeps the project, so that one install sees one state of the registry. */
-struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot, const struct ecosystem *ecosystem,
+struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot, const struct protocol *protocol,
                      const struct registry *registry, const char *name, unsigned flags);
-enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 }; /* more flags: with all of npm's fields; the manager has asked for it */
-bool run_has_seen(struct run *run, const struct ecosystem *ecosystem, const struct registry *registry,
-                  const char *name);
-const struct registry *run_registry(struct run *run, const struct policy *policy, const struct ecosystem *ecosystem,
+/* More flags. RUN_WHOLE: with the fields that an install does not read. RUN_SERVED: the manager has asked for it. */
+enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 };
+bool run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name);
+/* Where the run looks NAME up, or NULL. */
+const struct registry *run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol,
                                     const char *name);
+/* The refusal for a run that has no such registry. */
+struct verdict run_no_registry(struct arena *a, const struct ecosystem *ecosystem);
+/* What PROTOCOL keeps for the run: SIZE bytes, which start zeroed. Needs the run's lock. */
+void *run_state(struct run *run, const struct protocol *protocol, size_t size);
 
 /* Notes that the index has refused something. After an outage the run is broken, and gets nothing more. */
 struct verdict run_stop(struct arena *a, struct run *run, const struct snapshot *snapshot, struct verdict verdict);
 /* The outage that broke it, or ALLOW. */
 struct verdict run_outage(struct run *run);
 void run_issue(struct run *run, struct verdict verdict);
-/* Puts the service's own wording in the place of a hold that a client reports, if it has one. */
+/* Replaces a hold that a client reports with the service's own wording, if it has one. */
 bool run_issued(struct arena *a, struct run *run, struct verdict *verdict);
 /* Notes a package that the manager has been given. ITEM has its name, its version and what else is known of it. */
 void run_fetched(struct run *run, const struct json *item);
-
-/* Something that the run's manager is likely to ask for. */
-struct guess {
-    const struct ecosystem *ecosystem;
-    const char *registry; /* NULL for the run's own */
-    const char *name, *range;
-    bool shallow; /* its dependencies are not worth a guess */
-};
-
-/* Loads the name, and what its best release for the range depends on, in the background. */
-void run_prefetch(struct run *run, struct guess guess);
+/* Such an item for a release. */
+struct json *run_item(struct arena *a, const struct project *project, const struct release *release);
 
 #endif

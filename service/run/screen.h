@@ -1,22 +1,21 @@
-/* Looks inside a package's file for what its entry in the registry does not show. */
+/* Judges what a package's file holds, and what its entry in the registry does not show. */
 #ifndef PKGWICKET_SERVICE_RUN_SCREEN_H
 #define PKGWICKET_SERVICE_RUN_SCREEN_H
 
-#include "service/control/judge.h"
+#include "service/run/question.h"
 
-/* Holds a wheel's REQUIREMENTS that are not the registry's. PARENT names the wheel. */
-struct verdict screen_wheel(struct arena *a, struct run *run, const struct snapshot *snapshot, packagev requirements,
-                            const char *parent);
 /*
- * Refuses what the tarball bundles, by the policy's lists and the malware feed; for a stage, it also holds the sources
- * that it names. ITEM has its name and version, or its "source", and gets what root needs to know it in a stage.
+ * Applies the policy's lists and the malware feed to a package that no registry has served. VERSION may be NULL.
+ * CARRIER, if given, is what has the package inside it.
  */
-struct verdict screen_tarball(struct arena *a, struct run *run, const struct snapshot *snapshot,
-                              const struct blob *tarball, struct json *item);
+struct verdict screen_name(struct arena *a, const struct snapshot *snapshot, const struct ecosystem *ecosystem,
+                           const char *name, const char *version, const char *carrier);
+/* Has a person or the policy let the source through that HOLD is about? */
+bool screen_is_approved(const struct snapshot *snapshot, const struct verdict *hold);
 
-/* The same for an attached file, which is approved or was built in this run. */
+/* Looks inside an attached file, which is approved or was built in this run. */
 void screen_file(struct question *q);
-/* Applies the policy's lists and the malware feed to each of "packages", which the registry has not served. */
+/* screen_name() for each of "packages". */
 void screen_names(struct question *q);
 
 #endif

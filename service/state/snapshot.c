@@ -5,8 +5,6 @@
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
-#include "registry/npm/names.h"
-#include "registry/pypi/names.h"
 #include "service/base/thread.h"
 
 #include <errno.h>
@@ -22,29 +20,48 @@ popular_path(struct arena *a, const struct ecosystem *ecosystem)
     return layout_popular(a, ecosystem_name(ecosystem));
 }
 
-/* A file that changed a moment ago could change again within the same tick of the file system's clock. */
-static const char *
-stamp(struct arena *a, bool *settled)
+/* Every file that a snapshot is read from. */
+static strv
+watched_paths(struct arena *a)
 {
     const struct layout *l = layout();
     strv paths = file_glob(a, text_format(a, "%s/*", l->policy));
     strv_extend(a, &paths,
                 STRV(a, l->policy, text_dirname(a, l->policy), l->launch_policy, l->decisions, l->network,
-                     l->launch_network, l->feed, popular_path(a, &pypi_ecosystem), popular_path(a, &npm_ecosystem)));
-    struct buf text = { .arena = a };
+                     l->launch_network, l->feed));
+    EACH_SERVED_ECOSYSTEM (e)
+        PUSH(a, paths, popular_path(a, e));
+    return paths;
+}
+
+/* A file that changed a moment ago could change again within the same tick of the file system's clock. */
+static bool
+has_settled(const struct stat *st, struct timespec now)
+{
+    enum { TICK_MS = 20 };
+    long long age_ms = (now.tv_sec - st->st_ctim.tv_sec) * 1000LL + (now.tv_nsec - st->st_ctim.tv_nsec) / 1000000;
+    return llabs(age_ms) > TICK_MS;
+}
+
+/* A digest that changes when any of the files does, if they have all *SETTLED. */
+static const char *
+stamp(struct arena *a, bool *settled)
+{
+    strv paths = watched_paths(a);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     *settled = true;
+
+    struct digest digest;
+    digest_start(&digest);
     EACH (path, paths) {
         struct stat st = { 0 };
         stat(*path, &st);
+        if (!has_settled(&st, now))
+            *settled = false;
         long long facts[] = { (long long)st.st_ino, st.st_size, st.st_ctim.tv_sec, st.st_ctim.tv_nsec };
-        *settled &= llabs((now.tv_sec - facts[2]) * 1000 + (now.tv_nsec - facts[3]) / 1000000) > 20;
-        buf_add(&text, facts, sizeof(facts));
+        digest_add(&digest, facts, sizeof(facts));
     }
-    struct digest digest;
-    digest_start(&digest);
-    digest_add(&digest, text.data, text.len);
     return digest_finish(a, &digest);
 }
 
@@ -62,22 +79,29 @@ unmap(void *mapping)
 static bool
 load_feed(struct snapshot *s, struct error *error)
 {
-    struct stat st;
-    AUTO_CLOSE int fd = trusted_open(layout()->feed, error);
+    const char *path = layout()->feed;
+    AUTO_CLOSE int fd = trusted_open(path, error);
     if (fd < 0)
         return errno == ENOENT;
+    struct stat st;
+    if (fstat(fd, &st) < 0)
+        return FAIL_ERRNO(error, "read %s", path);
+
     struct mapping *m = NEW(&s->arena, struct mapping);
-    if (fstat(fd, &st) < 0 ||
-        (m->bytes = mmap(NULL, m->len = (size_t)st.st_size, PROT_READ, MAP_SHARED, fd, 0)) == MAP_FAILED)
-        return FAIL_ERRNO(error, "read %s", layout()->feed);
+    m->len = (size_t)st.st_size;
+    m->bytes = mmap(NULL, m->len, PROT_READ, MAP_SHARED, fd, 0);
+    if (m->bytes == MAP_FAILED)
+        return FAIL_ERRNO(error, "read %s", path);
     arena_defer(&s->arena, unmap, m);
-    return advisories_open(&s->feed, m->bytes, m->len, error) ||
-           FAIL(error, "%s: %s; run `pkgwicket feed update`", layout()->feed, error->text);
+
+    if (!advisories_open(&s->feed, m->bytes, m->len, error))
+        return FAIL(error, "%s: %s; run `pkgwicket feed update`", path, error->text);
+    return true;
 }
 
-/* libcurl takes one file, so the image's own authorities are joined to the system's. */
+/* libcurl takes one file, so the image's own CA certificates are joined to the system's. */
 static bool
-join_authorities(struct snapshot *s, struct error *error)
+join_certificates(struct snapshot *s, struct error *error)
 {
     SCRATCH(scratch);
     if (!s->network.ca_files.n)
@@ -91,24 +115,40 @@ join_authorities(struct snapshot *s, struct error *error)
                         layout()->network, error->text);
     }
     s->ca_bundle = text_format(&s->arena, "%s/service/ca-%.16s.pem", layout()->cache, digest_text(&scratch, all.data));
-    return file_exists(s->ca_bundle) || file_put(s->ca_bundle, all.data, 0600, error);
+    if (file_exists(s->ca_bundle))
+        return true;
+    return file_put(s->ca_bundle, all.data, 0600, error);
 }
 
+static bool
+load_beside_rules(struct snapshot *s, struct error *error)
+{
+    if (!network_load(&s->arena, &s->network, error))
+        return false;
+    if (!join_certificates(s, error))
+        return false;
+    return load_feed(s, error);
+}
+
+/* One that has no stamp is read again for the next request, and so is one with a fault. */
 static struct snapshot *
 load(const char *new_stamp)
 {
     static unsigned long generation;
     struct arena arena = { 0 };
     struct snapshot *s = NEW(&arena, struct snapshot);
-    struct error error;
     s->arena = arena;
     s->holders = 1;
     s->generation = ++generation;
+
     rules_load(&s->arena, &s->rules);
-    if (!verdict_stops(s->rules.fault) &&
-        !(network_load(&s->arena, &s->network, &error) && join_authorities(s, &error) && load_feed(s, &error)))
+    if (verdict_stops(s->rules.fault))
+        return s;
+    struct error error;
+    if (load_beside_rules(s, &error))
+        s->stamp = text_copy(&s->arena, new_stamp);
+    else
         s->rules.fault = verdict_policy_error(&s->arena, &error);
-    s->stamp = verdict_stops(s->rules.fault) ? NULL : text_copy(&s->arena, new_stamp);
     return s;
 }
 
@@ -131,23 +171,35 @@ snapshot_get(void)
 void
 snapshot_release(struct snapshot **snapshot)
 {
-    if (*snapshot && --(*snapshot)->holders == 0) {
-        struct arena arena = (*snapshot)->arena;
+    struct snapshot *s = *snapshot;
+    *snapshot = NULL;
+    if (!s)
+        return;
+    if (--s->holders == 0) {
+        struct arena arena = s->arena; /* S lies in it */
         arena_free(&arena);
     }
-    *snapshot = NULL;
+}
+
+static void
+read_popular(struct snapshot *s, const struct ecosystem *ecosystem, struct popular *list)
+{
+    SCRATCH(scratch);
+    struct error ignored; /* `pkgwicket doctor` says when there is no list */
+    const char *text;
+    if (!trusted_read(&scratch, popular_path(&scratch, ecosystem), RULES_MAX_FILE, &text, &ignored))
+        return;
+    if (text)
+        popular_parse(&s->arena, list, ecosystem, text);
 }
 
 const struct popular *
 snapshot_popular(struct snapshot *s, const struct ecosystem *ecosystem)
 {
-    SCRATCH(scratch);
-    struct error ignored; /* `pkgwicket doctor` says when there is no list */
-    const char *text;
+    size_t i = ecosystem_index(ecosystem);
     LOCKED(&mutex);
-    if (!s->popular_read[ecosystem_index(ecosystem)] &&
-        trusted_read(&scratch, popular_path(&scratch, ecosystem), RULES_MAX_FILE, &text, &ignored) && text)
-        popular_parse(&s->arena, &s->popular[ecosystem_index(ecosystem)], ecosystem, text);
-    s->popular_read[ecosystem_index(ecosystem)] = true;
-    return &s->popular[ecosystem_index(ecosystem)];
+    if (!s->popular_read[i])
+        read_popular(s, ecosystem, &s->popular[i]);
+    s->popular_read[i] = true;
+    return &s->popular[i];
 }

@@ -1,88 +1,33 @@
 #include "service/store/project.h"
 
-#include "service/store/ahead.h"
-
 #include "lib/base/url.h"
 #include "lib/os/system.h"
-#include "registry/pypi/names.h"
 #include "service/base/thread.h"
+#include "service/protocol.h"
 
-enum { BUCKETS = 1024, MAX_CACHED_BYTES = 48 << 20, MAX_FILE_HOSTS = 256 };
+enum { MAX_FILE_HOSTS = 256, MAX_BYTES_OF_ENTRIES = 1 << 30 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t loaded = PTHREAD_COND_INITIALIZER;
-static struct project *buckets[BUCKETS], *oldest, *youngest;
-static size_t cached_bytes;
-
-static struct project **
-slot(const char *key)
+static const char *
+release_name(const struct release *release)
 {
-    struct project **at = &buckets[table_hash(key) % BUCKETS];
-    while (*at && !text_eq((*at)->key, key))
-        at = &(*at)->same_bucket;
-    return at;
+    return text_or(release->filename, release->version);
 }
 
-static void
-let_go(struct project *p)
-{
-    if (--p->holders)
-        return;
-    struct arena arena = p->arena;
-    ahead_free(p);
-    blob_free(&p->entries);
-    arena_free(&arena);
-}
-
-static void
-sweep(void)
-{
-    while (oldest && (cached_bytes > MAX_CACHED_BYTES || clock_ms() - oldest->loaded_ms > PROJECT_LIFETIME_MS)) {
-        struct project *p = oldest;
-        oldest = p->younger;
-        *slot(p->key) = p->same_bucket;
-        cached_bytes -= p->arena.size + p->entries.cap;
-        let_go(p);
-    }
-}
-
-void
-project_sweep(void)
-{
-    LOCKED(&mutex);
-    sweep();
-}
-
-/* Only a listing is kept: a name that is missing now may be published in a moment, and an outage may end. */
-static void
-publish(struct project *p)
-{
-    LOCKED(&mutex);
-    p->ready = true;
-    pthread_cond_broadcast(&loaded);
-    if (p->state != PROJECT_LISTED) {
-        *slot(p->key) = p->same_bucket;
-        return;
-    }
-    p->holders++;
-    *(oldest ? &youngest->younger : &oldest) = p;
-    youngest = p;
-    cached_bytes += p->arena.size + p->entries.cap;
-}
-
-/* A mirror's dates may be when it first cached a file, so those of a second registry take their place. */
+/* A mirror's dates may be when it first cached a file, so those of a second registry are taken instead. */
 static void
 redate(const struct snapshot *s, struct project *p, const char *dates)
 {
     SCRATCH(scratch);
-    struct project *other = project_get(s, p->ecosystem, dates, p->name, false);
+    struct project *other = project_get(s, p->protocol, dates, p->name, false);
     struct table known = { 0 };
     EACH (r, other->releases)
-        table_put(&scratch, &known, text_or(r->filename, r->version), r);
+        table_put(&scratch, &known, release_name(r), r);
     EACH (r, p->releases) {
-        const struct release *twin = table_get(&known, text_or(r->filename, r->version));
-        r->published = twin && twin->published ? twin->published : r->published;
+        const struct release *twin = table_get(&known, release_name(r));
+        if (twin && twin->published)
+            r->published = twin->published;
     }
+
     if (other->state == PROJECT_UNAVAILABLE || other->state == PROJECT_QUARANTINED)
         p->state = other->state;
     error_set(&p->failure, "the registry for dates, %s: %s", dates, other->failure.text);
@@ -92,70 +37,36 @@ redate(const struct snapshot *s, struct project *p, const char *dates)
 }
 
 static void
-load(const struct snapshot *s, struct project *p, const char *dates)
+find_creation(struct project *p)
+{
+    EACH (r, p->releases) {
+        if (!r->published)
+            continue;
+        if (!p->created || r->published < p->created)
+            p->created = r->published;
+    }
+}
+
+void
+project_load(const struct snapshot *s, struct project *p, const char *dates)
 {
     error_set(&p->failure, "its answer is not a list of releases");
     p->loaded_at = time(NULL);
-    (p->ecosystem == &pypi_ecosystem ? pip_project_load : npm_project_load)(s, p);
+    p->protocol->load(s, p);
     p->loaded_ms = clock_ms();
+
     if (p->state == PROJECT_LISTED && !p->releases.n)
         p->state = PROJECT_MISSING;
     if (p->state == PROJECT_LISTED && dates)
         redate(s, p, dates);
-    EACH (r, p->releases)
-        if (r->published && (!p->created || r->published < p->created))
-            p->created = r->published;
+    find_creation(p);
+
     if (p->state == PROJECT_LISTED && !blob_settle(&p->entries)) {
         p->state = PROJECT_UNAVAILABLE;
         error_set(&p->failure, "the disk has no room for its answer");
     }
     if (p->state != PROJECT_LISTED)
         p->releases.n = 0;
-}
-
-struct project *
-project_get(const struct snapshot *s, const struct ecosystem *ecosystem, const char *registry, const char *name,
-            bool whole)
-{
-    const struct policy_section *policy = policy_section(&s->rules.policy, ecosystem);
-    const char *dates =
-        text_eq(registry, policy->upstream.url) && !text_eq(registry, policy->dates) ? policy->dates : NULL;
-    struct arena arena = { 0 };
-    const char *key = text_format(&arena, "%s %d %s %s %s", ecosystem->name, whole, registry, text_or(dates, ""), name);
-
-    pthread_mutex_lock(&mutex);
-    sweep();
-    struct project *p = *slot(key);
-    bool ours = !p;
-    if (ours) {
-        p = NEW(&arena, struct project);
-        *p = (struct project){ .ecosystem = ecosystem,
-                               .registry = text_copy(&arena, registry),
-                               .name = text_copy(&arena, name),
-                               .whole = whole,
-                               .key = key };
-        p->arena = arena;
-        *slot(key) = p;
-    }
-    p->holders++;
-    while (!ours && !p->ready)
-        pthread_cond_wait(&loaded, &mutex);
-    pthread_mutex_unlock(&mutex);
-
-    if (ours) {
-        load(s, p, dates);
-        publish(p);
-    } else {
-        arena_free(&arena);
-    }
-    return p;
-}
-
-void
-project_release(struct project *project)
-{
-    LOCKED(&mutex);
-    let_go(project);
 }
 
 time_t
@@ -168,6 +79,13 @@ const struct json *
 release_entry(struct arena *a, const struct project *project, const struct release *release)
 {
     return json_parse(a, blob_text(a, &project->entries, release->offset, release->len));
+}
+
+const char *
+release_file_id(struct arena *a, const struct project *project, const struct release *release)
+{
+    const char *digest = project->protocol->file_digest(release_entry(a, project, release));
+    return text_or(digest, release_name(release));
 }
 
 bool
@@ -184,46 +102,56 @@ project_fetch(struct arena *a, const struct snapshot *s, struct project *p, stru
     return ok;
 }
 
+static bool
+can_be_judged(const struct protocol *protocol, const struct release *release)
+{
+    if (release->foreign && !protocol->foreign_dependencies)
+        return false;
+    return !release->needs_build || protocol->judge_build;
+}
+
+/* The files of one version follow each other and share its text, so that a pointer tells them from others. */
+static const char *
+keep_version(struct project *p, const char *version)
+{
+    const char *last = p->releases.n ? p->releases.v[p->releases.n - 1].version : NULL;
+    if (text_eq(last, version))
+        return last;
+    return text_copy(&p->arena, version);
+}
+
 bool
 project_add(struct project *p, struct release release, const struct buf *entry)
 {
-    const struct release *last = p->releases.n ? &p->releases.v[p->releases.n - 1] : NULL;
-    if (p->releases.n == PROJECT_MAX_RELEASES || p->entries.len > 1U << 30)
+    if (p->releases.n == PROJECT_MAX_RELEASES || p->entries.len > MAX_BYTES_OF_ENTRIES)
         return FAIL(&p->failure, "it lists more than %d releases", PROJECT_MAX_RELEASES);
-    release.version =
-        last && text_eq(last->version, release.version) ? last->version : text_copy(&p->arena, release.version);
+    if (!can_be_judged(p->protocol, &release))
+        return FAIL(&p->failure, "it lists a kind of release that the gate cannot judge");
+
+    release.version = keep_version(p, release.version);
     release.filename = text_copy(&p->arena, release.filename);
     release.offset = (unsigned)p->entries.len;
     release.len = (unsigned)entry->len;
     PUSH(&p->arena, p->releases, release);
-    return blob_add(&p->entries, entry->data, entry->len) || FAIL(&p->failure, "the disk has no room for its answer");
+    if (!blob_add(&p->entries, entry->data, entry->len))
+        return FAIL(&p->failure, "the disk has no room for its answer");
+    return true;
 }
 
 static struct {
     pthread_mutex_t mutex;
     struct arena arena;
-    strv authorities;
+    strv authorities; /* each a "host:port" */
 } file_hosts = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
-bool
-project_accepts_url(struct project *p, const char *text)
+static void
+note_file_host(const struct url *url)
 {
     SCRATCH(scratch);
-    struct url url, registry;
-    if (text_starts(text, p->file_origin))
-        return url_is_plain(text);
-    if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, p->registry, &registry) || !url_is_secure(&url) ||
-        (url_is_loopback(&url) && !url_is_loopback(&registry)))
-        return false;
-    const char *authority = text_format(&scratch, "%s:%d", url.host, url.port), *host = strstr(text, "//") + 2,
-               *path = host + strcspn(host, "/?#");
-    if (!p->file_origin && *path == '/')
-        p->file_origin = text_slice(&p->arena, text, (size_t)(path + 1 - text));
+    const char *authority = text_format(&scratch, "%s:%d", url->host, url->port);
     LOCKED(&file_hosts.mutex);
-    if (text_eq(url.scheme, "https") && file_hosts.authorities.n < MAX_FILE_HOSTS &&
-        !strv_has(file_hosts.authorities, authority))
+    if (file_hosts.authorities.n < MAX_FILE_HOSTS && !strv_has(file_hosts.authorities, authority))
         PUSH(&file_hosts.arena, file_hosts.authorities, text_copy(&file_hosts.arena, authority));
-    return true;
 }
 
 bool
@@ -233,12 +161,37 @@ project_file_host(const char *authority)
     return strv_has(file_hosts.authorities, authority);
 }
 
-const char *
-release_file_id(struct arena *a, const struct project *project, const struct release *release)
+/* URL up to the slash that starts its path, or NULL if it has none. */
+static const char *
+origin_of(struct arena *a, const char *url)
 {
-    const struct json *entry = release_entry(a, project, release), *dist = json_get(entry, "dist");
-    const char *id = json_get_text(json_get(entry, "hashes"), "sha256");
-    id = text_or(id, json_get_text(dist, "integrity"));
-    id = text_or(id, json_get_text(dist, "shasum"));
-    return text_or(id, text_or(release->filename, release->version));
+    const char *host = strstr(url, "//") + strlen("//");
+    const char *path = host + strcspn(host, "/?#");
+    if (*path != '/')
+        return NULL;
+    return text_slice(a, url, (size_t)(path + 1 - url));
+}
+
+bool
+project_accepts_url(struct project *p, const char *text)
+{
+    /* Nearly all of a project's files lie on one host, which need not be parsed for each. */
+    if (text_starts(text, p->file_origin))
+        return url_is_plain(text);
+
+    SCRATCH(scratch);
+    struct url url;
+    struct url registry;
+    if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, p->registry, &registry))
+        return false;
+    if (!url_is_secure(&url))
+        return false;
+    if (url_is_loopback(&url) && !url_is_loopback(&registry))
+        return false;
+
+    if (!p->file_origin)
+        p->file_origin = origin_of(&p->arena, text);
+    if (text_eq(url.scheme, "https"))
+        note_file_host(&url);
+    return true;
 }

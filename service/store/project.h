@@ -9,29 +9,32 @@
 
 enum { PROJECT_LIFETIME_MS = 60000, PROJECT_MAX_RELEASES = 200000 };
 
-/* A version for npm, and one file of a version for pip. */
+struct protocol;
+
+/* One file that can be installed. A version may have several, as pip's do. */
 struct release {
     const char *version, *filename;
     time_t published;
     unsigned offset, len;
-    bool shunned; /* yanked or deprecated */
-    bool wheel;
-    bool foreign; /* it depends on a URL or a repository */
+    bool shunned;     /* yanked or deprecated */
+    bool needs_build; /* it is a source distribution, which is built apart from the install */
+    bool foreign;     /* it depends on a URL or a repository */
 };
 
 enum project_state { PROJECT_UNAVAILABLE, PROJECT_MISSING, PROJECT_QUARANTINED, PROJECT_LISTED };
 
 struct project {
     struct arena arena;
-    const struct ecosystem *ecosystem;
+    const struct protocol *protocol;
+    const struct ecosystem *ecosystem; /* the protocol's */
     const char *registry, *name;
-    bool whole; /* npm: with the fields that an install does not read */
+    bool whole; /* with the fields that an install does not read */
 
     enum project_state state;
     struct error failure;
     VEC(struct release) releases;
     struct blob entries;
-    const struct json *head; /* npm: the members beside "versions" and "time" */
+    const struct json *head; /* what the protocol keeps of the document besides its releases */
     const char *file_origin; /* the first "scheme://host/" that was accepted for its files */
     time_t created;
     bool redated; /* the dates are not the entries' own */
@@ -48,7 +51,7 @@ struct project {
 };
 
 /* Loads it, unless it is cached or another thread is doing so. The caller releases it. */
-struct project *project_get(const struct snapshot *snapshot, const struct ecosystem *ecosystem, const char *registry,
+struct project *project_get(const struct snapshot *snapshot, const struct protocol *protocol, const char *registry,
                             const char *name, bool whole);
 void project_release(struct project *project);
 /* Drops what has outlived its time. */
@@ -60,11 +63,11 @@ const struct json *release_entry(struct arena *a, const struct project *project,
 /* What tells the file from any other of its version: the digest that the registry lists, or else its name. */
 const char *release_file_id(struct arena *a, const struct project *project, const struct release *release);
 
-/* For the readers: each fills in the state, the releases and their entries. */
-void pip_project_load(const struct snapshot *snapshot, struct project *project);
-void npm_project_load(const struct snapshot *snapshot, struct project *project);
-void pip_project_read(struct project *project, const struct blob *document, const char *url);
-void npm_project_read(struct project *project, const struct blob *document);
+/* For the cache: fills in a new project. DATES, unless it is NULL, is a second registry that dates its releases. */
+void project_load(const struct snapshot *snapshot, struct project *project, const char *dates);
+
+/* For a protocol's load(). */
+
 /* Fetches the project's document, and sets the state if there is none. */
 MUST_USE bool project_fetch(struct arena *a, const struct snapshot *snapshot, struct project *project,
                             struct fetch *fetch);

@@ -1,14 +1,21 @@
 #include "service/store/view.h"
 
-#include "registry/npm/names.h"
-#include "registry/npm/semver.h"
-#include "registry/npm/service/manifest.h"
-#include "registry/pypi/names.h"
+#include "service/protocol.h"
 
 static const struct policy *
 policy_of(const struct view *view)
 {
     return &view->snapshot->rules.policy;
+}
+
+/* Has a person decided something about this version? */
+static bool
+is_decided(const struct view *view, const char *version)
+{
+    EACH (decided, view->decided)
+        if (ecosystem_same_version(view->project->ecosystem, *decided, version))
+            return true;
+    return false;
 }
 
 static struct facts
@@ -17,9 +24,8 @@ facts_of(const struct view *view, const struct release *release)
     struct facts f = view->facts;
     f.version = release->version;
     f.published = release->published;
-    EACH (version, view->decided)
-        if (!f.file && ecosystem_same_version(f.ecosystem, *version, f.version))
-            f.file = release_file_id(view->arena, view->project, release);
+    if (is_decided(view, release->version))
+        f.file = release_file_id(view->arena, view->project, release);
     f.advisory =
         advisories_find(&view->snapshot->feed, f.ecosystem, f.name, f.version, policy_of(view)->ignored_advisories);
     return f;
@@ -29,17 +35,25 @@ facts_of(const struct view *view, const struct release *release)
 static struct verdict
 foreign_hold(struct arena *a, const struct view *view, const struct release *release)
 {
-    const struct json *entry = release_entry(a, view->project, release);
-    packagev foreign = npm_manifest_foreign(a, entry);
-    if (!entry)
+    const struct project *p = view->project;
+    const struct json *entry = release_entry(a, p, release);
+    if (!entry || !p->protocol->foreign_dependencies)
         return (struct verdict){ .reason = REASON_UNAVAILABLE };
+
+    packagev foreign = p->protocol->foreign_dependencies(a, entry);
     EACH (package, foreign) {
-        struct verdict v = release_foreign(
-            a, &npm_ecosystem, package, text_format(a, "npm package \"%s\" %s", view->project->name, release->version));
+        const char *parent = text_format(a, "%s package \"%s\" %s", p->ecosystem->name, p->name, release->version);
+        struct verdict v = release_foreign(a, p->ecosystem, package, parent);
         if (!release_foreign_pin(policy_of(view), view->snapshot->rules.decisions, &v.subject, view->facts.now))
             return v;
     }
     return ALLOW;
+}
+
+static bool
+companion_may_pass(enum reason reason)
+{
+    return verdict_holds((struct verdict){ .reason = reason }) && reason != REASON_FOREIGN_SOURCE;
 }
 
 static struct standing
@@ -48,12 +62,33 @@ judge(const struct view *view, const struct release *release)
     SCRATCH(scratch);
     struct facts f = facts_of(view, release);
     struct standing s = release_judge(policy_of(view), view->snapshot->rules.decisions, &f);
-    if (s.reason > REASON_FOREIGN_SOURCE && s.reason < VERDICT_PASS &&
-        (f.companion = companions_include(view->snapshot, &f)))
+    if (companion_may_pass(s.reason) && companions_include(view->snapshot, &f)) {
+        f.companion = true;
         s = release_judge(policy_of(view), view->snapshot->rules.decisions, &f);
+    }
     if (s.reason == VERDICT_ALLOW && release->foreign)
         s.reason = foreign_hold(&scratch, view, release).reason;
     return s;
+}
+
+/* Has the project a history of its own, whatever its name is like? */
+static bool
+is_established(const struct project *p, time_t now)
+{
+    if (!p->created)
+        return false;
+
+    size_t versions = 0;
+    const char *previous = NULL;
+    time_t last = 0;
+    EACH (r, p->releases) {
+        if (!text_eq(r->version, previous))
+            versions++;
+        previous = r->version;
+        if (r->published > last)
+            last = r->published;
+    }
+    return lookalike_established(now - p->created, versions, last - p->created);
 }
 
 static const char *
@@ -61,15 +96,17 @@ resemblance(const struct view *view)
 {
     const struct project *p = view->project;
     const char *near = lookalike_of(view->arena, snapshot_popular(view->snapshot, p->ecosystem), p->ecosystem, p->name);
-    size_t versions = 0;
-    time_t last = 0;
-    for (size_t i = 0; near && i < p->releases.n; i++) {
-        versions += !i || !text_eq(p->releases.v[i].version, p->releases.v[i - 1].version);
-        last = p->releases.v[i].published > last ? p->releases.v[i].published : last;
-    }
-    return near && !(p->created && lookalike_established(view->facts.now - p->created, versions, last - p->created))
-               ? near
-               : NULL;
+    if (!near || is_established(p, view->facts.now))
+        return NULL;
+    return near;
+}
+
+static bool
+is_never_denied(const struct policy_section *section, const char *name)
+{
+    if (!section->enabled || patterns_match(&section->deny, name, PATTERN_ANY_VERSION, true))
+        return false;
+    return !section->only.n || patterns_match(&section->only, name, NULL, false);
 }
 
 struct view
@@ -77,25 +114,26 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
           unsigned flags)
 {
     const struct policy *policy = &snapshot->rules.policy;
+    const struct policy_section *section = policy_section(policy, p->ecosystem);
     struct view view = { a, snapshot, p, .standings = arena_alloc(a, p->releases.n + 1, sizeof(struct standing)) };
     view.facts = (struct facts){ .ecosystem = p->ecosystem,
                                  .name = p->name,
                                  .registry = registry,
                                  .now = project_now(p),
-                                 .name_created = p->created };
+                                 .name_created = p->created,
+                                 .never_denied = is_never_denied(section, p->name) };
     EACH (decision, snapshot->rules.decisions)
         if (decision->files.n && text_eq(decision->subject.name, p->name))
             PUSH(a, view.decided, decision->subject.version);
-    view.facts.never_denied =
-        !patterns_match(&policy_section(policy, p->ecosystem)->deny, p->name, PATTERN_ANY_VERSION, true) &&
-        policy_section(policy, p->ecosystem)->enabled &&
-        (!policy_section(policy, p->ecosystem)->only.n ||
-         patterns_match(&policy_section(policy, p->ecosystem)->only, p->name, NULL, false));
-    if ((flags & VIEW_TYPED) && policy->lookalikes && registry == &policy_section(policy, p->ecosystem)->upstream)
+    if ((flags & VIEW_TYPED) && policy->lookalikes && registry == &section->upstream)
         view.facts.resembles = resemblance(&view);
-    for (size_t i = 0; i < p->releases.n; i++)
-        view.standings[i] = flags & VIEW_EXEMPT ? (struct standing){ VERDICT_ALLOW, VERDICT_ALLOW, false }
-                                                : judge(&view, &p->releases.v[i]);
+
+    for (size_t i = 0; i < p->releases.n; i++) {
+        if (flags & VIEW_EXEMPT)
+            view.standings[i] = (struct standing){ .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW };
+        else
+            view.standings[i] = judge(&view, &p->releases.v[i]);
+    }
     return view;
 }
 
@@ -143,90 +181,40 @@ view_observed(const struct view *view, const struct release *release)
     return in_words(view, release, standing_of(view, release)->observed);
 }
 
+static struct verdict
+not_found(const struct view *view)
+{
+    struct arena *a = view->arena;
+    const struct project *p = view->project;
+    const char *near = lookalike_suggest(a, snapshot_popular(view->snapshot, p->ecosystem), p->ecosystem, p->name);
+    const char *next = "Check the spelling, and take the name from the project's own documentation.";
+    if (near)
+        next = text_format(a, "Did you mean \"%s\"?", near);
+    return verdict_stop(a, REASON_NOT_FOUND, next, "%s package \"%s\" does not exist in the registry.",
+                        p->ecosystem->name, p->name);
+}
+
 struct verdict
 view_absence(const struct view *view, const char *version)
 {
     struct arena *a = view->arena;
     const struct project *p = view->project;
-    const char *ecosystem = ecosystem_name(p->ecosystem);
     if (p->state == PROJECT_LISTED)
         return ALLOW;
-    struct verdict v = release_denial(a, policy_of(view), p->ecosystem, p->name, version);
+
     const char *advisory =
         advisories_find(&view->snapshot->feed, p->ecosystem, p->name, version, policy_of(view)->ignored_advisories);
     if (advisory || p->state == PROJECT_QUARANTINED)
         return verdict_stop(a, REASON_MALICIOUS, "Do not install it. Check the spelling.",
-                            "%s package \"%s\" is known malware (%s).", ecosystem, p->name,
+                            "%s package \"%s\" is known malware (%s).", p->ecosystem->name, p->name,
                             text_or(advisory, "the registry has quarantined it"));
-    if (verdict_stops(v))
-        return v;
+
+    struct verdict denial = release_denial(a, policy_of(view), p->ecosystem, p->name, version);
+    if (verdict_stops(denial))
+        return denial;
     if (p->state == PROJECT_UNAVAILABLE)
         return verdict_stop(a, REASON_UNAVAILABLE, "Try again later; `pkgwicket doctor` checks the connection.",
-                            "%s package \"%s\" cannot be judged. The registry %s: %s.", ecosystem, p->name, p->registry,
-                            p->failure.text);
-    const char *near = lookalike_suggest(a, snapshot_popular(view->snapshot, p->ecosystem), p->ecosystem, p->name);
-    return verdict_stop(a, REASON_NOT_FOUND,
-                        near ? text_format(a, "Did you mean \"%s\"?", near)
-                             : "Check the spelling, and take the name from the project's own documentation.",
-                        "%s package \"%s\" does not exist in the registry.", ecosystem, p->name);
-}
-
-const struct release *
-view_find(const struct view *view, const char *version)
-{
-    const struct release *found = NULL;
-    EACH (release, view->project->releases)
-        if ((!found || !view_passes(view, found)) &&
-            ecosystem_same_version(view->project->ecosystem, release->version, version))
-            found = release;
-    return found;
-}
-
-static bool
-admits(const struct view *view, const struct release *release, enum view_filter filter)
-{
-    return filter == VIEW_ANY ||
-           (view_passes(view, release) != (filter == VIEW_HIDDEN) && (filter != VIEW_PASSING_WHEEL || release->wheel));
-}
-
-/* Managers prefer a release that is neither shunned nor a prerelease, and then the newest. */
-static const struct release *
-newest_fit(const struct view *view, const char *range, const char *ceiling, enum view_filter filter)
-{
-    const struct ecosystem *e = view->project->ecosystem;
-    const struct ecosystem *info = e;
-    const struct release *best = NULL, *last = NULL;
-    bool pinned = release_pinned(e, range) != NULL;
-    int best_rank = -1;
-    for (size_t i = view->project->releases.n; i-- > 0;) {
-        const struct release *r = &view->project->releases.v[i];
-        if (!admits(view, r, filter) || (e == &pypi_ecosystem && r->shunned && !pinned) ||
-            (last && last->version == r->version && last->shunned == r->shunned))
-            continue;
-        last = r; /* its version's other files would fare the same */
-        int rank = !r->shunned + 2 * (e == &npm_ecosystem || !info->is_prerelease(r->version));
-        if (rank < best_rank || (rank == best_rank && info->compare(r->version, best->version) <= 0))
-            continue;
-        if (info->fits(r->version, range) && (!ceiling || info->compare(r->version, ceiling) <= 0)) {
-            best = r;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
-const struct release *
-view_best(const struct view *view, const char *range, enum view_filter filter)
-{
-    if (view->project->ecosystem != &npm_ecosystem)
-        return newest_fit(view, range, NULL, filter);
-
-    /* npm takes what `latest` points to if that fits. In its place it gets nothing above it, and no prerelease. */
-    bool tag = !semver_range_valid(range), latest = !*range || text_eq(range, "latest") || text_eq(range, "*");
-    const char *tagged = json_get_text(json_get(view->project->head, "dist-tags"), tag ? range : "latest");
-    const struct release *release = tagged ? view_find(view, tagged) : NULL;
-    if (release && admits(view, release, filter) &&
-        (tag || latest || (!release->shunned && semver_fits(tagged, range))))
-        return release;
-    return tag && !latest ? NULL : newest_fit(view, latest ? "" : range, latest && release ? tagged : NULL, filter);
+                            "%s package \"%s\" cannot be judged. The registry %s: %s.", p->ecosystem->name, p->name,
+                            p->registry, p->failure.text);
+    return not_found(view);
 }

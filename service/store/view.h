@@ -28,12 +28,18 @@ struct verdict view_observed(const struct view *view, const struct release *rele
 /* Why the project has no releases, or ALLOW if it has. VERSION, which may be NULL, is the one that was asked for. */
 struct verdict view_absence(const struct view *view, const char *version);
 
-enum view_filter { VIEW_ANY, VIEW_PASSING, VIEW_HIDDEN, VIEW_PASSING_WHEEL };
+enum view_filter { VIEW_ANY, VIEW_PASSING, VIEW_HIDDEN, VIEW_PASSING_PREBUILT };
 
-/* The release that the manager would take for RANGE (versions, an npm tag, or ""), of those that FILTER admits; or
- * NULL. */
+/* What the manager would take for RANGE (versions, a tag, or ""), of the releases that FILTER admits; or NULL. */
 const struct release *view_best(const struct view *view, const char *range, enum view_filter filter);
+/* A release of VERSION, one that passes if there is one; or NULL. */
 const struct release *view_find(const struct view *view, const char *version);
+
+/* For a protocol's choose(). */
+bool view_admits(const struct view *view, const struct release *release, enum view_filter filter);
+/* The best release that fits RANGE and is not above CEILING, which may be NULL. */
+const struct release *view_newest(const struct view *view, const char *range, const char *ceiling,
+                                  enum view_filter filter);
 
 /*
  * A release that was let through in spite of its age brings along what it pins to releases of its own day: the

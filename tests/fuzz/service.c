@@ -4,8 +4,9 @@
 #include "lib/policy/record.h"
 #include "registry/npm/names.h"
 #include "registry/npm/service/contents.h"
-#include "registry/npm/service/manifest.h"
+#include "registry/npm/service/protocol.h"
 #include "registry/pypi/names.h"
+#include "registry/pypi/service/protocol.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/index/http.h"
 #include "service/store/project.h"
@@ -19,7 +20,7 @@ check_project(struct arena *a, struct project *p)
 {
     EACH (release, p->releases) {
         const struct json *entry = release_entry(a, p, release);
-        const char *url = p->ecosystem == &pypi_ecosystem ? json_get_text(entry, "url") : npm_manifest_tarball(entry);
+        const char *url = p->protocol->file_url(entry);
         REQUIRE(p->ecosystem->version_valid(release->version));
         REQUIRE(text_starts(text_lower(a, text_or(url, "")), "https://"));
     }
@@ -31,9 +32,12 @@ void
 fuzz_pip_project(struct arena *a, const char *input, size_t len)
 {
     AUTO_BLOB(document);
-    struct project p = { .ecosystem = &pypi_ecosystem, .registry = "https://example.org/simple/", .name = "a-b" };
+    struct project p = { .protocol = &pypi_protocol,
+                         .ecosystem = &pypi_ecosystem,
+                         .registry = "https://example.org/simple/",
+                         .name = "a-b" };
     REQUIRE(blob_add(&document, input, len));
-    pip_project_read(&p, &document, "https://example.org/simple/a-b/");
+    pypi_project_read(&p, &document, "https://example.org/simple/a-b/");
     check_project(a, &p);
 }
 
@@ -41,11 +45,13 @@ void
 fuzz_npm_project(struct arena *a, const char *input, size_t len)
 {
     AUTO_BLOB(document);
-    struct project p = {
-        .ecosystem = &npm_ecosystem, .registry = "https://example.org/", .name = "a", .whole = len % 2
-    };
+    struct project p = { .protocol = &npm_protocol,
+                         .ecosystem = &npm_ecosystem,
+                         .registry = "https://example.org/",
+                         .name = "a",
+                         .whole = len % 2 };
     REQUIRE(blob_add(&document, input, len));
-    npm_project_read(&p, &document);
+    npm_packument_read(&p, &document);
     check_project(a, &p);
 }
 
@@ -58,8 +64,8 @@ fuzz_wheel(struct arena *a, const char *input, size_t len)
     struct error error = { "" };
     wheel_read_metadata(a, input, &requirements);
     REQUIRE(blob_add(&archive, input, len));
-    REQUIRE(wheel_read(a, &archive, &requirements, &error) || *error.text);
-    wheel_read_end(a, &archive, &requirements);
+    REQUIRE(wheel_read(a, &archive, WHEEL_WHOLE, &requirements, &error) || *error.text);
+    REQUIRE(wheel_read(a, &archive, WHEEL_END, &requirements, &error) || *error.text);
     EACH (each, requirements)
         REQUIRE(each->origin == ORIGIN_REGISTRY ? pypi_ecosystem.name_valid(each->name) : each->source != NULL);
 }

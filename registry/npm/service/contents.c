@@ -5,13 +5,14 @@
 #include "registry/npm/service/manifest.h"
 #include "registry/npm/service/tarball.h"
 
-enum { MAX_DOCUMENT = 32 << 20, MAX_BUNDLED = 20000 };
+enum { MAX_DOCUMENT = 32 << 20, MAX_BUNDLED = 20000, MAX_MEMORY = 8 * MAX_DOCUMENT };
 
 /* npm drops the first component, whatever it is. */
 static strv
 components(struct arena *a, const char *name)
 {
-    strv all = text_split(a, text_after(strchr(name, '/'), "/"), "/"), parts = { 0 };
+    strv all = text_split(a, text_after(strchr(name, '/'), "/"), "/");
+    strv parts = { 0 };
     EACH (part, all)
         if (!text_eq(*part, "."))
             PUSH(a, parts, *part);
@@ -19,17 +20,38 @@ components(struct arena *a, const char *name)
 }
 
 static struct npm_bundled *
-note_bundled(struct npm_contents *c, const char *path, const char *folder)
+note_bundled(struct npm_contents *c, const char *path, const char *alias)
 {
     struct npm_bundled *bundled = table_get(&c->by_path, path);
     if (bundled || c->bundled.n > MAX_BUNDLED)
         return bundled;
     bundled = NEW(c->arena, struct npm_bundled);
     bundled->path = text_copy(c->arena, path);
-    bundled->folder = text_copy(c->arena, folder);
+    bundled->alias = text_copy(c->arena, alias);
     table_put(c->arena, &c->by_path, bundled->path, bundled);
     PUSH(c->arena, c->bundled, bundled);
     return bundled;
+}
+
+/* How many of the parts from AT on are "node_modules" and a package's name, with something inside that; or 0. */
+static size_t
+package_length(strv parts, size_t at)
+{
+    if (at + 2 >= parts.n || !text_eq(parts.v[at], "node_modules"))
+        return 0;
+    const char *name = parts.v[at + 1];
+    if (text_starts(name, "."))
+        return 0;
+    size_t length = text_starts(name, "@") ? 3 : 2;
+    if (at + length >= parts.n)
+        return 0;
+    return length;
+}
+
+static const char *
+join_parts(struct arena *a, strv parts, size_t from, size_t to)
+{
+    return strv_join(a, (strv){ .v = parts.v + from, .n = to - from }, "/");
 }
 
 /* Finds the innermost package that a member lies in, NULL for the tarball's own, and returns its path within that. */
@@ -39,17 +61,15 @@ locate(struct arena *a, struct npm_contents *c, const char *name, struct npm_bun
     strv parts = components(a, name);
     size_t at = 0;
     *owner = NULL;
-    while (at + 2 < parts.n && text_eq(parts.v[at], "node_modules") && *parts.v[at + 1] != '.') {
-        size_t length = *parts.v[at + 1] == '@' ? 2 : 1;
-        if (at + 1 + length >= parts.n)
-            break;
-        const char *folder = strv_join(a, (strv){ parts.v + at + 1, length, 0 }, "/");
-        at += 1 + length;
-        *owner = note_bundled(c, strv_join(a, (strv){ parts.v, at, 0 }, "/"), folder);
+    for (;;) {
+        size_t end = at + package_length(parts, at);
+        if (end == at)
+            return strv_join(a, strv_from(a, parts, at), "/");
+        *owner = note_bundled(c, join_parts(a, parts, 0, end), join_parts(a, parts, at + 1, end));
         if (!*owner)
             return "";
+        at = end;
     }
-    return strv_join(a, strv_from(a, parts, at), "/");
 }
 
 static bool
@@ -76,8 +96,8 @@ take(void *context, const char *name, const struct buf *bytes)
     struct npm_contents *c = context;
     struct npm_bundled *owner;
     const char *file = locate(&scratch, c, name, &owner);
-    if (c->arena->size > 8UL * MAX_DOCUMENT) {
-        c->manifest_digest = NULL;
+    if (c->arena->size > MAX_MEMORY) {
+        c->manifest_digest = NULL; /* which makes the tarball unreadable */
     } else if (owner) {
         const struct json *manifest = parse(&scratch, bytes);
         owner->name = text_copy(c->arena, json_get_text(manifest, "name"));
@@ -102,7 +122,9 @@ npm_contents_read(struct arena *a, const struct blob *tarball, struct npm_conten
         return FAIL(error, "it bundles more than %d packages", MAX_BUNDLED);
     if (contents->has_shrinkwrap && !contents->shrinkwrap)
         return FAIL(error, "its npm-shrinkwrap.json is not JSON");
-    return contents->manifest_digest || FAIL(error, "it has no package.json that can be read");
+    if (!contents->manifest_digest)
+        return FAIL(error, "it has no package.json that can be read");
+    return true;
 }
 
 static void

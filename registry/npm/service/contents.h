@@ -8,7 +8,7 @@
 
 struct npm_bundled {
     const char *path;           /* such as node_modules/a/node_modules/@b/c */
-    const char *folder;         /* the name that it is required by: @b/c */
+    const char *alias;          /* the name that it is required by: @b/c */
     const char *name, *version; /* from its package.json, or NULL */
 };
 

@@ -2,9 +2,14 @@
 #include "registry/npm/service/tarball.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <zlib.h>
 
-enum { BLOCK = 512, GZIP_WINDOW = 16 + MAX_WBITS, MAX_EXTENSION = 1 << 20 };
+enum { BLOCK = 512, GZIP_WINDOW = 16 + MAX_WBITS, MAX_EXTENSION = 1 << 20, MAX_EXTENSIONS = 16 * MAX_EXTENSION };
+
+/* A header's type. */
+#define TYPES_OF_EXTENSIONS "xXgLNK"
+enum { TYPE_OLD_FILE = '\0', TYPE_FILE = '0', TYPE_DIRECTORY = '5', TYPE_CONTIGUOUS_FILE = '7' };
 
 struct header {
     char name[100], mode[8], uid[8], gid[8], size[12], mtime[12], checksum[8], type, link[100], magic[8];
@@ -26,8 +31,9 @@ struct input {
 static size_t
 take_packed(struct input *in, unsigned char *into, size_t room)
 {
-    size_t left = in->archive->len - in->taken, n = left < room ? left : room;
-    in->failed |= !blob_read(in->archive, in->taken, into, n);
+    size_t n = MIN(in->archive->len - in->taken, room);
+    if (!blob_read(in->archive, in->taken, into, n))
+        in->failed = true;
     in->taken += n;
     return in->failed ? 0 : n;
 }
@@ -62,20 +68,30 @@ inflate_more(struct input *in)
     return sizeof(in->plain) - z->avail_out;
 }
 
+/* Fills PLAIN anew. False at the end. */
+static bool
+refill(struct input *in)
+{
+    in->at = 0;
+    if (in->gzipped)
+        in->len = inflate_more(in);
+    else
+        in->len = take_packed(in, in->plain, sizeof(in->plain));
+
+    in->produced += in->len;
+    if (in->produced >> 30 >= TARBALL_MAX_GIB)
+        in->failed = true;
+    return in->len > 0 && !in->failed;
+}
+
 /* Moves LEN bytes on, and appends them to KEPT if that is given. False at the end. */
 static bool
 advance(struct input *in, unsigned long long len, struct buf *kept)
 {
-    while (len) {
-        if (in->at == in->len) {
-            in->at = 0;
-            in->len = in->gzipped ? inflate_more(in) : take_packed(in, in->plain, sizeof(in->plain));
-            in->produced += in->len;
-            in->failed |= in->produced >> 30 >= TARBALL_MAX_GIB;
-            if (!in->len || in->failed)
-                return false;
-        }
-        size_t n = len < in->len - in->at ? (size_t)len : in->len - in->at;
+    while (len > 0) {
+        if (in->at == in->len && !refill(in))
+            return false;
+        size_t n = (size_t)MIN(len, in->len - in->at);
         if (kept)
             buf_add(kept, in->plain + in->at, n);
         in->at += n;
@@ -166,40 +182,65 @@ read_extension(struct arena *a, struct input *in, const struct header *h, struct
     return true;
 }
 
-/* Reads one member, with the extensions before it. False at the end, or with the input marked as failed. */
+/* Always false. */
+static bool
+fail(struct input *in)
+{
+    in->failed = true;
+    return false;
+}
+
+/* Reads on to a member's own header, through the extensions before it. False at the end, or on failure. */
+static bool
+read_header(struct arena *a, struct input *in, struct header *h, struct extension *next)
+{
+    struct buf block = { .arena = a };
+    for (;;) {
+        buf_clear(&block);
+        if (!advance(in, BLOCK, &block))
+            return false;
+        memcpy(h, block.data, BLOCK);
+        if (!header_valid(h))
+            continue; /* so are the empty blocks at the end */
+        if (h->type == TYPE_OLD_FILE || !strchr(TYPES_OF_EXTENSIONS, h->type))
+            return true;
+        if (!read_extension(a, in, h, next) || a->size > MAX_EXTENSIONS)
+            return fail(in);
+    }
+}
+
+static bool
+is_regular(const struct header *h)
+{
+    return h->type == TYPE_FILE || h->type == TYPE_OLD_FILE || h->type == TYPE_CONTIGUOUS_FILE;
+}
+
+/* False at the end, or with the input marked as failed. */
 static bool
 read_member(struct input *in, const struct tarball_visitor *visitor, size_t *members, struct error *error)
 {
     SCRATCH(scratch);
-    struct buf block = { .arena = &scratch }, bytes = { .arena = &scratch };
+    struct header h;
     struct extension next = { .size = -1 };
-    const struct header *h;
-    for (;; buf_clear(&block)) {
-        if (!advance(in, BLOCK, &block))
-            return false;
-        h = (const struct header *)block.data;
-        if (!header_valid(h))
-            continue; /* so are the empty blocks at the end */
-        if (!h->type || !strchr("xXgLNK", h->type))
-            break;
-        if (!read_extension(&scratch, in, h, &next) || scratch.size > 16UL * MAX_EXTENSION) {
-            in->failed = true;
-            return false;
-        }
-    }
-
-    const char *name = text_or(next.name, header_name(&scratch, h));
-    unsigned long long size = next.size >= 0 ? (unsigned long long)next.size : field_number(h->size, sizeof(h->size));
-    bool regular = !h->type || h->type == '0' || h->type == '7';
-    if (h->type == '5' || (regular && text_ends(name, "/")))
-        return true; /* a directory has no body, whatever its size */
-    bool wanted = regular && visitor->wants(visitor->context, name);
-    if (wanted && size > visitor->limit)
-        error_set(error, "%.200s in it is larger than %zu MiB", name, visitor->limit >> 20);
-    if ((wanted && size > visitor->limit) || !read_body(in, size, wanted ? &bytes : NULL)) {
-        in->failed = true;
+    if (!read_header(&scratch, in, &h, &next))
         return false;
+
+    const char *name = text_or(next.name, header_name(&scratch, &h));
+    unsigned long long size = field_number(h.size, sizeof(h.size));
+    if (next.size >= 0)
+        size = (unsigned long long)next.size;
+    if (h.type == TYPE_DIRECTORY || (is_regular(&h) && text_ends(name, "/")))
+        return true; /* a directory has no body, whatever its size */
+
+    bool wanted = is_regular(&h) && visitor->wants(visitor->context, name);
+    if (wanted && size > visitor->limit) {
+        error_set(error, "%.200s in it is larger than %zu MiB", name, visitor->limit >> 20);
+        return fail(in);
     }
+    struct buf bytes = { .arena = &scratch };
+    if (!read_body(in, size, wanted ? &bytes : NULL))
+        return fail(in);
+
     if (wanted)
         visitor->take(visitor->context, name, &bytes);
     ++*members;

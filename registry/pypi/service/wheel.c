@@ -1,12 +1,20 @@
 #include "registry/pypi/service/wheel.h"
 
-#include "lib/command/step.h"
 #include "registry/pypi/names.h"
+#include "registry/pypi/service/entry.h"
 #include "service/base/zip.h"
 
 #include <strings.h>
+#include <sys/param.h>
 
-enum { MAX_METADATA = 16 << 20 };
+enum { MAX_METADATA_FILES = 10 };
+
+/* "=?" starts a word that Python's e-mail parser decodes, and so could hide anything. */
+static bool
+could_name_url(const char *text)
+{
+    return strpbrk(text, "@/") || strstr(text, "=?");
+}
 
 static void
 add_requirement(struct arena *a, const char *field, packagev *requirements)
@@ -14,14 +22,22 @@ add_requirement(struct arena *a, const char *field, packagev *requirements)
     static const char name[] = "requires-dist";
     if (strncasecmp(field, name, strlen(name)) != 0 || !strchr(field, ':'))
         return;
+
     const char *text = text_trim(a, strchr(field, ':') + 1);
     struct package package;
-    if (verdict_stops(pip_spec(a, text, &package)) || !package.name) {
-        if (!strpbrk(text, "@/") && !strstr(text, "=?"))
-            return;
-        package = (struct package){ .typed = text, .range = "", .origin = ORIGIN_URL, .source = text };
-    }
-    PUSH(a, *requirements, package);
+    struct verdict v = pip_spec(a, text, &package);
+    if (!verdict_stops(v) && package.name)
+        PUSH(a, *requirements, package);
+    else if (could_name_url(text))
+        PUSH(a, *requirements, (struct package){ .typed = text, .range = "", .origin = ORIGIN_URL, .source = text });
+}
+
+static const char *
+after_line_end(const char *end)
+{
+    if (text_starts(end, "\r\n"))
+        return end + strlen("\r\n");
+    return *end ? end + 1 : end;
 }
 
 /* The headers are an e-mail's: a line that starts with a space continues one, and an empty line ends them. */
@@ -29,14 +45,16 @@ void
 wheel_read_metadata(struct arena *a, const char *text, packagev *requirements)
 {
     struct buf field = { .arena = a };
-    for (size_t len = 1; len;) {
-        len = strcspn(text, "\r\n");
+    for (;;) {
         if (*text != ' ' && *text != '\t') {
             add_requirement(a, buf_text(&field), requirements);
             buf_clear(&field);
         }
+        size_t len = strcspn(text, "\r\n");
+        if (len == 0)
+            return;
         buf_add(&field, text, len);
-        text += len + (text[len] != '\0') + text_starts(text + len, "\r\n");
+        text = after_line_end(text + len);
     }
 }
 
@@ -46,38 +64,45 @@ struct reading {
     size_t found;
 };
 
+/* Such a file in a .dist-info or .egg-info at the top. */
 static bool
 is_metadata(const char *name)
 {
     const char *slash = strchr(name, '/');
-    return slash && strstr(name, "-info/") == slash - 5 &&
-           (strcasecmp(slash, "/METADATA") == 0 || strcasecmp(slash, "/PKG-INFO") == 0);
+    const char *info = strstr(name, "-info/");
+    if (!info || info + strlen("-info") != slash)
+        return false;
+    return strcasecmp(slash, "/METADATA") == 0 || strcasecmp(slash, "/PKG-INFO") == 0;
 }
 
 static bool
 take_metadata(void *context, const char *name, const struct buf *bytes, struct error *error)
 {
     struct reading *r = context;
-    if (++r->found > 10 || strlen(buf_text(bytes)) != bytes->len)
+    r->found++;
+    if (r->found > MAX_METADATA_FILES || strlen(buf_text(bytes)) != bytes->len)
         return FAIL(error, "%s is not a wheel's metadata", name);
     wheel_read_metadata(r->arena, buf_text(bytes), r->requirements);
     return true;
 }
 
 bool
-wheel_read(struct arena *a, const struct blob *wheel, packagev *requirements, struct error *error)
+wheel_read(struct arena *a, const struct blob *file, enum wheel_part part, packagev *requirements, struct error *error)
 {
-    struct reading r = { a, requirements, 0 };
-    return zip_each(wheel, is_metadata, MAX_METADATA, take_metadata, &r, error) &&
-           (r.found || FAIL(error, "it has no METADATA"));
-}
+    if (part == WHEEL_METADATA) {
+        wheel_read_metadata(a, text_or(blob_text(a, file, 0, MIN(file->len, WHEEL_MAX_METADATA)), ""), requirements);
+        return true;
+    }
 
-void
-wheel_read_end(struct arena *a, const struct blob *end, packagev *requirements)
-{
-    struct error ignored;
-    (void)!zip_each_in_end(end, is_metadata, MAX_METADATA, take_metadata, &(struct reading){ a, requirements, 0 },
-                           &ignored);
+    struct reading r = { .arena = a, .requirements = requirements };
+    bool ok;
+    if (part == WHEEL_END)
+        ok = zip_each_in_end(file, is_metadata, WHEEL_MAX_METADATA, take_metadata, &r, error);
+    else
+        ok = zip_each(file, is_metadata, WHEEL_MAX_METADATA, take_metadata, &r, error);
+    if (ok && !r.found)
+        return FAIL(error, "it has no METADATA");
+    return ok;
 }
 
 const char *
@@ -87,20 +112,24 @@ wheel_metadata_url(struct arena *a, const char *url)
     return text_format(a, "%.*s.metadata%s", len, url, url + len);
 }
 
-bool
-wheel_fetch_requirements(struct arena *a, const struct snapshot *s, const struct json *entry, packagev *requirements,
-                         struct error *error)
+struct wheel_source
+wheel_source_of(struct arena *a, const struct json *entry, enum wheel_part fallback)
 {
-    const char *url = text_or(json_get_text(entry, "url"), "");
-    bool separate = json_get(entry, "core-metadata") != NULL;
-    struct fetch f = { .kind = FETCH_FILE, .url = separate ? wheel_metadata_url(a, url) : url };
-    bool ok = fetch_ok(a, s, &f, error);
-    if (ok && separate)
-        wheel_read_metadata(
-            a, text_or(blob_text(a, &f.body, 0, f.body.len < MAX_METADATA ? f.body.len : MAX_METADATA), ""),
-            requirements);
-    else if (ok)
-        ok = wheel_read(a, &f.body, requirements, error);
+    const char *url = text_or(pypi_entry_url(entry), "");
+    if (json_get(entry, "core-metadata"))
+        return (struct wheel_source){ wheel_metadata_url(a, url), WHEEL_METADATA };
+    return (struct wheel_source){ url, fallback };
+}
+
+bool
+wheel_fetch_requirements(struct arena *a, const struct snapshot *s, const struct json *entry, packagev *requirements)
+{
+    struct wheel_source source = wheel_source_of(a, entry, WHEEL_WHOLE);
+    struct fetch f = { .kind = FETCH_FILE, .url = source.url };
+    struct error ignored;
+    bool ok = fetch_ok(a, s, &f, &ignored);
+    if (ok)
+        ok = wheel_read(a, &f.body, source.part, requirements, &ignored);
     blob_free(&f.body);
     return ok;
 }

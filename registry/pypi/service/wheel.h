@@ -4,15 +4,29 @@
 
 #include "service/base/fetch.h"
 
+enum { WHEEL_MAX_METADATA = 16 << 20 };
+
+enum wheel_part {
+    WHEEL_WHOLE,
+    WHEEL_END,      /* its last bytes. Most wheels have their METADATA there */
+    WHEEL_METADATA, /* PEP 658's file beside it */
+};
+
+struct wheel_source {
+    const char *url;
+    enum wheel_part part;
+};
+
+/* Where the requirements of an entry's file are read: in its PEP 658 metadata if it has that, or else in FALLBACK. */
+struct wheel_source wheel_source_of(struct arena *a, const struct json *entry, enum wheel_part fallback);
+const char *wheel_metadata_url(struct arena *a, const char *url);
+
 /* A requirement that cannot be read, but that could be a URL's, comes back as one. */
 void wheel_read_metadata(struct arena *a, const char *text, packagev *requirements);
-/* Reads every METADATA in the archive, as pip's choice among several is not ours to guess. */
-MUST_USE bool wheel_read(struct arena *a, const struct blob *wheel, packagev *requirements, struct error *error);
-/* As far as a wheel's last bytes tell. Most have their METADATA there. */
-void wheel_read_end(struct arena *a, const struct blob *end, packagev *requirements);
-/* For a file's entry in an index: from its PEP 658 metadata if it has that, or else from the wheel. */
+/* Of an archive it reads every METADATA, as pip's choice among several is not ours to guess. */
+MUST_USE bool wheel_read(struct arena *a, const struct blob *file, enum wheel_part part, packagev *requirements,
+                         struct error *error);
 MUST_USE bool wheel_fetch_requirements(struct arena *a, const struct snapshot *snapshot, const struct json *entry,
-                                       packagev *requirements, struct error *error);
-const char *wheel_metadata_url(struct arena *a, const char *url);
+                                       packagev *requirements);
 
 #endif

@@ -19,19 +19,28 @@ is_info(const char *directory)
     return text_ends(directory, ".dist-info");
 }
 
+/* NAME in "NAME-VERSION.dist-info". */
+static const char *
+project_of(struct arena *a, const char *directory)
+{
+    const char *stem = text_slice(a, directory, strlen(directory) - strlen(".dist-info"));
+    const char *dash = strrchr(stem, '-');
+    if (!dash)
+        return "";
+    return text_slice(a, stem, (size_t)(dash - stem));
+}
+
 /* pip only asks that the directory's name start with the project's. */
 static bool
 take_info(struct shape *s, const char *directory, struct error *error)
 {
+    if (text_eq(s->info, directory))
+        return true;
     if (s->info)
-        return text_eq(s->info, directory) || FAIL(error, "it has more than one .dist-info");
-    s->info = text_copy(s->arena, directory);
+        return FAIL(error, "it has more than one .dist-info");
 
-    const char *dash = strrchr(directory, '-'); /* that of ".dist-info" */
-    while (dash > directory && *--dash != '-')
-        continue;
-    const char *project = text_slice(s->arena, directory, (size_t)(dash - directory));
-    if (!text_eq(pypi_ecosystem.name_normal(s->arena, project), s->name))
+    s->info = text_copy(s->arena, directory);
+    if (!text_eq(pypi_ecosystem.name_normal(s->arena, project_of(s->arena, directory)), s->name))
         return FAIL(error, "its %.200s is named for another project", directory);
     return true;
 }

@@ -1,0 +1,90 @@
+/* Mirrors that do not speak PEP 700 often pass the older JSON API on. One that has neither leaves the files undated. */
+#include "lib/base/date.h"
+#include "lib/base/url.h"
+#include "registry/pypi/service/protocol.h"
+
+static void
+read_releases(struct json_reader *r, const struct table *by_filename)
+{
+    if (!json_read_enter(r, '{'))
+        return;
+    while (json_read_member(r, NULL)) {
+        SCRATCH(scratch);
+        JSON_EACH (file, json_read_value(r, &scratch)) {
+            struct release *release = table_get(by_filename, json_get_text(file, "filename"));
+            if (!release)
+                continue;
+            const char *date = text_or(json_get_text(file, "upload_time_iso_8601"), json_get_text(file, "upload_time"));
+            release->published = date_parse(date);
+        }
+    }
+}
+
+static bool
+read_document(struct project *p, const struct blob *document)
+{
+    SCRATCH(scratch);
+    struct table by_filename = { 0 };
+    EACH (release, p->releases)
+        table_put(&scratch, &by_filename, release->filename, release);
+
+    struct blob_cursor cursor;
+    struct json_reader *r = &cursor.reader;
+    struct buf key = { .arena = &scratch };
+    blob_open(&cursor, document);
+    if (!json_read_enter(r, '{'))
+        return json_read_done(r);
+    while (json_read_member(r, &key)) {
+        if (text_eq(key.data, "releases"))
+            read_releases(r, &by_filename);
+        else
+            json_read_skip(r);
+    }
+    return json_read_done(r);
+}
+
+static void
+take_dates(struct project *p, const struct blob *document)
+{
+    p->redated = read_document(p, document);
+    if (p->redated)
+        return;
+    EACH (release, p->releases)
+        release->published = 0;
+}
+
+static bool
+has_any_date(const struct project *p)
+{
+    EACH (release, p->releases)
+        if (release->published)
+            return true;
+    return false;
+}
+
+/* For a fetch that has failed. With status 200, the answer broke off. */
+static bool
+is_outage(long status)
+{
+    return status == 0 || status == 200 || status == 429 || status >= 500;
+}
+
+void
+pypi_dates_find(const struct snapshot *s, struct project *p, long long started)
+{
+    SCRATCH(scratch);
+    if (has_any_date(p))
+        return;
+
+    const char *up = text_ends(p->registry, "simple/") ? "../" : "";
+    struct fetch f = { .url = url_resolve(&scratch, p->registry, text_format(&scratch, "%spypi/%s/json", up, p->name)),
+                       .started = started };
+    struct error error;
+    if (fetch_ok(&scratch, s, &f, &error)) {
+        take_dates(p, &f.body);
+    } else if (is_outage(f.status)) {
+        p->state = PROJECT_UNAVAILABLE;
+        p->failure = error;
+    }
+    blob_free(&f.body);
+}

@@ -1,0 +1,244 @@
+/*
+ * A project's page (PEP 503, 658, 691 and 700). A file that does not pass is listed as yanked, with the reason, at a
+ * URL that the gate refuses: a range falls back, and an exact pin learns why.
+ */
+#include "lib/base/date.h"
+#include "lib/base/url.h"
+#include "registry/pypi/names.h"
+#include "registry/pypi/service/html.h"
+#include "registry/pypi/service/index.h"
+#include "registry/pypi/service/protocol.h"
+#include "registry/pypi/service/staging.h"
+#include "service/run/prefetch.h"
+
+enum { MAX_BYTES_FOR_REASONS = 4 << 20 };
+
+struct page {
+    struct exchange *x;
+    struct view view;
+    const char *url;   /* the gate's own for this page */
+    bool through_gate; /* files that pass are fetched through it too */
+    bool yank;
+    const char *last_version, *last_reason;
+    struct blob_window entries;
+};
+
+/* Only so many are put into words: a name that is denied may have thousands. */
+static const char *
+yank_reason(struct page *p, const struct release *r)
+{
+    if (p->x->arena->size >= MAX_BYTES_FOR_REASONS)
+        return "stopped by pkgwicket";
+    if (p->last_version != r->version) {
+        struct verdict v = view_verdict(&p->view, r);
+        v.subject.kind = SUBJECT_NONE; /* it gets an id when someone asks for it */
+        p->last_reason = exchange_message(p->x, v);
+        p->last_version = r->version;
+    }
+    return p->last_reason;
+}
+
+static bool
+is_copied(const char *key, bool passes)
+{
+    if (text_eq(key, "upload-time"))
+        return false;
+    return passes || !text_among(key, "yanked core-metadata");
+}
+
+/* NULL if the stored one cannot be read. */
+static const struct json *
+entry_for(struct arena *a, struct page *p, const struct release *r)
+{
+    const struct json *stored = json_parse(a, blob_window_text(a, &p->entries, r->offset, r->len));
+    if (!stored)
+        return NULL;
+
+    bool passes = view_passes(&p->view, r);
+    bool at_gate = p->through_gate || !passes;
+    struct json *entry = json_object(a);
+    JSON_EACH (member, stored) {
+        if (at_gate && text_eq(member->key, "url"))
+            json_put_text(a, entry, "url", text_format(a, "%s%s", p->url, url_encode(a, r->filename)));
+        else if (is_copied(member->key, passes))
+            json_put(a, entry, member->key, member);
+    }
+
+    if (r->published && p->view.project->redated)
+        json_put_text(a, entry, "upload-time", date_stamp(a, r->published));
+    else if (r->published)
+        json_put_text(a, entry, "upload-time", json_get_text(stored, "upload-time"));
+    if (!passes && p->yank)
+        json_put_text(a, entry, "yanked", yank_reason(p, r));
+    return entry;
+}
+
+/* One of an object of hashes, as "sha256=..."; or NULL. */
+static const char *
+hash_text(struct arena *a, const struct json *hashes)
+{
+    const struct json *hash = json_get(hashes, "sha256");
+    if (!hash)
+        hash = json_first(hashes);
+    if (!json_text(hash))
+        return NULL;
+    return text_format(a, "%s=%s", hash->key, hash->text);
+}
+
+static const char *
+html_start(struct arena *a, const struct view *view)
+{
+    return text_format(a,
+                       "<!DOCTYPE html>\n<html><head><meta name=\"pypi:repository-version\" "
+                       "content=\"1.1\"><title>Links for %s</title></head><body>\n",
+                       view->project->name);
+}
+
+static const char *
+html_file(struct arena *a, struct page *p, const struct release *r)
+{
+    static const char *const fields[] = { "requires-python", "yanked", "core-metadata", "upload-time" };
+    const struct json *entry = entry_for(a, p, r);
+    if (!entry)
+        return NULL;
+
+    struct buf out = { .arena = a };
+    buf_printf(&out, "<a href=\"%s", html_escape(a, json_get_text(entry, "url")));
+    const char *hash = hash_text(a, json_get(entry, "hashes"));
+    if (hash)
+        buf_printf(&out, "#%s", html_escape(a, hash));
+    buf_putc(&out, '"');
+
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        const struct json *value = json_get(entry, fields[i]);
+        if (!value)
+            continue;
+        const char *text = text_or(hash_text(a, value), text_or(json_text(value), "true"));
+        buf_printf(&out, " data-%s=\"%s\"", fields[i], html_escape(a, text));
+    }
+    buf_printf(&out, ">%s</a><br>\n", json_get_text(entry, "filename"));
+    return buf_text(&out);
+}
+
+static const char *
+json_start(struct arena *a, const struct view *view)
+{
+    struct table seen = { 0 };
+    strv versions = { 0 };
+    EACH (r, view->project->releases) {
+        if (!table_get(&seen, r->version))
+            PUSH(a, versions, r->version);
+        table_put(a, &seen, r->version, &seen);
+    }
+    return text_format(a, "{\"meta\":{\"api-version\":\"1.1\"},\"name\":\"%s\",\"versions\":[\"%s\"],\"files\":[",
+                       view->project->name, strv_join(a, versions, "\",\""));
+}
+
+static const char *
+json_file(struct arena *a, struct page *p, const struct release *r)
+{
+    bool is_unchanged = view_passes(&p->view, r) && !p->through_gate && !p->view.project->redated;
+    if (is_unchanged)
+        return blob_window_text(a, &p->entries, r->offset, r->len);
+    const struct json *entry = entry_for(a, p, r);
+    return entry ? json_render(a, entry) : NULL;
+}
+
+struct format {
+    const char *header;
+    const char *(*start)(struct arena *a, const struct view *view);
+    const char *(*file)(struct arena *a, struct page *p, const struct release *r);
+    const char *separator, *end;
+};
+
+static const struct format as_html = { "Content-Type: text/html; charset=utf-8\r\n", html_start, html_file, "",
+                                       "</body></html>\n" };
+static const struct format as_json = { "Content-Type: application/vnd.pypi.simple.v1+json\r\n", json_start, json_file,
+                                       ",", "]}" };
+
+static void
+send_page(struct page *p, const struct format *format)
+{
+    struct http_connection *c = p->x->connection;
+    http_begin(c, format->header);
+    http_put(c, format->start(p->x->arena, &p->view));
+
+    const char *separator = "";
+    EACH (r, p->view.project->releases) {
+        SCRATCH(scratch);
+        if (staging_hides(p->x->run, &p->view, r))
+            continue;
+        const char *text = format->file(&scratch, p, r);
+        if (!text) {
+            c->closing = true;
+            return;
+        }
+        http_put(c, separator);
+        http_put(c, text);
+        separator = format->separator;
+    }
+    http_put(c, format->end);
+    http_end(c);
+}
+
+/* The newest release, if it does not pass and there is none to fall back to. */
+static const struct release *
+dead_end(const struct view *view)
+{
+    const struct release *newest = view_best(view, "", VIEW_ANY);
+    if (!newest || view_passes(view, newest) || view_best(view, "", VIEW_PASSING))
+        return NULL;
+    return newest;
+}
+
+static const char *
+url_at_gate(struct exchange *x, const struct registry *registry, const char *name)
+{
+    const char *id = PYPI_UPSTREAM_ID;
+    if (registry->url != policy_section(&x->snapshot->rules.policy, &pypi_ecosystem)->upstream.url)
+        id = registry_id(x->arena, registry);
+    return text_format(x->arena, "http://%s" URL_GATE_SEGMENT PYPI_INDEX_PATH "%s/%s/", exchange_authority(x), id,
+                       name);
+}
+
+/* Root's files are looked into, and the manager has not got the service's credentials. */
+static bool
+files_come_through_gate(const struct exchange *x, const struct registry *registry)
+{
+    if (x->run->options.elevated)
+        return true;
+    return !x->run->options.locking && network_credential(&x->snapshot->network, registry->url);
+}
+
+void
+pypi_page_serve(struct exchange *x, const struct registry *registry, const char *name)
+{
+    struct view view =
+        run_view(x->arena, x->run, x->snapshot, &pypi_protocol, registry, name, x->view_flags | RUN_SERVED);
+    struct verdict absence = view_absence(&view, NULL);
+    if (absence.reason == REASON_NOT_FOUND && !x->run->options.anonymous) {
+        exchange_not_found(x); /* another index may have it */
+        return;
+    }
+    if (verdict_stops(absence)) {
+        exchange_refuse(x, absence);
+        return;
+    }
+    prefetch_start(x->run,
+                   (struct guess){ .protocol = &pypi_protocol, .registry = registry->url, .name = name, .range = "" });
+
+    struct page p = { .x = x,
+                      .view = view,
+                      .url = url_at_gate(x, registry, name),
+                      .through_gate = files_come_through_gate(x, registry),
+                      .yank = true,
+                      .entries.blob = &view.project->entries };
+    const struct release *stopped = dead_end(&view);
+    if (stopped && x->run->options.anonymous && exchange_is_from(x, "pip/"))
+        p.yank = false; /* pip shows a reason only when it is refused a file, so it is left to ask for one */
+    else if (stopped)
+        run_stop(x->arena, x->run, x->snapshot, view_verdict(&view, stopped));
+
+    const char *accepted = text_or(http_header(&x->request, "accept"), "");
+    send_page(&p, strstr(accepted, "v1+json") ? &as_json : &as_html);
+}

@@ -1,0 +1,24 @@
+/* The row of service/table.c for Python's indexes, and the functions in it that other files here define. */
+#ifndef PKGWICKET_REGISTRY_PYPI_SERVICE_PROTOCOL_H
+#define PKGWICKET_REGISTRY_PYPI_SERVICE_PROTOCOL_H
+
+#include "service/protocol.h"
+
+extern const struct protocol pypi_protocol;
+
+/* project.c */
+void pypi_project_load(const struct snapshot *snapshot, struct project *project);
+/* Reads a project's page, which came from URL. */
+void pypi_project_read(struct project *project, const struct blob *document, const char *url);
+
+/* dates.c. Dates the files if the page has not. STARTED is when that was asked for, on clock_ms(). */
+void pypi_dates_find(const struct snapshot *snapshot, struct project *project, long long started);
+
+/* prefetch.c */
+void pypi_prefetch(struct run *run, const struct view *view, const struct guess *guess);
+
+/* popular.c */
+bool pypi_popular_has_digest(const struct json *entry, const char *bytes, size_t len);
+bool pypi_popular_unpack(const struct blob *wheel, struct buf *list, struct error *error);
+
+#endif

@@ -1,0 +1,272 @@
+#include "service/control/session.h"
+
+#include "lib/os/system.h"
+#include "lib/os/user.h"
+#include "lib/os/wire.h"
+#include "lib/state/layout.h"
+#include "lib/state/log_file.h"
+#include "service/control/judge.h"
+#include "service/control/probe.h"
+#include "service/run/screen.h"
+#include "service/run/stage.h"
+#include "service/state/pending.h"
+#include "service/state/ship.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void
+refuse(struct session *s, const char *why)
+{
+    json_put_text(s->q.arena, s->q.answer, "error", text_copy(s->q.arena, why));
+}
+
+/* Only root may speak for another user. */
+static const char *
+user_of(struct session *s, const struct json *request)
+{
+    const char *named = json_get_text(request, "user");
+    if (named && s->uid == 0)
+        return named;
+    return user_by_id(s->q.arena, s->uid).name;
+}
+
+/* Fetching for a caller in another network namespace would lift the limits that were put on that caller. */
+static bool
+shares_network(int fd)
+{
+    enum { NETNS_COOKIE = 71 };
+    unsigned long long theirs = 0;
+    socklen_t size = sizeof(theirs);
+    if (getsockopt(fd, SOL_SOCKET, NETNS_COOKIE, &theirs, &size) < 0)
+        return true; /* an old kernel does not say */
+
+    unsigned long long ours = 0;
+    AUTO_CLOSE int own = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (getsockopt(own, SOL_SOCKET, NETNS_COOKIE, &ours, &size) < 0)
+        return false;
+    return ours == theirs;
+}
+
+static bool
+admit(struct session *s, struct error *error)
+{
+    struct question *q = &s->q;
+    if (q->run || q->attached < 0 || fcntl(q->attached, F_SETFL, O_NONBLOCK) < 0)
+        return FAIL(error, "a run is opened once, with a listening socket");
+    if (!shares_network(q->attached))
+        return FAIL(error, "the service runs in another network namespace, and fetches nothing for this one");
+    if (!json_get(q->request, "record"))
+        return true;
+
+    struct error why;
+    if (!journal_admit(user_of(s, q->request), s->uid, &why))
+        return FAIL(error, "nothing is installed without a record: %s", why.text);
+    return true;
+}
+
+static void
+op_open(struct session *s)
+{
+    struct question *q = &s->q;
+    struct error error;
+    if (!admit(s, &error)) {
+        refuse(s, error.text);
+        return;
+    }
+
+    s->listener = q->attached;
+    q->attached = -1;
+    q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
+                                                     .sandboxed = json_get_bool(q->request, "sandboxed"),
+                                                     .locking = json_get_bool(q->request, "locking"),
+                                                     .registry = json_get_text(q->request, "registry") });
+    if (json_get(q->request, "record"))
+        s->draft = json_parse(&s->lasting, json_render(q->arena, q->request));
+    json_put_text(q->arena, q->answer, "token", q->run->token);
+    json_put_number(q->arena, q->answer, "port", s->fixed_port);
+}
+
+static bool
+wants_id(struct verdict v)
+{
+    return verdict_holds(v) && v.subject.kind != SUBJECT_NONE;
+}
+
+/* A source is whatever the command named, and only root sees the files in a stage. */
+static bool
+may_claim(const struct session *s, const struct verdict *hold)
+{
+    if (hold->subject.kind == SUBJECT_UNSAFE_FILES)
+        return s->uid == 0;
+    return hold->reason == REASON_FOREIGN_SOURCE && !subject_is_release(&hold->subject);
+}
+
+/* What else a person is shown about a release must be the service's own finding, not a client's claim. */
+static struct verdict
+hold_to_file(struct session *s, struct verdict claim)
+{
+    struct question *q = &s->q;
+    if (s->uid == 0 && may_claim(s, &claim))
+        return claim; /* root may have learnt more since the service said it */
+
+    struct verdict own = claim;
+    if (q->run && run_issued(q->arena, q->run, &own))
+        return own;
+    if (may_claim(s, &claim))
+        return claim;
+    return pending_without_id(q->arena, claim, "the service has not kept it. Ask for this package alone.");
+}
+
+static void
+op_hold(struct session *s)
+{
+    struct question *q = &s->q;
+    verdictv claims = { 0 };
+    verdictv results = { 0 };
+    verdictv without_id = { 0 };
+    verdicts_from_json(q->arena, &claims, json_get(q->request, "stops"));
+    EACH (claim, claims) {
+        struct verdict v = wants_id(*claim) ? hold_to_file(s, *claim) : *claim;
+        v.id = NULL;
+        v = pending_add(q->arena, q->snapshot, v, user_of(s, q->request), json_get(q->request, "typed"));
+        PUSH(q->arena, results, v);
+        if (wants_id(*claim) && verdict_holds(v) && v.subject.kind == SUBJECT_NONE)
+            PUSH(q->arena, without_id, v);
+    }
+    json_put_text(q->arena, q->answer, "note", pending_note(q->arena, without_id));
+    json_put(q->arena, q->answer, "stops", verdicts_to_json(q->arena, results));
+}
+
+static void
+write_record(struct session *s, const struct json *request)
+{
+    const struct json *record = json_get(request, "record");
+    bool admitted = s->draft != NULL;
+    s->draft = NULL;
+
+    struct error error;
+    if (!json_is(record, JSON_OBJECT))
+        refuse(s, "the request has no record");
+    else if (!journal_append_sent(&s->q.snapshot->rules.policy, user_of(s, request), record, s->uid, admitted, &error))
+        refuse(s, error.text);
+}
+
+static void
+op_record(struct session *s)
+{
+    write_record(s, s->q.request);
+}
+
+void
+session_abandon(struct session *s)
+{
+    if (s->draft)
+        write_record(s, s->draft);
+}
+
+/* From here on the runner keeps what is logged if it vanishes, as only it knows what has been installed by then. */
+static void
+op_handover(struct session *s)
+{
+    if (s->uid == 0)
+        s->draft = NULL;
+    else
+        refuse(s, "only root keeps a record for itself");
+}
+
+static void
+op_pending(struct session *s)
+{
+    struct question *q = &s->q;
+    json_put(q->arena, q->answer, "pending", pending_list(q->arena, q->snapshot, json_get_bool(q->request, "all")));
+}
+
+static void
+op_flush(struct session *s)
+{
+    struct error error;
+    if (!ship_all(&error))
+        refuse(s, error.text);
+}
+
+static void
+op_status(struct session *s)
+{
+    struct question *q = &s->q;
+    struct error error;
+    const char *log_fault = NULL;
+    if (!journal_reserve(&error))
+        log_fault = text_copy(q->arena, error.text);
+
+    json_put_text(q->arena, q->answer, "version", PACKAGE_VERSION);
+    json_put_number(q->arena, q->answer, "pid", getpid());
+    json_put_number(q->arena, q->answer, "port", s->fixed_port);
+    json_put_text(q->arena, q->answer, "fault", text_copy(q->arena, q->snapshot->rules.fault.cause));
+    json_put_text(q->arena, q->answer, "log", log_fault);
+    json_put_number(q->arena, q->answer, "advisories", (long long)q->snapshot->feed.count);
+    json_put_number(q->arena, q->answer, "feed_built", q->snapshot->feed.built);
+}
+
+static void
+op_digest(struct session *s)
+{
+    probe_digest(&s->q, s->uid == layout()->owner);
+}
+
+static const struct operation {
+    const char *name;
+    void (*of_session)(struct session *);
+    void (*of_run)(struct question *); /* these need an open run, and sound rules */
+    bool for_owner;                    /* only whoever owns the gate may ask */
+} operations[] = {
+    { "open", .of_session = op_open },
+    { "hold", .of_session = op_hold },
+    { "record", .of_session = op_record },
+    { "handover", .of_session = op_handover },
+    { "pending", .of_session = op_pending },
+    { "flush", .of_session = op_flush },
+    { "status", .of_session = op_status },
+    { "digest", .of_session = op_digest },
+    { "judge", .of_run = judge_packages },
+    { "report", .of_run = judge_report },
+    { "probe", .of_run = probe_registries },
+    { "names", .of_run = screen_names },
+    { "files", .of_run = probe_files, .for_owner = true },
+    { "screen", .of_run = screen_file, .for_owner = true },
+    { "phase", .of_run = stage_set_phase, .for_owner = true },
+    { "served", .of_run = stage_report, .for_owner = true },
+};
+
+/* NULL for a request of another version. */
+static const struct operation *
+operation_of(const struct json *request)
+{
+    if (json_get_number(request, "v") != WIRE_VERSION)
+        return NULL;
+    for (size_t i = 0; i < COUNT(operations); i++)
+        if (text_eq(json_get_text(request, "op"), operations[i].name))
+            return &operations[i];
+    return NULL;
+}
+
+void
+session_answer(struct session *s)
+{
+    struct question *q = &s->q;
+    const struct operation *operation = operation_of(q->request);
+    struct verdict fault = q->snapshot->rules.fault;
+    if (!operation)
+        refuse(s, "the service is of another version; root runs `pkgwicket start --restart`");
+    else if (operation->for_owner && s->uid != layout()->owner)
+        refuse(s, "only root may ask for that");
+    else if (operation->of_session)
+        operation->of_session(s);
+    else if (!q->run)
+        refuse(s, "the service was restarted during the install");
+    else if (verdict_stops(fault))
+        json_put(q->arena, q->answer, "stops", verdicts_to_json(q->arena, (verdictv){ .v = &fault, .n = 1 }));
+    else
+        operation->of_run(q);
+}

@@ -1,0 +1,73 @@
+#include "service/index/exchange.h"
+
+#include "lib/os/wire.h"
+
+const char *
+exchange_message(struct exchange *x, struct verdict v)
+{
+    return text_replace(x->arena, verdict_render(x->arena, v, x->snapshot->rules.policy.hold_hint), "\n ", "");
+}
+
+bool
+exchange_is_from(const struct exchange *x, const char *agent)
+{
+    return text_starts(http_header(&x->request, "user-agent"), agent);
+}
+
+bool
+exchange_is_exempt(const struct exchange *x)
+{
+    return x->view_flags & VIEW_EXEMPT;
+}
+
+/* The entry point that opened a run tells the whole story when the manager has ended. */
+static const char *
+refusal_text(struct exchange *x, struct verdict v)
+{
+    if (x->run->options.anonymous)
+        return exchange_message(x, v);
+    return text_format(x->arena, "stopped by pkgwicket (%s)", verdict_reason_word(v));
+}
+
+void
+exchange_refuse(struct exchange *x, struct verdict v)
+{
+    v = run_stop(x->arena, x->run, x->snapshot, v);
+    const char *message = refusal_text(x, v);
+    int status = v.reason == REASON_NOT_FOUND ? 404 : 403;
+    if (exchange_is_from(x, "git/")) {
+        http_respond(x->connection, status, message, "Content-Type: text/plain\r\n", message);
+        return;
+    }
+
+    struct json *body = json_object(x->arena);
+    json_put_text(x->arena, body, "error", message);
+    http_respond(x->connection, status, message, "Content-Type: application/json\r\n", json_render(x->arena, body));
+}
+
+void
+exchange_not_found(struct exchange *x)
+{
+    http_respond(x->connection, 404, "Not Found", "", "");
+}
+
+bool
+exchange_fetch(struct exchange *x, const char *url, struct blob *file)
+{
+    struct fetch f = { .kind = FETCH_FILE, .url = text_or(url, "") };
+    struct error error;
+    bool ok = fetch_ok(x->arena, x->snapshot, &f, &error);
+    *file = f.body;
+    if (!ok)
+        exchange_refuse(x, verdict_stop(x->arena, REASON_UNAVAILABLE, "Try again later.", "%s cannot be fetched: %s.",
+                                        f.url, error.text));
+    return ok;
+}
+
+const char *
+exchange_authority(struct exchange *x)
+{
+    if (!x->authority)
+        x->authority = text_format(x->arena, "127.0.0.1:%d", wire_port(x->connection->fd));
+    return x->authority;
+}

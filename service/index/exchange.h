@@ -1,0 +1,32 @@
+/* One request to the index, and the ways to answer it that all protocols share. */
+#ifndef PKGWICKET_SERVICE_INDEX_EXCHANGE_H
+#define PKGWICKET_SERVICE_INDEX_EXCHANGE_H
+
+#include "service/index/http.h"
+#include "service/run/run.h"
+
+struct exchange {
+    struct arena *arena;
+    struct http_connection *connection;
+    struct http_request request;
+    struct snapshot *snapshot;
+    struct run *run;
+    unsigned view_flags;
+    const char *authority; /* through exchange_authority() */
+};
+
+/* Notes the stop, and answers 403 with its message in every place where some manager shows it. */
+void exchange_refuse(struct exchange *x, struct verdict verdict);
+void exchange_not_found(struct exchange *x);
+/* The gate's own "host:port", as this client reached it. */
+const char *exchange_authority(struct exchange *x);
+/* Does the client's User-Agent start so? */
+bool exchange_is_from(const struct exchange *x, const char *agent);
+/* Is the client a user whom the policy exempts? */
+bool exchange_is_exempt(const struct exchange *x);
+/* The message on one line. */
+const char *exchange_message(struct exchange *x, struct verdict verdict);
+/* Fetches a release's file, or refuses the request. The caller frees FILE either way. */
+MUST_USE bool exchange_fetch(struct exchange *x, const char *url, struct blob *file);
+
+#endif
