@@ -6,12 +6,14 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { IN_MEMORY = 256 << 10, KEPT_IN_MEMORY = 4 << 10, PAGE = 4096 };
+enum { IN_MEMORY = 256 << 10, KEPT_IN_MEMORY = 4 << 10, PAGE = 4096, CHUNK = 32768, JSON_BUDGET = 8 << 20 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static const char *spool_folder;
+static const char *spool;
 static int shared_fd = -1;
 static _Atomic off_t shared_end;
 
@@ -19,7 +21,7 @@ static int
 nameless_file(void)
 {
     SCRATCH(scratch);
-    char *path = text_format(&scratch, "%s/blob-XXXXXX", spool_folder);
+    char *path = text_format(&scratch, "%s/blob-XXXXXX", spool);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
@@ -27,55 +29,91 @@ nameless_file(void)
 }
 
 void
-blob_init(const char *folder)
+blob_init(const char *directory)
 {
-    spool_folder = folder;
+    spool = directory;
     shared_fd = nameless_file();
 }
 
+/* Moves the bytes in memory, of which there are IN_MEMORY, to the blob's own file. */
 static bool
-flush(struct blob *b, size_t waiting)
+flush(struct blob *b)
 {
-    int fd = b->fd ? b->fd : nameless_file();
-    b->fd = fd < 0 ? 0 : fd;
-    return fd >= 0 && fd_write(fd, b->memory, waiting);
+    if (!b->fd) {
+        int fd = nameless_file();
+        if (fd < 0)
+            return false;
+        b->fd = fd;
+    }
+    return fd_write(b->fd, b->memory, IN_MEMORY);
+}
+
+static bool
+reserve(struct blob *b, size_t needed)
+{
+    if (needed <= b->cap)
+        return true;
+    size_t cap = MIN(2 * needed, IN_MEMORY);
+    char *larger = realloc(b->memory, cap);
+    if (!larger)
+        return false;
+    b->memory = larger;
+    b->cap = cap;
+    return true;
 }
 
 /* Memory holds the bytes after the last whole multiple of IN_MEMORY, and the file holds those before. */
 bool
 blob_add(struct blob *b, const void *bytes, size_t len)
 {
-    for (const char *p = bytes; len;) {
-        size_t waiting = b->len % IN_MEMORY, n = len < IN_MEMORY - waiting ? len : IN_MEMORY - waiting;
-        if (waiting + n > b->cap) {
-            size_t cap = 2 * (waiting + n) < IN_MEMORY ? 2 * (waiting + n) : IN_MEMORY;
-            char *larger = realloc(b->memory, cap);
-            if (!larger)
-                return false;
-            b->memory = larger;
-            b->cap = cap;
-        }
-        memcpy(b->memory + waiting, p, n);
-        if (waiting + n == IN_MEMORY && !flush(b, IN_MEMORY))
+    const char *next = bytes;
+    while (len > 0) {
+        size_t waiting = b->len % IN_MEMORY;
+        size_t n = MIN(len, IN_MEMORY - waiting);
+        if (!reserve(b, waiting + n))
             return false;
+        memcpy(b->memory + waiting, next, n);
+        if (waiting + n == IN_MEMORY && !flush(b))
+            return false;
+
         b->len += n;
-        p += n;
+        next += n;
         len -= n;
     }
     return true;
 }
 
+static bool
+has_range(const struct blob *b, size_t offset, size_t len)
+{
+    return offset <= b->len && len <= b->len - offset;
+}
+
+static size_t
+bytes_in_file(const struct blob *b)
+{
+    if (b->shared)
+        return b->len;
+    return b->len - b->len % IN_MEMORY;
+}
+
 bool
 blob_read(const struct blob *b, size_t offset, void *into, size_t len)
 {
-    size_t filed = b->shared ? b->len : b->len - b->len % IN_MEMORY;
-    if (offset > b->len || len > b->len - offset)
+    if (!has_range(b, offset, len))
         return false;
-    size_t n = offset >= filed ? 0 : len < filed - offset ? len : filed - offset;
-    if (n && pread(b->fd, into, n, b->offset + (off_t)offset) != (ssize_t)n)
-        return false;
-    if (len > n)
-        memcpy((char *)into + n, b->memory + offset + n - filed, len - n);
+    if (len == 0)
+        return true;
+
+    size_t filed = bytes_in_file(b);
+    size_t done = 0;
+    if (offset < filed) {
+        done = MIN(len, filed - offset);
+        if (pread(b->fd, into, done, b->offset + (off_t)offset) != (ssize_t)done)
+            return false;
+    }
+    if (done < len)
+        memcpy((char *)into + done, b->memory + (offset + done - filed), len - done);
     return true;
 }
 
@@ -85,20 +123,31 @@ whole_pages(size_t len)
     return (off_t)((len + PAGE - 1) / PAGE * PAGE);
 }
 
+static bool
+copy_to_shared(const struct blob *b, off_t offset)
+{
+    char chunk[CHUNK];
+    for (size_t at = 0; at < b->len; at += sizeof(chunk)) {
+        size_t n = MIN(b->len - at, sizeof(chunk));
+        if (!blob_read(b, at, chunk, n))
+            return false;
+        if (pwrite(shared_fd, chunk, n, offset + (off_t)at) != (ssize_t)n)
+            return false;
+    }
+    return true;
+}
+
+/* Each blob has whole pages of the shared file, so that freeing one can punch a hole for it. */
 bool
 blob_settle(struct blob *b)
 {
     if (b->len <= KEPT_IN_MEMORY)
         return true;
-    char chunk[32768];
+
     struct blob settled = {
         .len = b->len, .fd = shared_fd, .offset = atomic_fetch_add(&shared_end, whole_pages(b->len)), .shared = true
     };
-    bool ok = true;
-    for (size_t at = 0, n; ok && at < b->len; at += n) {
-        n = b->len - at < sizeof(chunk) ? b->len - at : sizeof(chunk);
-        ok = blob_read(b, at, chunk, n) && pwrite(shared_fd, chunk, n, settled.offset + (off_t)at) == (ssize_t)n;
-    }
+    bool ok = copy_to_shared(b, settled.offset);
     blob_free(b);
     *b = settled;
     return ok;
@@ -108,18 +157,22 @@ const char *
 blob_text(struct arena *a, const struct blob *blob, size_t offset, size_t len)
 {
     char *text = arena_alloc(a, len + 1, 1);
-    return blob_read(blob, offset, text, len) ? text : NULL;
+    if (!blob_read(blob, offset, text, len))
+        return NULL;
+    return text;
 }
 
 const char *
 blob_digest(struct arena *a, const struct blob *blob, int copy)
 {
     struct digest digest;
-    char chunk[32768];
+    char chunk[CHUNK];
     digest_start(&digest);
-    for (size_t at = 0, n; at < blob->len; at += n) {
-        n = blob->len - at < sizeof(chunk) ? blob->len - at : sizeof(chunk);
-        if (!blob_read(blob, at, chunk, n) || (copy >= 0 && !fd_write(copy, chunk, n)))
+    for (size_t at = 0; at < blob->len; at += sizeof(chunk)) {
+        size_t n = MIN(blob->len - at, sizeof(chunk));
+        if (!blob_read(blob, at, chunk, n))
+            return NULL;
+        if (copy >= 0 && !fd_write(copy, chunk, n))
             return NULL;
         digest_add(&digest, chunk, n);
     }
@@ -151,13 +204,17 @@ static bool
 refill(struct json_reader *reader)
 {
     struct blob_cursor *c = reader->source;
-    size_t left = c->blob->len - c->offset, n = left < sizeof(c->chunk) ? left : sizeof(c->chunk);
-    if (!n)
+    size_t n = MIN(c->blob->len - c->offset, sizeof(c->chunk));
+    if (n == 0)
         return false;
-    reader->failed |= !blob_read(c->blob, c->offset, c->chunk, n);
-    bool marked = c->offset == 0 && n >= 3 && memcmp(c->chunk, "\xef\xbb\xbf", 3) == 0;
-    reader->at = c->chunk + (marked ? 3 : 0);
+    if (!blob_read(c->blob, c->offset, c->chunk, n))
+        reader->failed = true;
+
+    reader->at = c->chunk;
     reader->end = c->chunk + n;
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (c->offset == 0 && n >= mark && memcmp(c->chunk, BYTE_ORDER_MARK, mark) == 0)
+        reader->at += mark;
     c->offset += n;
     return true;
 }
@@ -165,7 +222,7 @@ refill(struct json_reader *reader)
 void
 blob_open(struct blob_cursor *cursor, const struct blob *blob)
 {
-    cursor->reader = (struct json_reader){ .refill = refill, .source = cursor, .budget = 8 << 20 };
+    cursor->reader = (struct json_reader){ .refill = refill, .source = cursor, .budget = JSON_BUDGET };
     cursor->blob = blob;
     cursor->offset = 0;
 }
@@ -183,20 +240,26 @@ blob_getc(struct blob_cursor *cursor)
 bool
 blob_window_read(struct blob_window *w, size_t offset, void *into, size_t len)
 {
-    if (len > sizeof(w->bytes) / 2 || offset > w->blob->len || len > w->blob->len - offset)
+    if (len > sizeof(w->bytes) / 2 || !has_range(w->blob, offset, len))
         return blob_read(w->blob, offset, into, len);
+
     if (offset < w->start || offset + len > w->start + w->len) {
-        size_t left = w->blob->len - offset, n = left < sizeof(w->bytes) ? left : sizeof(w->bytes);
+        size_t n = MIN(w->blob->len - offset, sizeof(w->bytes));
         w->start = offset;
-        w->len = blob_read(w->blob, offset, w->bytes, n) ? n : 0;
+        w->len = 0;
+        if (!blob_read(w->blob, offset, w->bytes, n))
+            return false;
+        w->len = n;
     }
     memcpy(into, w->bytes + (offset - w->start), len);
-    return len <= w->len;
+    return true;
 }
 
 const char *
 blob_window_text(struct arena *a, struct blob_window *window, size_t offset, size_t len)
 {
     char *text = arena_alloc(a, len + 1, 1);
-    return blob_window_read(window, offset, text, len) ? text : NULL;
+    if (!blob_window_read(window, offset, text, len))
+        return NULL;
+    return text;
 }

@@ -17,8 +17,8 @@ struct blob {
 
 #define AUTO_BLOB(name) __attribute__((cleanup(blob_free))) struct blob name = { 0 }
 
-/* FOLDER is where the files go. */
-void blob_init(const char *folder);
+/* DIRECTORY is where the files go. */
+void blob_init(const char *directory);
 MUST_USE bool blob_add(struct blob *blob, const void *bytes, size_t len);
 /* For a complete blob that will be kept: moves it to one file that all such share, so it costs no descriptor. */
 MUST_USE bool blob_settle(struct blob *blob);

@@ -6,60 +6,99 @@
 
 #include <pthread.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { MAX_REDIRECTS = 5, LEAST_BYTES_PER_MS = 256, LEAST_FILE_BYTES_PER_MS = 8, LONGEST_DOCUMENT_MS = 120000 };
+enum { MAX_REDIRECTS = 5, CONNECT_PATIENCE_MS = 10000 };
+enum { LEAST_BYTES_PER_MS = 256, LEAST_FILE_BYTES_PER_MS = 8, LONGEST_DOCUMENT_MS = 120000 };
+/* A failure is tried again only while that costs little. */
+enum { RETRY_WITHIN_MS = 3000, RETRY_BELOW_BYTES = 1 << 20 };
+static const useconds_t pauses_before_retries[] = { 50000, 400000 };
+
+struct size_limit {
+    size_t bytes;
+    const char *complaint;
+};
 
 struct attempt {
     struct fetch *fetch;
+    struct size_limit limit;
     long long last_progress;
     curl_off_t received;
     const char *complaint;
 };
 
+static struct size_limit
+size_limit_of(const struct fetch *f)
+{
+    struct size_limit limit = { (size_t)FETCH_DOCUMENT_MIB << 20, "its answer is larger than 256 MiB" };
+    if (f->kind == FETCH_FILE)
+        limit = (struct size_limit){ (size_t)FETCH_FILE_MIB << 20, "its answer is larger than 8 GiB" };
+    if (f->limit && f->limit <= limit.bytes)
+        limit = (struct size_limit){ f->limit, "its answer is too large" };
+    return limit;
+}
+
 static size_t
 on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct attempt *t = context;
-    size_t limit = (size_t)(t->fetch->kind == FETCH_FILE ? FETCH_FILE_MIB : FETCH_DOCUMENT_MIB) << 20;
-    if (t->fetch->limit && t->fetch->body.len + size * count > t->fetch->limit)
-        t->complaint = "its answer is too large";
-    else if (t->fetch->body.len + size * count > limit)
-        t->complaint =
-            t->fetch->kind == FETCH_FILE ? "its answer is larger than 8 GiB" : "its answer is larger than 256 MiB";
-    else if (!blob_add(&t->fetch->body, bytes, size * count))
+    size_t len = size * count;
+    if (t->fetch->body.len + len > t->limit.bytes)
+        t->complaint = t->limit.complaint;
+    else if (!blob_add(&t->fetch->body, bytes, len))
         t->complaint = "the disk has no room for its answer";
-    return t->complaint ? 0 : size * count;
+    return t->complaint ? 0 : len;
+}
+
+/* If LINE starts with NAME, sets *DATE from it; to 0 if it is malformed. */
+static void
+read_date(const char *line, const char *name, time_t *date)
+{
+    if (strncasecmp(line, name, strlen(name)) != 0)
+        return;
+    *date = curl_getdate(line + strlen(name), NULL);
+    if (*date < 0)
+        *date = 0;
 }
 
 static size_t
 on_header(char *bytes, size_t size, size_t count, void *context)
 {
     struct attempt *t = context;
-    char line[100] = "";
-    memcpy(line, bytes, size * count < sizeof(line) ? size * count : sizeof(line) - 1);
-    const char *value = line + strcspn(line, ":");
-    time_t *date = strncasecmp(line, "date:", 5) == 0             ? &t->fetch->date
-                   : strncasecmp(line, "last-modified:", 14) == 0 ? &t->fetch->modified
-                                                                  : NULL;
-    if (date && (*date = curl_getdate(value + 1, NULL)) < 0)
-        *date = 0;
+    char line[100] = ""; /* enough for a date */
+    memcpy(line, bytes, MIN(size * count, sizeof(line) - 1));
+    read_date(line, "date:", &t->fetch->date);
+    read_date(line, "last-modified:", &t->fetch->modified);
     return size * count;
 }
 
 /* An answer has its patience, and longer only while it comes at a real pace: dripping earns no time. */
+static bool
+is_too_slow(const struct attempt *t, long long now)
+{
+    long long spent = now - t->fetch->started;
+    if (now - t->last_progress > FETCH_PATIENCE_MS)
+        return true;
+    if (spent <= FETCH_PATIENCE_MS)
+        return false;
+    if (t->fetch->kind == FETCH_FILE)
+        return t->received < spent * LEAST_FILE_BYTES_PER_MS;
+    return t->received < spent * LEAST_BYTES_PER_MS || spent > LONGEST_DOCUMENT_MS;
+}
+
+/* Anything but 0 ends the transfer. */
 static int
 on_progress(void *context, curl_off_t total, curl_off_t received, curl_off_t to_send, curl_off_t sent)
 {
     (void)total, (void)to_send, (void)sent;
     struct attempt *t = context;
-    long long now = clock_ms(), spent = now - t->fetch->started;
-    bool file = t->fetch->kind == FETCH_FILE;
+    long long now = clock_ms();
     if (received > t->received)
         t->last_progress = now;
     t->received = received;
-    bool slow = spent > FETCH_PATIENCE_MS && received < spent * (file ? LEAST_FILE_BYTES_PER_MS : LEAST_BYTES_PER_MS);
-    if (slow || now - t->last_progress > FETCH_PATIENCE_MS || (!file && spent > LONGEST_DOCUMENT_MS))
+
+    if (is_too_slow(t, now))
         t->complaint = "it is too slow";
     return t->complaint != NULL;
 }
@@ -70,24 +109,10 @@ init_library(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-CURL *
-fetch_handle(const struct snapshot *s, const char *url)
+static void
+set_certificates(CURL *h, const struct snapshot *s)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    SCRATCH(scratch);
-    struct url parsed;
-    pthread_once(&once, init_library);
-    CURL *h = url_parse(&scratch, url, &parsed) ? curl_easy_init() : NULL;
-    if (!h)
-        return NULL;
-    curl_easy_setopt(h, CURLOPT_URL, url_normal(&scratch, url));
-    curl_easy_setopt(h, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(h, CURLOPT_USERAGENT, "pkgwicket/" PACKAGE_VERSION);
-    curl_easy_setopt(h, CURLOPT_CONNECTTIMEOUT_MS, 10000L);
-    curl_easy_setopt(h, CURLOPT_PIPEWAIT, (long)text_eq(parsed.scheme, "https"));
-    curl_easy_setopt(h, CURLOPT_PROXY, url_is_loopback(&parsed) ? "" : text_or(s->network.proxy, ""));
-    curl_easy_setopt(h, CURLOPT_NOPROXY, text_or(s->network.no_proxy, ""));
-    /* With a folder of authorities besides, libcurl would parse the file anew for each connection. */
+    /* With a directory of CA certificates besides, libcurl would parse the file anew for each connection. */
     if (s->ca_bundle || file_exists(SYSTEM_AUTHORITIES))
         curl_easy_setopt(h, CURLOPT_CAPATH, NULL);
     if (s->ca_bundle) {
@@ -96,6 +121,31 @@ fetch_handle(const struct snapshot *s, const char *url)
     }
     if (s->network.client_cert)
         curl_easy_setopt(h, CURLOPT_SSLCERT, s->network.client_cert);
+}
+
+CURL *
+fetch_handle(const struct snapshot *s, const char *url)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_library);
+
+    SCRATCH(scratch);
+    struct url parsed;
+    if (!url_parse(&scratch, url, &parsed))
+        return NULL;
+    CURL *h = curl_easy_init();
+    if (!h)
+        return NULL;
+
+    curl_easy_setopt(h, CURLOPT_URL, url_normal(&scratch, url));
+    curl_easy_setopt(h, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(h, CURLOPT_USERAGENT, "pkgwicket/" PACKAGE_VERSION);
+    curl_easy_setopt(h, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_PATIENCE_MS);
+    if (text_eq(parsed.scheme, "https"))
+        curl_easy_setopt(h, CURLOPT_PIPEWAIT, 1L); /* for a connection that may turn out to be HTTP/2 */
+    curl_easy_setopt(h, CURLOPT_PROXY, url_is_loopback(&parsed) ? "" : text_or(s->network.proxy, ""));
+    curl_easy_setopt(h, CURLOPT_NOPROXY, text_or(s->network.no_proxy, ""));
+    set_certificates(h, s);
     return h;
 }
 
@@ -135,51 +185,77 @@ prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
 static bool
 attempt(struct arena *a, const struct snapshot *s, struct fetch *f, const char **location, struct error *error)
 {
-    struct attempt t = { .fetch = f, .last_progress = clock_ms() };
-    CURL *h = fetch_handle(s, f->final_url);
     blob_free(&f->body);
-    f->date = f->modified = f->status = 0;
+    f->status = 0;
+    f->date = 0;
+    f->modified = 0;
+    CURL *h = fetch_handle(s, f->final_url);
     if (!h)
         return FAIL(error, "its address is malformed");
+
+    struct attempt t = { .fetch = f, .limit = size_limit_of(f), .last_progress = clock_ms() };
     struct curl_slist *headers = prepare(a, s, h, &t);
     CURLcode result = fetch_perform(h);
+
     char *target = NULL;
     curl_easy_getinfo(h, CURLINFO_RESPONSE_CODE, &f->status);
     curl_easy_getinfo(h, CURLINFO_REDIRECT_URL, &target);
     *location = text_copy(a, target);
     curl_easy_cleanup(h);
     curl_slist_free_all(headers);
-    return result == CURLE_OK || FAIL(error, "%s", text_or(t.complaint, curl_easy_strerror(result)));
+    if (result != CURLE_OK)
+        return FAIL(error, "%s", text_or(t.complaint, curl_easy_strerror(result)));
+    return true;
 }
 
 static bool
 may_follow(struct arena *a, const struct fetch *f, const char *location)
 {
-    struct url from, to;
-    if (f->kind == FETCH_POST || !url_parse(a, f->final_url, &from) || !url_parse(a, location, &to))
+    struct url from;
+    struct url to;
+    if (f->kind == FETCH_POST)
         return false;
+    if (!url_parse(a, f->final_url, &from) || !url_parse(a, location, &to))
+        return false;
+
     if (f->kind == FETCH_DOCUMENT)
         return text_eq(from.scheme, to.scheme) && text_eq(from.host, to.host) && from.port == to.port;
-    return url_is_loopback(&to) ? url_is_loopback(&from) : text_eq(to.scheme, "https") || text_eq(from.scheme, "http");
+    if (url_is_loopback(&to))
+        return url_is_loopback(&from);
+    return text_eq(to.scheme, "https") || text_eq(from.scheme, "http");
+}
+
+static bool
+is_worth_retrying(const struct fetch *f, bool answered)
+{
+    if (f->kind == FETCH_POST)
+        return false;
+    if (clock_ms() - f->started >= RETRY_WITHIN_MS || f->body.len >= RETRY_BELOW_BYTES)
+        return false;
+    return !answered || f->status == 429 || f->status >= 500;
 }
 
 bool
 fetch_run(struct arena *a, const struct snapshot *s, struct fetch *f, struct error *error)
 {
     f->final_url = f->url;
-    f->started = f->started ? f->started : clock_ms();
-    for (int redirects = 0, retries = 0;;) {
+    if (!f->started)
+        f->started = clock_ms();
+
+    size_t retries = 0;
+    int redirects = 0;
+    for (;;) {
         const char *location = NULL;
         bool answered = attempt(a, s, f, &location, error);
-        bool passing = !answered || f->status == 429 || f->status >= 500;
-        if (passing && f->kind != FETCH_POST && retries < 2 && clock_ms() - f->started < 3000 &&
-            f->body.len < 1 << 20) {
-            usleep(retries++ ? 400000 : 50000);
+        if (retries < COUNT(pauses_before_retries) && is_worth_retrying(f, answered)) {
+            usleep(pauses_before_retries[retries++]);
             continue;
         }
         if (!answered || !location)
             return answered;
-        if (++redirects > MAX_REDIRECTS || !may_follow(a, f, location))
+
+        redirects++;
+        if (redirects > MAX_REDIRECTS || !may_follow(a, f, location))
             return FAIL(error, "it redirects to %.200s", url_redact(a, location));
         f->final_url = location;
     }
@@ -190,7 +266,9 @@ fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, 
 {
     if (!fetch_run(a, snapshot, fetch, error))
         return false;
-    bool unauthorized = fetch->status == 401 || fetch->status == 403;
-    return fetch->status / 100 == 2 || FAIL(error, "it answers with status %ld%s", fetch->status,
-                                            unauthorized ? " (credentials belong in network.conf)" : "");
+    if (fetch->status == 401 || fetch->status == 403)
+        return FAIL(error, "it answers with status %ld (credentials belong in network.conf)", fetch->status);
+    if (fetch->status / 100 != 2)
+        return FAIL(error, "it answers with status %ld", fetch->status);
+    return true;
 }

@@ -34,7 +34,7 @@ struct fetch {
 MUST_USE bool fetch_run(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
 /* Like fetch_run(), but a status other than 2xx is an error too. */
 MUST_USE bool fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
-/* A handle with the image's proxy and authorities, or NULL. */
+/* A handle with the image's proxy and CA certificates, or NULL. */
 CURL *fetch_handle(const struct snapshot *snapshot, const char *url);
 /* Runs a prepared handle on the shared connections. */
 CURLcode fetch_perform(CURL *handle);

@@ -22,19 +22,22 @@ static bool
 start(pthread_t *thread, void *(*function)(void *), void *argument)
 {
     pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes))
+    if (pthread_attr_init(&attributes) != 0)
         return false;
-    bool started =
-        !pthread_attr_setstacksize(&attributes, STACK_SIZE) && !pthread_create(thread, &attributes, function, argument);
+    int failure = pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (!failure)
+        failure = pthread_create(thread, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
-    return started;
+    return !failure;
 }
 
 bool
 thread_start(void *(*function)(void *), void *argument)
 {
     pthread_t thread;
-    return start(&thread, function, argument) && !pthread_detach(thread);
+    if (!start(&thread, function, argument))
+        return false;
+    return pthread_detach(thread) == 0;
 }
 
 static struct {
@@ -91,20 +94,28 @@ static void *
 loop_work(void *argument)
 {
     struct loop *loop = argument;
-    for (size_t i; (i = loop->next++) < loop->count;)
+    for (;;) {
+        size_t i = atomic_fetch_add(&loop->next, 1);
+        if (i >= loop->count)
+            return NULL;
         loop->function(loop->context, i);
-    return NULL;
+    }
 }
 
+/* The caller works too, so it needs one helper fewer than there are calls, and can do without any. */
 void
 thread_for_each(size_t count, void (*function)(void *context, size_t i), void *context)
 {
-    struct loop loop = { function, context, count, 0 };
+    struct loop loop = { .function = function, .context = context, .count = count };
     pthread_t helpers[EACH_THREADS];
     size_t started = 0;
-    while (started < EACH_THREADS && started + 1 < count && start(&helpers[started], loop_work, &loop))
+    while (started < EACH_THREADS && started + 1 < count) {
+        if (!start(&helpers[started], loop_work, &loop))
+            break;
         started++;
+    }
+
     loop_work(&loop);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
 }

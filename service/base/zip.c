@@ -1,6 +1,9 @@
 #include "service/base/zip.h"
 
 #include <minizip/unzip.h>
+#include <sys/param.h>
+
+#define NOT_WHOLE "it is not a whole ZIP archive"
 
 struct stream {
     struct blob_window window;
@@ -15,12 +18,21 @@ stream_open(voidpf opaque, const void *name, int mode)
     return opaque;
 }
 
+static size_t
+stream_size(const struct stream *s)
+{
+    return s->gap + s->window.blob->len;
+}
+
 static uLong
 stream_read(voidpf opaque, voidpf handle, void *into, uLong size)
 {
     struct stream *s = handle ? handle : opaque;
-    size_t left = s->gap + s->window.blob->len - s->at, n = size < left ? size : left;
-    size_t zeros = s->at >= s->gap ? 0 : n < s->gap - s->at ? n : s->gap - s->at;
+    size_t n = MIN(size, stream_size(s) - s->at);
+    size_t zeros = 0;
+    if (s->at < s->gap)
+        zeros = MIN(n, s->gap - s->at);
+
     memset(into, 0, zeros);
     if (n > zeros && !blob_window_read(&s->window, s->at + zeros - s->gap, (char *)into + zeros, n - zeros))
         return 0;
@@ -40,10 +52,13 @@ stream_seek(voidpf opaque, voidpf handle, ZPOS64_T offset, int origin)
 {
     (void)opaque;
     struct stream *s = handle;
-    size_t end = s->gap + s->window.blob->len, base = origin == ZLIB_FILEFUNC_SEEK_END   ? end
-                                                      : origin == ZLIB_FILEFUNC_SEEK_CUR ? s->at
-                                                                                         : 0;
-    if (offset > end - base)
+    size_t base = 0;
+    if (origin == ZLIB_FILEFUNC_SEEK_END)
+        base = stream_size(s);
+    else if (origin == ZLIB_FILEFUNC_SEEK_CUR)
+        base = s->at;
+
+    if (offset > stream_size(s) - base)
         return -1;
     s->at = base + offset;
     return 0;
@@ -57,13 +72,26 @@ stream_nothing(voidpf opaque, voidpf handle)
 }
 
 static bool
-read_member(unzFile zip, size_t limit, struct buf *bytes)
+read_to_end(unzFile zip, size_t limit, struct buf *bytes)
 {
     char chunk[16384];
-    int n = unzOpenCurrentFile(zip) == UNZ_OK ? 1 : -1;
-    while (n > 0 && bytes->len <= limit && (n = unzReadCurrentFile(zip, chunk, sizeof(chunk))) > 0)
+    while (bytes->len <= limit) {
+        int n = unzReadCurrentFile(zip, chunk, sizeof(chunk));
+        if (n <= 0)
+            return n == 0;
         buf_add(bytes, chunk, (size_t)n);
-    return unzCloseCurrentFile(zip) == UNZ_OK && n == 0;
+    }
+    return false;
+}
+
+static bool
+read_member(unzFile zip, size_t limit, struct buf *bytes)
+{
+    if (unzOpenCurrentFile(zip) != UNZ_OK)
+        return false;
+    bool whole = read_to_end(zip, limit, bytes);
+    bool checksum_fits = unzCloseCurrentFile(zip) == UNZ_OK;
+    return whole && checksum_fits;
 }
 
 static unzFile
@@ -79,26 +107,36 @@ open_archive(struct stream *stream)
     return unzOpen2_64("", &io);
 }
 
+static void
+close_archive(unzFile *zip)
+{
+    if (*zip)
+        unzClose(*zip);
+}
+
 static bool
 each_member(struct stream *stream, bool (*wanted)(const char *name), size_t limit, zip_visitor *visit, void *context,
             struct error *error)
 {
-    unzFile zip = open_archive(stream);
-    int state = zip ? unzGoToFirstFile(zip) : UNZ_BADZIPFILE;
-    bool ok = true;
-    for (; ok && state == UNZ_OK; state = unzGoToNextFile(zip)) {
+    __attribute__((cleanup(close_archive))) unzFile zip = open_archive(stream);
+    if (!zip)
+        return FAIL(error, NOT_WHOLE);
+
+    for (int state = unzGoToFirstFile(zip); state != UNZ_END_OF_LIST_OF_FILE; state = unzGoToNextFile(zip)) {
+        char name[1024] = "";
+        if (state != UNZ_OK || unzGetCurrentFileInfo64(zip, NULL, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
+            return FAIL(error, NOT_WHOLE);
+        if (!wanted(name))
+            continue;
+
         SCRATCH(scratch);
         struct buf bytes = { .arena = &scratch };
-        char name[1024] = "";
-        if (unzGetCurrentFileInfo64(zip, NULL, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
-            break;
-        if (wanted(name))
-            ok = read_member(zip, limit, &bytes) ? visit(context, name, &bytes, error)
-                                                 : FAIL(error, "%s is damaged or too large", name);
+        if (!read_member(zip, limit, &bytes))
+            return FAIL(error, "%s is damaged or too large", name);
+        if (!visit(context, name, &bytes, error))
+            return false;
     }
-    if (zip)
-        unzClose(zip);
-    return ok && (state == UNZ_END_OF_LIST_OF_FILE || FAIL(error, "it is not a whole ZIP archive"));
+    return true;
 }
 
 bool
@@ -113,26 +151,21 @@ zip_each_name(const struct blob *archive, bool (*visit)(void *context, const cha
               void *context, struct error *error)
 {
     struct stream stream = { .window.blob = archive };
-    unzFile zip = open_archive(&stream);
+    __attribute__((cleanup(close_archive))) unzFile zip = open_archive(&stream);
     if (!zip)
-        return FAIL(error, "it is not a whole ZIP archive");
+        return FAIL(error, NOT_WHOLE);
 
-    bool ok = true;
-    int state = unzGoToFirstFile(zip);
-    for (; ok && state == UNZ_OK; state = unzGoToNextFile(zip)) {
+    for (int state = unzGoToFirstFile(zip); state != UNZ_END_OF_LIST_OF_FILE; state = unzGoToNextFile(zip)) {
         char name[4096] = "";
         unz_file_info64 info;
-        if (unzGetCurrentFileInfo64(zip, &info, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
-            break;
+        if (state != UNZ_OK || unzGetCurrentFileInfo64(zip, &info, name, sizeof(name) - 1, NULL, 0, NULL, 0) != UNZ_OK)
+            return FAIL(error, NOT_WHOLE);
         if (strlen(name) != info.size_filename)
-            ok = FAIL(error, "the name %.200s is malformed or too long", name);
-        else
-            ok = visit(context, name, error);
+            return FAIL(error, "the name %.200s is malformed or too long", name);
+        if (!visit(context, name, error))
+            return false;
     }
-    unzClose(zip);
-    if (ok && state != UNZ_END_OF_LIST_OF_FILE)
-        return FAIL(error, "it is not a whole ZIP archive");
-    return ok;
+    return true;
 }
 
 /* minizip allows for other bytes before an archive, so any gap will do that is no smaller than what is missing. */

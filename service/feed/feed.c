@@ -15,7 +15,7 @@ struct import {
     const struct ecosystem *popular; /* NULL for malware */
     struct blob file;
     struct osv_reading osv;
-    size_t records_before; /* the current source */
+    size_t records_before; /* how many there were when the current source began */
     const char *list, *origin;
     struct error error;
 };
@@ -24,7 +24,9 @@ struct snapshot *
 feed_snapshot(struct error *error)
 {
     static struct snapshot *s;
-    s = s ? s : snapshot_get();
+    if (!s)
+        s = snapshot_get();
+
     /* The old index is loaded last, and its damage must not prevent a new one. */
     if (verdict_stops(s->rules.fault) && !strstr(s->rules.fault.cause, layout()->feed)) {
         error_set(error, "%s", s->rules.fault.cause);
@@ -41,52 +43,84 @@ bool
 feed_download(const char *url, struct blob *body, struct error *error)
 {
     SCRATCH(scratch);
-    struct error why;
     struct url parsed;
-    struct fetch fetch = { .kind = FETCH_FILE, .url = url };
     if (!url_parse(&scratch, url, &parsed) || !url_is_secure(&parsed))
         return FAIL(error, "%s is neither HTTPS nor plain HTTP on loopback", url);
     const struct snapshot *snapshot = feed_snapshot(error);
-    bool ok = snapshot && (fetch_ok(&scratch, snapshot, &fetch, &why) || FAIL(error, "%s: %s", url, why.text));
+    if (!snapshot)
+        return false;
+
+    struct fetch fetch = { .kind = FETCH_FILE, .url = url };
+    struct error why;
+    bool ok = fetch_ok(&scratch, snapshot, &fetch, &why);
     *body = fetch.body;
-    return ok;
+    if (!ok)
+        return FAIL(error, "%s: %s", url, why.text);
+    return true;
 }
 
 const char *
 feed_text(struct arena *a, const struct blob *file, struct error *error)
 {
     SCRATCH(scratch);
-    const char *bytes = file->len <= FEED_MAX_TEXT ? blob_text(&scratch, file, 0, file->len) : NULL;
-    const char *text = bytes ? text_decode(a, bytes, file->len) : NULL;
+    const char *bytes = NULL;
+    const char *text = NULL;
+    if (file->len <= FEED_MAX_TEXT)
+        bytes = blob_text(&scratch, file, 0, file->len);
+    if (bytes)
+        text = text_decode(a, bytes, file->len);
     if (!text)
         error_set(error, "it is not text of at most %d MiB", FEED_MAX_TEXT >> 20);
     return text;
 }
 
+/* TEXT is NULL if it could not be had, and ERROR then says why. */
 static bool
 take_list(struct import *i, const char *text, struct error *error)
 {
-    return text && (i->list = popular_import(i->arena, i->popular, text, error));
+    if (!text)
+        return false;
+    i->list = popular_import(i->arena, i->popular, text, error);
+    return i->list != NULL;
 }
 
 static bool
 take_file(struct import *i, const char *name)
 {
     struct error why;
-    bool ok = i->popular ? take_list(i, feed_text(i->arena, &i->file, &why), &why)
-                         : feed_osv_read(&i->osv, name, &i->file, &why);
+    bool ok;
+    if (i->popular)
+        ok = take_list(i, feed_text(i->arena, &i->file, &why), &why);
+    else
+        ok = feed_osv_read(&i->osv, name, &i->file, &why);
     blob_free(&i->file);
-    return ok || FAIL(&i->error, "%s: %s", name, why.text);
+    if (!ok)
+        return FAIL(&i->error, "%s: %s", name, why.text);
+    return true;
 }
 
-/* An empty folder, or the wrong one, must not empty the index. */
+/* An empty directory, or the wrong one, must not empty the index. */
 static bool
 end_source(struct import *i, const char *name)
 {
-    bool any = i->popular ? i->list != NULL : i->osv.records > i->records_before;
+    if (i->popular && !i->list)
+        return FAIL(&i->error, "%s holds no list", name);
+    if (!i->popular && i->osv.records == i->records_before)
+        return FAIL(&i->error, "%s holds no OSV record", name);
+
     i->records_before = i->osv.records;
     i->origin = text_copy(i->arena, name);
-    return any || FAIL(&i->error, "%s holds no %s", name, i->popular ? "list" : "OSV record");
+    return true;
+}
+
+static bool
+take_bytes(struct import *i, const char *bytes, size_t len)
+{
+    if (i->file.len >> 20 >= FETCH_FILE_MIB)
+        return FAIL(&i->error, "a file is larger than 8 GiB");
+    if (!blob_add(&i->file, bytes, len))
+        return FAIL_ERRNO(&i->error, "keep a copy of a file");
+    return true;
 }
 
 static bool
@@ -94,13 +128,13 @@ take_frame(struct import *i, struct feed_frame frame, const char *payload)
 {
     switch (frame.kind) {
     case FEED_BYTES:
-        if (i->file.len >> 20 >= FETCH_FILE_MIB)
-            return FAIL(&i->error, "a file is larger than 8 GiB");
-        return blob_add(&i->file, payload, frame.len) || FAIL_ERRNO(&i->error, "keep a copy of a file");
+        return take_bytes(i, payload, frame.len);
     case FEED_FILE:
         return take_file(i, payload);
     case FEED_URL:
-        return feed_download(payload, &i->file, &i->error) && take_file(i, payload);
+        if (!feed_download(payload, &i->file, &i->error))
+            return false;
+        return take_file(i, payload);
     case FEED_DEFAULT:
         return take_list(i, feed_popular_default(i->arena, i->popular, &i->origin, &i->error), &i->error);
     case FEED_SOURCE:
@@ -110,15 +144,26 @@ take_frame(struct import *i, struct feed_frame frame, const char *payload)
     }
 }
 
+/* PAYLOAD has room for the largest frame and a NUL. */
+static bool
+read_frame(struct feed_frame *frame, char *payload)
+{
+    if (fread(frame, sizeof(*frame), 1, stdin) != 1 || frame->len > FEED_MAX_FRAME)
+        return false;
+    if (fread(payload, 1, frame->len, stdin) != frame->len)
+        return false;
+    payload[frame->len] = '\0';
+    return true;
+}
+
 static bool
 read_frames(struct import *i)
 {
     char *payload = arena_alloc(i->arena, FEED_MAX_FRAME + 1, 1);
-    for (struct feed_frame frame;;) {
-        if (fread(&frame, sizeof(frame), 1, stdin) != 1 || frame.len > FEED_MAX_FRAME ||
-            fread(payload, 1, frame.len, stdin) != frame.len)
+    for (;;) {
+        struct feed_frame frame;
+        if (!read_frame(&frame, payload))
             return FAIL(&i->error, "the input was cut short");
-        payload[frame.len] = '\0';
         if (frame.kind == FEED_END)
             return true;
         if (!take_frame(i, frame, payload))
@@ -131,11 +176,15 @@ write_index(struct import *i)
 {
     const struct osv_reading *r = &i->osv;
     struct buf index = advisory_builder_finish(r->builder, time(NULL));
-    const char *skipped =
-        r->other_files ? text_format(i->arena, "; %zu other JSON files were skipped", r->other_files) : "";
-    return fd_puts(STDOUT_FILENO, text_format(i->arena, "%zu advisories, from %zu OSV records%s\n",
-                                              advisory_builder_count(r->builder), r->records, skipped)) &&
-           fd_write(STDOUT_FILENO, index.data, index.len);
+    struct buf line = { .arena = i->arena };
+    buf_printf(&line, "%zu advisories, from %zu OSV records", advisory_builder_count(r->builder), r->records);
+    if (r->other_files)
+        buf_printf(&line, "; %zu other JSON files were skipped", r->other_files);
+    buf_putc(&line, '\n');
+
+    if (!fd_puts(STDOUT_FILENO, line.data))
+        return false;
+    return fd_write(STDOUT_FILENO, index.data, index.len);
 }
 
 static bool
@@ -148,19 +197,38 @@ write_list(struct import *i)
                                               text_or(i->list, "")));
 }
 
+static bool
+read_input(struct import *i, const char *kind)
+{
+    i->popular = ecosystem_named(kind);
+    if (!i->popular && !text_eq(kind, FEED_MALWARE))
+        return FAIL(&i->error, "\"%.100s\" is nothing that can be imported", kind);
+
+    const char *spool = text_path(i->arena, layout()->cache, "service");
+    if (access(spool, W_OK) < 0)
+        spool = "/tmp"; /* the gate is not yet set up */
+    blob_init(spool);
+    if (!confine_import(spool, &i->error))
+        return false;
+    return read_frames(i);
+}
+
 int
 feed_main(const char *kind)
 {
     static struct arena lasting;
-    struct import import = { &lasting, ecosystem_named(kind), .osv.builder = advisory_builder_new(&lasting) };
-    const char *own = text_path(&lasting, layout()->cache, "service");
-    const char *spool = access(own, W_OK) == 0 ? own : "/tmp";
+    struct import import = { .arena = &lasting, .osv.builder = advisory_builder_new(&lasting) };
     (void)signal(SIGPIPE, SIG_IGN);
-    blob_init(spool);
-    bool ok = confine_import(spool, &import.error) && read_frames(&import);
+    bool ok = read_input(&import, kind);
     blob_free(&import.file);
-    if (ok)
-        return !(import.popular ? write_list(&import) : write_index(&import));
-    (void)!fd_puts(STDOUT_FILENO, import.error.text);
-    return 1;
+    if (!ok) {
+        (void)!fd_puts(STDOUT_FILENO, import.error.text);
+        return EXIT_FAILURE;
+    }
+
+    if (import.popular)
+        ok = write_list(&import);
+    else
+        ok = write_index(&import);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

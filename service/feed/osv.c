@@ -11,19 +11,29 @@ take_record(struct osv_reading *r, const struct json *record, struct error *erro
 
 /* A repository of records has other JSON files too. One that claims to be an advisory has to be one. */
 static bool
+claims_to_be_record(const char *name, const struct json *value)
+{
+    const char *id = json_get_text(value, "id");
+    if (text_starts(text_basename(name), "MAL-") || text_starts(id, "MAL-"))
+        return true;
+    return id && json_get(value, "modified");
+}
+
+/* VALUE is a record, an array of them, or an answer of OSV's API. */
+static bool
 take_value(struct osv_reading *r, const char *name, const struct json *value, struct error *error)
 {
     const struct json *list = json_is(value, JSON_ARRAY) ? value : json_get(value, "vulns");
-    const struct json *first = list ? json_first(list) : value;
-    if (!text_starts(text_basename(name), "MAL-") && !text_starts(json_get_text(first, "id"), "MAL-") &&
-        !(json_get_text(first, "id") && json_get(first, "modified"))) {
+    if (!claims_to_be_record(name, list ? json_first(list) : value)) {
         r->other_files++;
         return true;
     }
+    if (!list)
+        return take_record(r, value, error);
     JSON_EACH (record, list)
         if (!take_record(r, record, error))
             return false;
-    return list || take_record(r, value, error);
+    return true;
 }
 
 static bool
@@ -31,13 +41,18 @@ take_text(struct osv_reading *r, const char *name, const char *text, struct erro
 {
     SCRATCH(scratch);
     const struct json *value = json_parse(&scratch, text);
-    return value ? take_value(r, name, value, error) : FAIL(error, "it is not whole JSON");
+    if (!value)
+        return FAIL(error, "it is not whole JSON");
+    return take_value(r, name, value, error);
 }
 
 static bool
 is_json_member(const char *name)
 {
-    return text_ends(name, ".json") && *text_basename(name) != '.' && !strstr(name, "/.");
+    bool is_hidden = text_starts(name, ".") && !strchr(name, '/');
+    if (is_hidden || strstr(name, "/."))
+        return false;
+    return text_ends(name, ".json");
 }
 
 static bool
@@ -45,16 +60,21 @@ take_member(void *reading, const char *name, const struct buf *bytes, struct err
 {
     SCRATCH(scratch);
     struct error why;
-    return take_text(reading, name, text_decode(&scratch, buf_text(bytes), bytes->len), &why) ||
-           FAIL(error, "%s: %s", name, why.text);
+    if (!take_text(reading, name, text_decode(&scratch, buf_text(bytes), bytes->len), &why))
+        return FAIL(error, "%s: %s", name, why.text);
+    return true;
 }
 
 bool
 feed_osv_read(struct osv_reading *reading, const char *name, const struct blob *file, struct error *error)
 {
     SCRATCH(scratch);
-    if (text_eq(blob_text(&scratch, file, 0, 2), "PK"))
+    bool is_zip = text_eq(blob_text(&scratch, file, 0, strlen("PK")), "PK");
+    if (is_zip)
         return zip_each(file, is_json_member, FEED_MAX_TEXT, take_member, reading, error);
+
     const char *text = feed_text(&scratch, file, error);
-    return text && take_text(reading, name, text, error);
+    if (!text)
+        return false;
+    return take_text(reading, name, text, error);
 }

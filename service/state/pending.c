@@ -27,19 +27,30 @@ path_of(struct arena *a, const char *id)
     return text_format(a, "%s/%s.json", layout()->pending, id);
 }
 
+static bool
+stands_for_other(struct arena *a, const struct snapshot *s, const char *id, const struct json *entry,
+                 const char *digest)
+{
+    struct subject known = subject_from_json(entry);
+    if (entry && !text_eq(subject_digest(a, &known), digest))
+        return true;
+    EACH (decision, s->rules.decisions)
+        if (text_eq(decision->id, id) && !text_eq(subject_digest(a, &decision->subject), digest))
+            return true;
+    return false;
+}
+
 /* Eight digits can be made to collide, so an id that stands for something else is lengthened, never shared. */
 static const char *
 free_id(struct arena *a, const struct snapshot *s, const struct subject *subject, const struct json **entry)
 {
-    const char *digest = subject_digest(a, subject), *id = NULL;
-    for (size_t length = 8; length <= strlen(digest); length += 4) {
+    enum { SHORTEST = 8, STEP = 4 };
+    const char *digest = subject_digest(a, subject);
+    const char *id = NULL;
+    for (size_t length = SHORTEST; length <= strlen(digest); length += STEP) {
         id = text_slice(a, digest, length);
         *entry = file_json(a, path_of(a, id));
-        struct subject known = subject_from_json(*entry);
-        bool taken = *entry && !text_eq(subject_digest(a, &known), digest);
-        EACH (decision, s->rules.decisions)
-            taken |= text_eq(decision->id, id) && !text_eq(subject_digest(a, &decision->subject), digest);
-        if (!taken)
+        if (!stands_for_other(a, s, id, *entry, digest))
             break;
     }
     return id;

@@ -12,6 +12,7 @@
 
 enum { BATCH_BYTES = 2 * RECORD_MAX };
 
+/* How far the collector has confirmed the log. */
 struct cursor {
     long long file, offset;
 };
@@ -26,14 +27,19 @@ cursor_path(struct arena *a)
 static int
 open_at(struct arena *a, struct cursor *cursor, bool *last, struct error *error)
 {
-    journal_files files;
     AUTO_CLOSE int lock = journal_lock(error);
-    if (lock < 0 || !journal_list(a, &files, error))
+    if (lock < 0)
         return -1;
+    journal_files files;
+    if (!journal_list(a, &files, error))
+        return -1;
+
+    const struct journal_file *current = &files.v[files.n - 1];
     const struct journal_file *file = files.v;
-    while (file->number < cursor->file && file < files.v + files.n - 1)
+    while (file < current && file->number < cursor->file)
         file++;
-    *last = file == files.v + files.n - 1;
+    *last = file == current;
+
     int fd = open(file->path, O_RDONLY | O_CREAT | O_CLOEXEC, 0644);
     if (fd < 0)
         error_from_errno(error, "read %s", file->path);
@@ -52,18 +58,52 @@ post(struct arena *a, const struct snapshot *s, const char *lines, struct error 
         if (json_parse(&scratch, *line)) /* not a torn one */
             buf_printf(&whole, "%s\n", *line);
     }
+    if (!whole.len)
+        return true;
+
     struct fetch f = { .kind = FETCH_POST,
                        .url = s->rules.policy.log_url,
                        .header = "Content-Type: application/x-ndjson",
                        .post = whole.data,
                        .post_len = whole.len };
-    bool ok = !whole.len || fetch_ok(a, s, &f, error) || FAIL(error, "the collector at log.url: %s", error->text);
+    bool ok = fetch_ok(a, s, &f, error);
     blob_free(&f.body);
-    return ok;
+    if (!ok)
+        return FAIL(error, "the collector at log.url: %s", error->text);
+    return true;
+}
+
+/* The whole lines that follow OFFSET, as many as make a batch; or NULL on failure. */
+static const char *
+read_batch(struct arena *a, int fd, off_t offset)
+{
+    char *bytes = arena_alloc(a, BATCH_BYTES + 1, 1);
+    ssize_t got = pread(fd, bytes, BATCH_BYTES, offset);
+    if (got < 0)
+        return NULL;
+    for (ssize_t i = 0; i < got; i++)
+        if (bytes[i] == '\0')
+            bytes[i] = '\n'; /* a crash can leave a hole */
+
+    char *end = strrchr(bytes, '\n');
+    if (end)
+        end[1] = '\0';
+    else if (got < BATCH_BYTES)
+        return ""; /* the line may be still being written. One that fills a batch is no record, and is passed over */
+    return bytes;
 }
 
 static bool
-ship_batch(const struct snapshot *s, bool *done, struct error *error)
+save_cursor(struct arena *a, struct cursor cursor, struct error *error)
+{
+    const char *text = text_format(a, "{\"v\":1,\"file\":%lld,\"offset\":%lld}\n", cursor.file, cursor.offset);
+    return file_put(cursor_path(a), text, 0600, error);
+}
+
+enum progress { SHIP_FAILED, SHIP_MORE, SHIP_DONE };
+
+static enum progress
+ship_batch(const struct snapshot *s, struct error *error)
 {
     SCRATCH(scratch);
     const struct json *saved = file_json(&scratch, cursor_path(&scratch));
@@ -71,25 +111,27 @@ ship_batch(const struct snapshot *s, bool *done, struct error *error)
     bool last = false;
     AUTO_CLOSE int fd = open_at(&scratch, &cursor, &last, error);
     if (fd < 0)
-        return false;
-    if ((*done = last && cursor.offset == lseek(fd, 0, SEEK_END)))
-        return true;
-    char *bytes = arena_alloc(&scratch, BATCH_BYTES + 1, 1);
-    ssize_t got = pread(fd, bytes, BATCH_BYTES, cursor.offset);
-    if (got < 0)
-        return FAIL_ERRNO(error, "read the log");
-    for (char *hole = bytes; (hole = memchr(hole, '\0', (size_t)(bytes + got - hole)));)
-        *hole = '\n'; /* what a crash can leave */
-    const char *end = strrchr(bytes, '\n');
-    ssize_t len = end ? end + 1 - bytes : got == BATCH_BYTES ? got : 0;
-    bytes[len] = '\0';
-    if ((*done = last && !len))
-        return true;
-    cursor = len ? (struct cursor){ cursor.file, cursor.offset + len } : (struct cursor){ cursor.file + 1, 0 };
-    return post(&scratch, s, bytes, error) &&
-           file_put(cursor_path(&scratch),
-                    text_format(&scratch, "{\"v\":1,\"file\":%lld,\"offset\":%lld}\n", cursor.file, cursor.offset),
-                    0600, error);
+        return SHIP_FAILED;
+    if (last && cursor.offset == lseek(fd, 0, SEEK_END))
+        return SHIP_DONE;
+
+    const char *lines = read_batch(&scratch, fd, cursor.offset);
+    if (!lines) {
+        error_from_errno(error, "read the log");
+        return SHIP_FAILED;
+    }
+    if (*lines)
+        cursor.offset += (long long)strlen(lines);
+    else if (last)
+        return SHIP_DONE;
+    else
+        cursor = (struct cursor){ cursor.file + 1, 0 };
+
+    if (!post(&scratch, s, lines, error))
+        return SHIP_FAILED;
+    if (!save_cursor(&scratch, cursor, error))
+        return SHIP_FAILED;
+    return SHIP_MORE;
 }
 
 bool
@@ -100,8 +142,11 @@ ship_all(struct error *error)
     AUTO_SNAPSHOT(s);
     if (verdict_stops(s->rules.fault))
         return FAIL(error, "%s", s->rules.fault.cause);
-    for (bool done = !s->rules.policy.log_url; !done;)
-        if (!ship_batch(s, &done, error))
-            return false;
-    return true;
+    if (!s->rules.policy.log_url)
+        return true;
+
+    enum progress progress = SHIP_MORE;
+    while (progress == SHIP_MORE)
+        progress = ship_batch(s, error);
+    return progress == SHIP_DONE;
 }
