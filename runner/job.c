@@ -80,7 +80,7 @@ job_open(struct job *job)
     json_put_bool(a, request, "elevated", job->step->elevated);
     json_put_bool(a, request, "sandboxed", job->step->elevated && sandbox_available());
     json_put_bool(a, request, "locking", job->locking);
-    json_put_text(a, request, "npm_registry", job->npm_registry);
+    json_put_text(a, request, "registry", job->npm_registry);
     const struct json *answer = client_ask(a, &job->client, request, listener, SHORT_ANSWER_SECONDS, &error);
     if (!answer) {
         close(listener);
