@@ -5,10 +5,8 @@
 #ifndef PKGWICKET_MANAGER_NPM_GRAMMAR_LOCKFILE_H
 #define PKGWICKET_MANAGER_NPM_GRAMMAR_LOCKFILE_H
 
-#include "lib/command/step.h"
+#include "registry/npm/lockfile.h"
 
-/* package-lock.json or npm-shrinkwrap.json, of version 1, 2 or 3. What is for another system than CPU is left out. */
-struct verdict lockfile_npm(struct arena *a, const struct json *lock, const char *cpu, struct step *step);
 /* The URL, git and alias dependencies of a package.json. Those from the registry are the index's business. */
 void manifest_npm(struct arena *a, const struct json *manifest, struct step *step);
 

@@ -1,7 +1,7 @@
 #include "registry/npm/service/contents.h"
 
 #include "lib/base/digest.h"
-#include "manager/npm/grammar/lockfile.h"
+#include "registry/npm/lockfile.h"
 #include "registry/npm/service/manifest.h"
 #include "registry/npm/service/tarball.h"
 

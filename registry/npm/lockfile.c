@@ -1,5 +1,4 @@
-/* package-lock.json and npm-shrinkwrap.json. */
-#include "manager/npm/grammar/lockfile.h"
+#include "registry/npm/lockfile.h"
 
 #include "lib/base/url.h"
 #include "registry/npm/names.h"
