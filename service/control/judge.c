@@ -1,0 +1,197 @@
+#include "service/control/judge.h"
+
+#include "service/base/thread.h"
+#include "service/control/package.h"
+#include "service/run/prefetch.h"
+#include "service/run/screen.h"
+
+enum { MAX_PACKAGES = 20000 };
+
+/* One package's question and answer. Each has its own arena, as they are judged side by side. */
+struct item {
+    struct arena arena;
+    const struct json *package;
+    struct verdict verdict;
+    struct finding finding;
+};
+
+struct batch {
+    struct question *q;
+    const struct protocol *protocol;
+    VEC(struct item) items;
+    atomic_bool outage;
+};
+
+static void
+guess_at(struct batch *b, const struct registry *registry, const char *name, const char *range)
+{
+    struct guess guess = { .protocol = b->protocol, .name = name, .range = range };
+    if (!b->protocol->one_registry)
+        guess.registry = registry->url;
+    prefetch_start(b->q->run, guess);
+}
+
+/* REGISTRY may be NULL. */
+static struct verdict
+judge_in(struct batch *b, struct item *item, const struct asked *asked, const char *name,
+         const struct registry *registry)
+{
+    struct question *q = b->q;
+    if (!registry)
+        return run_no_registry(&item->arena, b->protocol->ecosystem);
+
+    SCRATCH(scratch);
+    struct view view =
+        run_view(&scratch, q->run, q->snapshot, b->protocol, registry, name, asked->typed ? VIEW_TYPED : 0);
+    view.arena = &item->arena;
+    struct verdict v = package_judge(&view, asked, q->run->options, &item->finding);
+    if (!verdict_stops(v) && !asked->locked && json_get_bool(q->request, "prefetch"))
+        guess_at(b, registry, name, asked->range);
+    return v;
+}
+
+/* The manager takes from whichever registry has a release, so the mildest verdict stands. An outage is not a "no". */
+static bool
+overrides(struct verdict v, struct verdict earlier)
+{
+    if (earlier.reason == REASON_NOT_FOUND || v.reason == REASON_UNAVAILABLE)
+        return true;
+    if (v.reason == REASON_NOT_FOUND || earlier.reason == REASON_UNAVAILABLE)
+        return false;
+    return verdict_graver(earlier, v);
+}
+
+static struct verdict
+judge_served(struct batch *b, struct item *item, const struct asked *asked)
+{
+    const struct ecosystem *e = b->protocol->ecosystem;
+    const struct policy *policy = &b->q->snapshot->rules.policy;
+    const char *name = e->name_normal(&item->arena, asked->name);
+    strv urls = json_get_strings(&item->arena, b->q->request, "registries");
+    if (urls.n == 0)
+        return judge_in(b, item, asked, name, run_registry(b->q->run, policy, b->protocol, name));
+
+    struct verdict verdict = judge_in(b, item, asked, name, policy_registry(policy, e, urls.v[0]));
+    for (size_t i = 1; i < urls.n; i++) {
+        struct verdict v = judge_in(b, item, asked, name, policy_registry(policy, e, urls.v[i]));
+        if (overrides(v, verdict))
+            verdict = v;
+    }
+    return verdict;
+}
+
+static struct verdict
+judge_item(struct batch *b, struct item *item, const struct asked *asked)
+{
+    const struct ecosystem *e = b->protocol->ecosystem;
+    if (!e->name_valid(asked->name))
+        return ecosystem_bad_name(&item->arena, e, text_or(asked->name, ""), "a name");
+    if (e->served)
+        return judge_served(b, item, asked);
+    return b->protocol->judge_chosen(&item->arena, b->q->snapshot, item->package, &item->finding.observed);
+}
+
+static bool
+is_excused(const struct snapshot *s, const struct asked *asked, const struct verdict *v)
+{
+    if (v->reason == REASON_NOT_FOUND)
+        return asked->conditional;
+    return v->reason == REASON_FOREIGN_SOURCE && screen_is_approved(s, v);
+}
+
+static void
+judge_one(void *context, size_t i)
+{
+    struct batch *b = context;
+    struct item *item = &b->items.v[i];
+    if (b->outage || !verdict_stops(item->verdict))
+        return;
+
+    struct asked asked = package_asked(&item->arena, item->package);
+    item->verdict = judge_item(b, item, &asked);
+    if (item->verdict.reason == REASON_UNAVAILABLE)
+        b->outage = true;
+    if (is_excused(b->q->snapshot, &asked, &item->verdict))
+        item->verdict = ALLOW;
+}
+
+static size_t
+count_stops(const struct batch *b)
+{
+    size_t stops = 0;
+    EACH (item, b->items)
+        if (verdict_stops(item->verdict))
+            stops++;
+    return stops;
+}
+
+/* A release that passes by exception frees its companions, which may have been judged before it. */
+static void
+judge_in_rounds(struct batch *b)
+{
+    size_t before = b->items.n;
+    for (;;) {
+        thread_for_each(b->items.n, judge_one, b);
+        size_t left = count_stops(b);
+        if (left == 0 || left >= before || b->outage)
+            return;
+        if (!companions_any(b->q->snapshot))
+            return;
+        before = left;
+    }
+}
+
+static void
+answer(struct batch *b)
+{
+    struct arena *a = b->q->arena;
+    struct json *stops = json_array(a);
+    struct json *observed = json_array(a);
+    struct json *results = json_array(a);
+    EACH (item, b->items) {
+        struct json *result = json_object(a);
+        json_put_text(a, result, "version", text_copy(a, item->finding.version));
+        json_put_bool(a, result, "build", item->finding.build);
+        json_put(a, results, NULL, result);
+
+        if (verdict_stops(item->verdict) && item->verdict.cause) /* without a cause it was skipped after an outage */
+            json_put(a, stops, NULL, verdict_to_json(a, item->verdict));
+        if (verdict_stops(item->finding.observed))
+            json_put(a, observed, NULL, verdict_to_json(a, item->finding.observed));
+        run_issue(b->q->run, item->verdict);
+        arena_free(&item->arena);
+    }
+
+    json_put(a, b->q->answer, "stops", stops);
+    json_put(a, b->q->answer, "observed", observed);
+    json_put(a, b->q->answer, "packages", results);
+}
+
+/* What the manager is "expected" to ask for comes with no registry, so it is of use only where the run has one. */
+static void
+prefetch_expected(const struct batch *b)
+{
+    if (!b->protocol->one_registry)
+        return;
+    JSON_EACH (hint, json_get(b->q->request, "expected"))
+        if (b->protocol->ecosystem->name_valid(hint->key) && json_text(hint))
+            prefetch_start(b->q->run,
+                           (struct guess){ .protocol = b->protocol, .name = hint->key, .range = hint->text });
+}
+
+void
+judge_packages(struct question *q)
+{
+    struct batch b = { .q = q, .protocol = protocol_of(ecosystem_named(json_get_text(q->request, "ecosystem"))) };
+    JSON_EACH (package, json_get(q->request, "packages"))
+        if (b.items.n <= MAX_PACKAGES)
+            PUSH(q->arena, b.items, (struct item){ .package = package, .finding.observed = ALLOW });
+    if (!b.protocol || b.items.n > MAX_PACKAGES) {
+        json_put_text(q->arena, q->answer, "error", "the request has no ecosystem, or more than 20000 packages");
+        return;
+    }
+
+    prefetch_expected(&b);
+    judge_in_rounds(&b);
+    answer(&b);
+}

@@ -1,0 +1,218 @@
+#include "service/index/proxy.h"
+
+#include "lib/base/url.h"
+#include "lib/policy/git.h"
+#include "service/index/tunnel.h"
+#include "service/run/stage.h"
+
+foreignv
+proxy_approved(struct exchange *x, const struct protocol *protocol, enum subject_kind kind)
+{
+    const struct rules *rules = &x->snapshot->rules;
+    if (x->run->options.elevated && !protocol->stage_fetches_sources)
+        return (foreignv){ 0 };
+    return release_approved_sources(x->arena, &rules->policy, rules->decisions, protocol->ecosystem, kind, time(NULL));
+}
+
+/* The sources without age rules, which the caller's own manager may read for itself. */
+static strv
+open_sources(struct exchange *x)
+{
+    strv urls = { 0 };
+    if (x->run->options.elevated)
+        return urls;
+    EACH_SERVED_PROTOCOL (protocol)
+        EACH (source, policy_section(&x->snapshot->rules.policy, protocol->ecosystem)->sources)
+            if (!source->min_name_age && !source->min_release_age)
+                PUSH(x->arena, urls, source->url);
+    return urls;
+}
+
+static bool
+is_open_source(struct exchange *x, const char *url)
+{
+    strv urls = open_sources(x);
+    EACH (each, urls)
+        if (text_starts(url_base(x->arena, url), *each))
+            return true;
+    return exchange_is_exempt(x);
+}
+
+static bool
+hosts_approved_repository(struct exchange *x, const struct protocol *protocol, const char *authority)
+{
+    struct arena *a = x->arena;
+    foreignv repositories = proxy_approved(x, protocol, SUBJECT_GIT);
+    EACH (each, repositories) {
+        struct git_source git;
+        if (!git_parse(a, protocol->ecosystem, each->source, &git))
+            continue;
+        if (text_eq(url_authority(a, text_format(a, "https://%s", git.repository)), authority))
+            return true;
+    }
+    return false;
+}
+
+static bool
+stage_may_tunnel(struct exchange *x, const char *authority)
+{
+    if (!stage_is_installing(x->run) || !exchange_is_from(x, "git/"))
+        return false;
+    EACH_SERVED_PROTOCOL (protocol)
+        if (hosts_approved_repository(x, protocol, authority))
+            return true;
+    return false;
+}
+
+static bool
+may_tunnel(struct exchange *x, const char *authority)
+{
+    if (x->run->options.elevated)
+        return stage_may_tunnel(x, authority);
+
+    strv urls = open_sources(x);
+    EACH_SERVED_PROTOCOL (protocol) {
+        foreignv sources = proxy_approved(x, protocol, SUBJECT_URL);
+        EACH (each, sources)
+            PUSH(x->arena, urls, each->source);
+    }
+    EACH (url, urls)
+        if (text_eq(url_authority(x->arena, *url), authority))
+            return true;
+    return project_file_host(authority) || exchange_is_exempt(x);
+}
+
+/* The hold on a request of which too little is known for a person to approve it. */
+static struct verdict
+hold_without_subject(struct arena *a, const char *url)
+{
+    strv commands = { 0 };
+    EACH_SERVED_PROTOCOL (protocol)
+        PUSH(a, commands, protocol->install_command);
+    const char *next = text_format(a, "Name that URL in a `%s` of its own, to get a hold that a person can approve.",
+                                   strv_join(a, commands, "` or `"));
+    return verdict_stop(a, REASON_FOREIGN_SOURCE, next,
+                        "the install wants something from %s, where no configured registry keeps files.",
+                        url_normal(a, url));
+}
+
+static struct verdict
+tunnel_refusal(struct exchange *x, const char *url)
+{
+    struct arena *a = x->arena;
+    EACH_SERVED_PROTOCOL (protocol) {
+        const char *upstream = policy_section(&x->snapshot->rules.policy, protocol->ecosystem)->upstream.url;
+        if (!protocol->index_option || !text_eq(url_authority(a, upstream), url_authority(a, url)))
+            continue;
+        return verdict_stop(a, REASON_BAD_OPTION,
+                            text_format(a, "Leave out %s: the gate serves the same registry.", protocol->index_option),
+                            "the manager was told to ask %s directly, past the gate.", upstream);
+    }
+    return hold_without_subject(a, url);
+}
+
+static struct verdict
+hold_on(struct arena *a, const struct protocol *protocol, const char *url)
+{
+    const struct package package = { .origin = ORIGIN_URL, .source = url };
+    return release_foreign(a, protocol->ecosystem, &package, "the install");
+}
+
+static struct verdict
+judge_approved(struct exchange *x, const struct protocol *protocol, const struct foreign *source,
+               const struct blob *file)
+{
+    const char *digest = text_or(blob_digest(x->arena, file, -1), "unreadable");
+    if (!text_eq(digest, source->pin))
+        return release_changed(x->arena, hold_on(x->arena, protocol, source->source), source->pin, digest);
+    return protocol->screen_approved(x, source, file);
+}
+
+/* What is sent is what has been hashed. */
+void
+proxy_serve_approved(struct exchange *x, const struct protocol *protocol, const struct foreign *source, const char *url)
+{
+    AUTO_BLOB(file);
+    if (!exchange_fetch(x, url, &file))
+        return;
+    struct verdict v = judge_approved(x, protocol, source, &file);
+    if (verdict_stops(v))
+        exchange_refuse(x, v);
+    else
+        http_send_blob(x->connection, "", &file);
+}
+
+static const struct foreign *
+find_approved(struct exchange *x, const struct protocol *protocol, const char *url)
+{
+    struct arena *a = x->arena;
+    const char *wanted = url_normal(a, url_redact(a, url));
+    foreignv sources = proxy_approved(x, protocol, SUBJECT_URL);
+    EACH (source, sources)
+        if (text_eq(url_normal(a, source->source), wanted))
+            return source;
+    return NULL;
+}
+
+static void
+pass_on(struct exchange *x, const char *url)
+{
+    AUTO_BLOB(file);
+    if (exchange_fetch(x, url, &file))
+        http_send_blob(x->connection, "", &file);
+}
+
+/* An approval is for one ecosystem, so a client that is no known manager has none, and gets no hold to approve. */
+static void
+serve_foreign_url(struct exchange *x, const char *url)
+{
+    const struct protocol *protocol = protocol_of_agent(http_header(&x->request, "user-agent"));
+    const struct foreign *source = protocol ? find_approved(x, protocol, url) : NULL;
+    if (source)
+        proxy_serve_approved(x, protocol, source, url);
+    else if (is_open_source(x, url))
+        pass_on(x, url);
+    else if (protocol)
+        exchange_refuse(x, hold_on(x->arena, protocol, url));
+    else
+        exchange_refuse(x, hold_without_subject(x->arena, url));
+}
+
+static void
+serve_url(struct exchange *x, const char *url)
+{
+    if (!url_authority(x->arena, url)) {
+        http_respond(x->connection, 400, "Bad Request", "", "");
+        return;
+    }
+    EACH_SERVED_PROTOCOL (protocol) {
+        if (!protocol->serve_url)
+            continue;
+        if (protocol->serve_url(x, url))
+            return;
+    }
+    serve_foreign_url(x, url);
+}
+
+static void
+serve_connect(struct exchange *x)
+{
+    const char *url = text_format(x->arena, "https://%s/", x->request.target);
+    const char *authority = url_authority(x->arena, url);
+    x->connection->closing = true;
+    if (!authority)
+        http_respond(x->connection, 400, "Bad Request", "", "");
+    else if (may_tunnel(x, authority))
+        tunnel_serve(x, authority);
+    else
+        exchange_refuse(x, tunnel_refusal(x, url));
+}
+
+void
+proxy_serve(struct exchange *x)
+{
+    if (text_eq(x->request.method, "CONNECT"))
+        serve_connect(x);
+    else
+        serve_url(x, x->request.target);
+}

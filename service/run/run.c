@@ -1,0 +1,293 @@
+#include "service/run/run.h"
+
+#include "lib/base/json_read.h"
+#include "lib/os/system.h"
+#include "lib/os/user.h"
+#include "lib/state/log_file.h"
+#include "service/base/thread.h"
+#include "service/state/pending.h"
+
+enum { MAX_NOTED = 2000, MAX_PROJECTS = 20000, MAX_BYTES = 64 << 20, TOKEN_LENGTH = 32 };
+/* How long a run keeps a project. The short time is for what may soon change, and for runs that nobody ends. */
+enum { LIFETIME_MS = 10 * 60 * 1000, SHORT_LIFETIME_MS = 5000 };
+
+static pthread_mutex_t all_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct run *all;
+
+struct run *
+run_start(uid_t uid, struct run_options options)
+{
+    struct arena arena = { 0 };
+    struct run *run = NEW(&arena, struct run);
+    options.registry = text_copy(&arena, options.registry);
+    *run = (struct run){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+                         .holders = 1,
+                         .uid = uid,
+                         .options = options,
+                         .token = random_hex(&arena, TOKEN_LENGTH),
+                         .fetched = json_array(&arena) };
+    run->arena = arena;
+
+    LOCKED(&all_mutex);
+    run->next = all;
+    all = run;
+    return run;
+}
+
+struct run *
+run_find(const char *token)
+{
+    LOCKED(&all_mutex);
+    struct run *run = all;
+    while (run && !text_eq(run->token, token))
+        run = run->next;
+    if (run)
+        run->holders++;
+    return run;
+}
+
+void
+run_hold(struct run *run)
+{
+    LOCKED(&all_mutex);
+    run->holders++;
+}
+
+void
+run_release(struct run *run)
+{
+    LOCKED(&all_mutex);
+    run->holders--;
+    if (run->holders > 0)
+        return;
+
+    struct run **at = &all;
+    while (*at != run)
+        at = &(*at)->next;
+    *at = run->next;
+
+    EACH (project, run->held)
+        project_release(*project);
+    struct arena arena = run->arena; /* RUN lies in it */
+    arena_free(&arena);
+}
+
+void
+run_end(struct run *run)
+{
+    pthread_mutex_lock(&run->mutex);
+    run->ended = true;
+    pthread_mutex_unlock(&run->mutex);
+    run_release(run);
+}
+
+struct seen {
+    struct project *project;
+    bool served;
+};
+
+void *
+run_state(struct run *run, const struct protocol *protocol, size_t size)
+{
+    void **state = &run->states[ecosystem_index(protocol->ecosystem)];
+    if (!*state)
+        *state = arena_alloc(&run->arena, 1, size);
+    return *state;
+}
+
+static void
+note_served(struct run *run, struct seen *seen)
+{
+    if (!seen->served)
+        PUSH(&run->arena, run->served, seen->project);
+    seen->served = true;
+}
+
+static bool
+has_expired(const struct run *run, const struct project *project)
+{
+    long long age = clock_ms() - project->loaded_ms;
+    if (run->options.anonymous || project->state != PROJECT_LISTED)
+        return age > SHORT_LIFETIME_MS;
+    return age > LIFETIME_MS;
+}
+
+/* The project that the run has under KEY, or NULL. */
+static const struct project *
+recall(struct run *run, const char *key, bool served)
+{
+    LOCKED(&run->mutex);
+    struct seen *seen = table_get(&run->projects, key);
+    if (!seen || has_expired(run, seen->project))
+        return NULL;
+    if (served)
+        note_served(run, seen);
+    return seen->project;
+}
+
+/* Takes the caller's hold on PROJECT. */
+static const struct project *
+remember(struct run *run, const char *key, struct project *project, bool served)
+{
+    LOCKED(&run->mutex);
+    PUSH(&run->arena, run->held, project);
+    if (run->held.n > MAX_PROJECTS)
+        run->broken = true;
+
+    struct seen *seen = NEW(&run->arena, struct seen);
+    seen->project = project;
+    table_put(&run->arena, &run->projects, text_copy(&run->arena, key), seen);
+    if (served)
+        note_served(run, seen);
+    return project;
+}
+
+static const char *
+key_of(struct arena *a, const struct protocol *protocol, bool whole, const struct registry *registry, const char *name)
+{
+    return text_format(a, "%s %d %s %s", protocol->ecosystem->name, whole, registry->url, name);
+}
+
+bool
+run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name)
+{
+    SCRATCH(scratch);
+    return recall(run, key_of(&scratch, protocol, false, registry, name), false) != NULL;
+}
+
+struct view
+run_view(struct arena *a, struct run *run, struct snapshot *s, const struct protocol *protocol,
+         const struct registry *registry, const char *name, unsigned flags)
+{
+    bool whole = flags & RUN_WHOLE;
+    bool served = flags & RUN_SERVED;
+    const char *key = key_of(a, protocol, whole, registry, name);
+    const struct project *project = recall(run, key, served);
+    if (!project)
+        project = remember(run, key, project_get(s, protocol, registry->url, name, whole), served);
+
+    struct view view = view_open(a, s, project, registry, flags);
+    companions_note(&view);
+    return view;
+}
+
+struct verdict
+run_no_registry(struct arena *a, const struct ecosystem *ecosystem)
+{
+    return verdict_stop(a, REASON_POLICY_ERROR, "Root runs `pkgwicket setup` again, or sets it in the policy.",
+                        "%s.upstream is not set, so the gate knows no registry.", ecosystem_name(ecosystem));
+}
+
+const struct registry *
+run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol, const char *name)
+{
+    const struct registry *registry = policy_registry_for(policy, protocol->ecosystem, name);
+    if (registry && registry->scope)
+        return registry;
+    if (protocol->one_registry && run->options.registry)
+        return policy_registry(policy, protocol->ecosystem, run->options.registry);
+    return registry;
+}
+
+static struct verdict
+copied(struct arena *a, struct verdict v)
+{
+    return verdict_from_json(verdict_to_json(a, v));
+}
+
+/* Nobody will ask for this run's report, so the stop goes straight to the log. */
+static struct verdict
+log_stop(struct arena *a, const struct run *run, const struct snapshot *s, struct verdict v)
+{
+    const char *user = user_by_id(a, run->uid).name;
+    struct error ignored; /* it is stopped either way */
+    v = pending_add(a, s, v, user, NULL);
+    struct record record = { .door = "index",
+                             .ecosystem = v.subject.ecosystem,
+                             .names = STRV(a, v.subject.name),
+                             .verdict = v,
+                             .status = verdict_exit_code(v) };
+    (void)!journal_append(&s->rules.policy, user, record_to_json(a, &record), &ignored);
+    return v;
+}
+
+/* True if it says something new. */
+static bool
+note_stop(struct run *run, struct verdict v)
+{
+    LOCKED(&run->mutex);
+    size_t before = run->stops.n;
+    if (before < MAX_NOTED)
+        verdicts_add(&run->arena, &run->stops, copied(&run->arena, v));
+    if (v.reason == REASON_UNAVAILABLE && !run->options.anonymous)
+        run->broken = true;
+    return run->stops.n > before;
+}
+
+struct verdict
+run_stop(struct arena *a, struct run *run, const struct snapshot *s, struct verdict v)
+{
+    bool is_new = note_stop(run, v);
+    run_issue(run, v);
+    if (is_new && run->options.anonymous)
+        return log_stop(a, run, s, v);
+    return v;
+}
+
+struct verdict
+run_outage(struct run *run)
+{
+    LOCKED(&run->mutex);
+    if (!run->broken)
+        return ALLOW;
+    EACH (stop, run->stops)
+        if (stop->reason == REASON_UNAVAILABLE)
+            return *stop;
+    return (struct verdict){ .reason = REASON_TOO_MANY,
+                             .cause = "the install has asked for too many packages.",
+                             .next = "Install in parts." };
+}
+
+void
+run_issue(struct run *run, struct verdict v)
+{
+    LOCKED(&run->mutex);
+    if (verdict_holds(v) && run->issued.n < MAX_NOTED)
+        verdicts_add(&run->arena, &run->issued, copied(&run->arena, v));
+}
+
+bool
+run_issued(struct arena *a, struct run *run, struct verdict *v)
+{
+    const char *digest = subject_digest(a, &v->subject);
+    LOCKED(&run->mutex);
+    EACH (issued, run->issued) {
+        if (text_eq(subject_digest(a, &issued->subject), digest)) {
+            *v = *issued;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct json *
+run_item(struct arena *a, const struct project *project, const struct release *release)
+{
+    struct json *item = json_object(a);
+    json_put_text(a, item, "name", project->name);
+    json_put_text(a, item, "version", release->version);
+    json_put_text(a, item, "file", release_file_id(a, project, release));
+    json_put_number(a, item, "published", release->published);
+    return item;
+}
+
+void
+run_fetched(struct run *run, const struct json *item)
+{
+    SCRATCH(scratch);
+    const char *text = json_render(&scratch, item);
+    LOCKED(&run->mutex);
+    json_put(&run->arena, run->fetched, NULL, json_parse(&run->arena, text));
+    if (run->arena.size > MAX_BYTES)
+        run->broken = true;
+}

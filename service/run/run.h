@@ -1,0 +1,81 @@
+/*
+ * What the service remembers about one install: whose it is, which projects its manager has seen, and what was
+ * stopped. A connection to the fixed port without a token is a run of its own, which logs each stop at once.
+ */
+#ifndef PKGWICKET_SERVICE_RUN_RUN_H
+#define PKGWICKET_SERVICE_RUN_RUN_H
+
+#include "service/protocol.h"
+
+#include <pthread.h>
+
+struct run_options {
+    bool elevated;  /* every file goes through the gate, which looks inside it first */
+    bool sandboxed; /* the runner can build a source distribution in a sandbox */
+    bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
+    bool anonymous;
+    const char *registry; /* the one that the command names, for an index that serves one; or NULL */
+};
+
+struct run {
+    struct arena arena;
+    pthread_mutex_t mutex; /* guards the arena and all that follows the options */
+    int holders;
+    struct run *next;
+
+    const char *token;
+    uid_t uid;
+    struct run_options options;
+
+    struct table projects;      /* by registry and name */
+    VEC(struct project *) held; /* the same, to release them */
+    VEC(struct project *) served;
+    struct table prefetched;
+    verdictv stops;  /* what the index refused */
+    verdictv issued; /* the holds that the service itself has worded for this run */
+    struct json *fetched;
+    struct {
+        bool building;
+        strv unreported; /* what is wanted, each as JSON */
+        struct table ever_wanted;
+    } stage;                           /* service/run/stage.h's */
+    void *states[ECOSYSTEM_MAX_COUNT]; /* through run_state() */
+    bool broken, ended;
+};
+
+/* OPTIONS are copied. */
+struct run *run_start(uid_t uid, struct run_options options);
+/* The run with this token, which the caller releases; or NULL. */
+struct run *run_find(const char *token);
+void run_hold(struct run *run);
+void run_release(struct run *run);
+/* Ends its prefetching, and releases it. */
+void run_end(struct run *run);
+
+/* The run keeps the project, so that one install sees one state of the registry. */
+struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot, const struct protocol *protocol,
+                     const struct registry *registry, const char *name, unsigned flags);
+/* More flags. RUN_WHOLE: with the fields that an install does not read. RUN_SERVED: the manager has asked for it. */
+enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 };
+bool run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name);
+/* Where the run looks NAME up, or NULL. */
+const struct registry *run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol,
+                                    const char *name);
+/* The refusal for a run that has no such registry. */
+struct verdict run_no_registry(struct arena *a, const struct ecosystem *ecosystem);
+/* What PROTOCOL keeps for the run: SIZE bytes, which start zeroed. Needs the run's lock. */
+void *run_state(struct run *run, const struct protocol *protocol, size_t size);
+
+/* Notes that the index has refused something. After an outage the run is broken, and gets nothing more. */
+struct verdict run_stop(struct arena *a, struct run *run, const struct snapshot *snapshot, struct verdict verdict);
+/* The outage that broke it, or ALLOW. */
+struct verdict run_outage(struct run *run);
+void run_issue(struct run *run, struct verdict verdict);
+/* Replaces a hold that a client reports with the service's own wording, if it has one. */
+bool run_issued(struct arena *a, struct run *run, struct verdict *verdict);
+/* Notes a package that the manager has been given. ITEM has its name, its version and what else is known of it. */
+void run_fetched(struct run *run, const struct json *item);
+/* Such an item for a release. */
+struct json *run_item(struct arena *a, const struct project *project, const struct release *release);
+
+#endif

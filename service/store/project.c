@@ -1,0 +1,197 @@
+#include "service/store/project.h"
+
+#include "lib/base/url.h"
+#include "lib/os/system.h"
+#include "service/base/thread.h"
+#include "service/protocol.h"
+
+enum { MAX_FILE_HOSTS = 256, MAX_BYTES_OF_ENTRIES = 1 << 30 };
+
+static const char *
+release_name(const struct release *release)
+{
+    return text_or(release->filename, release->version);
+}
+
+/* A mirror's dates may be when it first cached a file, so those of a second registry are taken instead. */
+static void
+redate(const struct snapshot *s, struct project *p, const char *dates)
+{
+    SCRATCH(scratch);
+    struct project *other = project_get(s, p->protocol, dates, p->name, false);
+    struct table known = { 0 };
+    EACH (r, other->releases)
+        table_put(&scratch, &known, release_name(r), r);
+    EACH (r, p->releases) {
+        const struct release *twin = table_get(&known, release_name(r));
+        if (twin && twin->published)
+            r->published = twin->published;
+    }
+
+    if (other->state == PROJECT_UNAVAILABLE || other->state == PROJECT_QUARANTINED)
+        p->state = other->state;
+    error_set(&p->failure, "the registry for dates, %s: %s", dates, other->failure.text);
+    p->created = other->created;
+    p->redated = true;
+    project_release(other);
+}
+
+static void
+find_creation(struct project *p)
+{
+    EACH (r, p->releases) {
+        if (!r->published)
+            continue;
+        if (!p->created || r->published < p->created)
+            p->created = r->published;
+    }
+}
+
+void
+project_load(const struct snapshot *s, struct project *p, const char *dates)
+{
+    error_set(&p->failure, "its answer is not a list of releases");
+    p->loaded_at = time(NULL);
+    p->protocol->load(s, p);
+    p->loaded_ms = clock_ms();
+
+    if (p->state == PROJECT_LISTED && !p->releases.n)
+        p->state = PROJECT_MISSING;
+    if (p->state == PROJECT_LISTED && dates)
+        redate(s, p, dates);
+    find_creation(p);
+
+    if (p->state == PROJECT_LISTED && !blob_settle(&p->entries)) {
+        p->state = PROJECT_UNAVAILABLE;
+        error_set(&p->failure, "the disk has no room for its answer");
+    }
+    if (p->state != PROJECT_LISTED)
+        p->releases.n = 0;
+}
+
+time_t
+project_now(const struct project *p)
+{
+    return p->loaded_at + (clock_ms() - p->loaded_ms) / 1000;
+}
+
+const struct json *
+release_entry(struct arena *a, const struct project *project, const struct release *release)
+{
+    return json_parse(a, blob_text(a, &project->entries, release->offset, release->len));
+}
+
+const char *
+release_file_id(struct arena *a, const struct project *project, const struct release *release)
+{
+    const char *digest = project->protocol->file_digest(release_entry(a, project, release));
+    return text_or(digest, release_name(release));
+}
+
+bool
+project_fetch(struct arena *a, const struct snapshot *s, struct project *p, struct fetch *f)
+{
+    struct error error;
+    bool ok = fetch_ok(a, s, f, &error);
+    if (f->status == 404 || f->status == 410)
+        p->state = PROJECT_MISSING;
+    if (!ok)
+        p->failure = error;
+    if (f->date)
+        p->loaded_at = f->date; /* a restored snapshot's own clock is wrong */
+    return ok;
+}
+
+static bool
+can_be_judged(const struct protocol *protocol, const struct release *release)
+{
+    if (release->foreign && !protocol->foreign_dependencies)
+        return false;
+    return !release->needs_build || protocol->judge_build;
+}
+
+/* The files of one version follow each other and share its text, so that a pointer tells them from others. */
+static const char *
+keep_version(struct project *p, const char *version)
+{
+    const char *last = p->releases.n ? p->releases.v[p->releases.n - 1].version : NULL;
+    if (text_eq(last, version))
+        return last;
+    return text_copy(&p->arena, version);
+}
+
+bool
+project_add(struct project *p, struct release release, const struct buf *entry)
+{
+    if (p->releases.n == PROJECT_MAX_RELEASES || p->entries.len > MAX_BYTES_OF_ENTRIES)
+        return FAIL(&p->failure, "it lists more than %d releases", PROJECT_MAX_RELEASES);
+    if (!can_be_judged(p->protocol, &release))
+        return FAIL(&p->failure, "it lists a kind of release that the gate cannot judge");
+
+    release.version = keep_version(p, release.version);
+    release.filename = text_copy(&p->arena, release.filename);
+    release.offset = (unsigned)p->entries.len;
+    release.len = (unsigned)entry->len;
+    PUSH(&p->arena, p->releases, release);
+    if (!blob_add(&p->entries, entry->data, entry->len))
+        return FAIL(&p->failure, "the disk has no room for its answer");
+    return true;
+}
+
+static struct {
+    pthread_mutex_t mutex;
+    struct arena arena;
+    strv authorities; /* each a "host:port" */
+} file_hosts = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+
+static void
+note_file_host(const struct url *url)
+{
+    SCRATCH(scratch);
+    const char *authority = text_format(&scratch, "%s:%d", url->host, url->port);
+    LOCKED(&file_hosts.mutex);
+    if (file_hosts.authorities.n < MAX_FILE_HOSTS && !strv_has(file_hosts.authorities, authority))
+        PUSH(&file_hosts.arena, file_hosts.authorities, text_copy(&file_hosts.arena, authority));
+}
+
+bool
+project_file_host(const char *authority)
+{
+    LOCKED(&file_hosts.mutex);
+    return strv_has(file_hosts.authorities, authority);
+}
+
+/* URL up to the slash that starts its path, or NULL if it has none. */
+static const char *
+origin_of(struct arena *a, const char *url)
+{
+    const char *host = strstr(url, "//") + strlen("//");
+    const char *path = host + strcspn(host, "/?#");
+    if (*path != '/')
+        return NULL;
+    return text_slice(a, url, (size_t)(path + 1 - url));
+}
+
+bool
+project_accepts_url(struct project *p, const char *text)
+{
+    /* Nearly all of a project's files lie on one host, which need not be parsed for each. */
+    if (text_starts(text, p->file_origin))
+        return url_is_plain(text);
+
+    SCRATCH(scratch);
+    struct url url;
+    struct url registry;
+    if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, p->registry, &registry))
+        return false;
+    if (!url_is_secure(&url))
+        return false;
+    if (url_is_loopback(&url) && !url_is_loopback(&registry))
+        return false;
+
+    if (!p->file_origin)
+        p->file_origin = origin_of(&p->arena, text);
+    if (text_eq(url.scheme, "https"))
+        note_file_host(&url);
+    return true;
+}

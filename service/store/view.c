@@ -1,0 +1,220 @@
+#include "service/store/view.h"
+
+#include "service/protocol.h"
+
+static const struct policy *
+policy_of(const struct view *view)
+{
+    return &view->snapshot->rules.policy;
+}
+
+/* Has a person decided something about this version? */
+static bool
+is_decided(const struct view *view, const char *version)
+{
+    EACH (decided, view->decided)
+        if (ecosystem_same_version(view->project->ecosystem, *decided, version))
+            return true;
+    return false;
+}
+
+static struct facts
+facts_of(const struct view *view, const struct release *release)
+{
+    struct facts f = view->facts;
+    f.version = release->version;
+    f.published = release->published;
+    if (is_decided(view, release->version))
+        f.file = release_file_id(view->arena, view->project, release);
+    f.advisory =
+        advisories_find(&view->snapshot->feed, f.ecosystem, f.name, f.version, policy_of(view)->ignored_advisories);
+    return f;
+}
+
+/* The first of the release's foreign dependencies that nobody has let through. */
+static struct verdict
+foreign_hold(struct arena *a, const struct view *view, const struct release *release)
+{
+    const struct project *p = view->project;
+    const struct json *entry = release_entry(a, p, release);
+    if (!entry || !p->protocol->foreign_dependencies)
+        return (struct verdict){ .reason = REASON_UNAVAILABLE };
+
+    packagev foreign = p->protocol->foreign_dependencies(a, entry);
+    EACH (package, foreign) {
+        const char *parent = text_format(a, "%s package \"%s\" %s", p->ecosystem->name, p->name, release->version);
+        struct verdict v = release_foreign(a, p->ecosystem, package, parent);
+        if (!release_foreign_pin(policy_of(view), view->snapshot->rules.decisions, &v.subject, view->facts.now))
+            return v;
+    }
+    return ALLOW;
+}
+
+static bool
+companion_may_pass(enum reason reason)
+{
+    return verdict_holds((struct verdict){ .reason = reason }) && reason != REASON_FOREIGN_SOURCE;
+}
+
+static struct standing
+judge(const struct view *view, const struct release *release)
+{
+    SCRATCH(scratch);
+    struct facts f = facts_of(view, release);
+    struct standing s = release_judge(policy_of(view), view->snapshot->rules.decisions, &f);
+    if (companion_may_pass(s.reason) && companions_include(view->snapshot, &f)) {
+        f.companion = true;
+        s = release_judge(policy_of(view), view->snapshot->rules.decisions, &f);
+    }
+    if (s.reason == VERDICT_ALLOW && release->foreign)
+        s.reason = foreign_hold(&scratch, view, release).reason;
+    return s;
+}
+
+/* Has the project a history of its own, whatever its name is like? */
+static bool
+is_established(const struct project *p, time_t now)
+{
+    if (!p->created)
+        return false;
+
+    size_t versions = 0;
+    const char *previous = NULL;
+    time_t last = 0;
+    EACH (r, p->releases) {
+        if (!text_eq(r->version, previous))
+            versions++;
+        previous = r->version;
+        if (r->published > last)
+            last = r->published;
+    }
+    return lookalike_established(now - p->created, versions, last - p->created);
+}
+
+static const char *
+resemblance(const struct view *view)
+{
+    const struct project *p = view->project;
+    const char *near = lookalike_of(view->arena, snapshot_popular(view->snapshot, p->ecosystem), p->ecosystem, p->name);
+    if (!near || is_established(p, view->facts.now))
+        return NULL;
+    return near;
+}
+
+static bool
+is_never_denied(const struct policy_section *section, const char *name)
+{
+    if (!section->enabled || patterns_match(&section->deny, name, PATTERN_ANY_VERSION, true))
+        return false;
+    return !section->only.n || patterns_match(&section->only, name, NULL, false);
+}
+
+struct view
+view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, const struct registry *registry,
+          unsigned flags)
+{
+    const struct policy *policy = &snapshot->rules.policy;
+    const struct policy_section *section = policy_section(policy, p->ecosystem);
+    struct view view = { a, snapshot, p, .standings = arena_alloc(a, p->releases.n + 1, sizeof(struct standing)) };
+    view.facts = (struct facts){ .ecosystem = p->ecosystem,
+                                 .name = p->name,
+                                 .registry = registry,
+                                 .now = project_now(p),
+                                 .name_created = p->created,
+                                 .never_denied = is_never_denied(section, p->name) };
+    EACH (decision, snapshot->rules.decisions)
+        if (decision->files.n && text_eq(decision->subject.name, p->name))
+            PUSH(a, view.decided, decision->subject.version);
+    if ((flags & VIEW_TYPED) && policy->lookalikes && registry == &section->upstream)
+        view.facts.resembles = resemblance(&view);
+
+    for (size_t i = 0; i < p->releases.n; i++) {
+        if (flags & VIEW_EXEMPT)
+            view.standings[i] = (struct standing){ .reason = VERDICT_ALLOW, .observed = VERDICT_ALLOW };
+        else
+            view.standings[i] = judge(&view, &p->releases.v[i]);
+    }
+    return view;
+}
+
+static const struct standing *
+standing_of(const struct view *view, const struct release *release)
+{
+    return &view->standings[release - view->project->releases.v];
+}
+
+bool
+view_passes(const struct view *view, const struct release *release)
+{
+    return standing_of(view, release)->reason == VERDICT_ALLOW;
+}
+
+static struct verdict
+in_words(const struct view *view, const struct release *release, enum reason reason)
+{
+    if (reason == VERDICT_ALLOW)
+        return ALLOW;
+    if (reason == REASON_FOREIGN_SOURCE || reason == REASON_UNAVAILABLE)
+        return foreign_hold(view->arena, view, release);
+    const struct release *passing = view_best(view, "", VIEW_PASSING);
+    struct facts f = facts_of(view, release);
+    return release_verdict(view->arena, policy_of(view), view->snapshot->rules.decisions, &f, reason,
+                           passing ? passing->version : NULL);
+}
+
+struct verdict
+view_verdict(const struct view *view, const struct release *release)
+{
+    return in_words(view, release, standing_of(view, release)->reason);
+}
+
+enum build_right
+view_build_right(const struct view *view, const struct release *release, bool has_sandbox)
+{
+    struct facts f = facts_of(view, release);
+    return release_build_right(policy_of(view), view->snapshot->rules.decisions, &f, has_sandbox);
+}
+
+struct verdict
+view_observed(const struct view *view, const struct release *release)
+{
+    return in_words(view, release, standing_of(view, release)->observed);
+}
+
+static struct verdict
+not_found(const struct view *view)
+{
+    struct arena *a = view->arena;
+    const struct project *p = view->project;
+    const char *near = lookalike_suggest(a, snapshot_popular(view->snapshot, p->ecosystem), p->ecosystem, p->name);
+    const char *next = "Check the spelling, and take the name from the project's own documentation.";
+    if (near)
+        next = text_format(a, "Did you mean \"%s\"?", near);
+    return verdict_stop(a, REASON_NOT_FOUND, next, "%s package \"%s\" does not exist in the registry.",
+                        p->ecosystem->name, p->name);
+}
+
+struct verdict
+view_absence(const struct view *view, const char *version)
+{
+    struct arena *a = view->arena;
+    const struct project *p = view->project;
+    if (p->state == PROJECT_LISTED)
+        return ALLOW;
+
+    const char *advisory =
+        advisories_find(&view->snapshot->feed, p->ecosystem, p->name, version, policy_of(view)->ignored_advisories);
+    if (advisory || p->state == PROJECT_QUARANTINED)
+        return verdict_stop(a, REASON_MALICIOUS, "Do not install it. Check the spelling.",
+                            "%s package \"%s\" is known malware (%s).", p->ecosystem->name, p->name,
+                            text_or(advisory, "the registry has quarantined it"));
+
+    struct verdict denial = release_denial(a, policy_of(view), p->ecosystem, p->name, version);
+    if (verdict_stops(denial))
+        return denial;
+    if (p->state == PROJECT_UNAVAILABLE)
+        return verdict_stop(a, REASON_UNAVAILABLE, "Try again later; `pkgwicket doctor` checks the connection.",
+                            "%s package \"%s\" cannot be judged. The registry %s: %s.", p->ecosystem->name, p->name,
+                            p->registry, p->failure.text);
+    return not_found(view);
+}
