@@ -13,17 +13,18 @@ include lib/state/build.am
 include lib/policy/build.am
 include lib/command/build.am
 include lib/threat/build.am
+include lib/privileged.am
 include registry/build.am
 include manager/build.am
 include runner/build.am
 include service/build.am
 include cli/build.am
 
-# Archives, so that each program takes only the files that it uses.
+# For the programs that lib/privileged.am does not cover: each takes only the files that it uses.
 noinst_LIBRARIES = libcli.a libgate.a librunner.a libservice.a
 GATE_LIBS = libgate.a $(CORE_LIBS) $(SECCOMP_LIBS)
 libgate_a_SOURCES = $(base_sources) $(os_sources) $(state_sources) $(policy_sources) $(command_sources) \
-	$(threat_sources) $(registry_sources) $(frontend_sources) $(grammar_sources)
+	$(threat_sources) $(registry_sources) $(frontend_sources) $(grammar_sources) $(reader_sources)
 librunner_a_SOURCES = $(runner_sources) $(driver_sources)
 libcli_a_SOURCES = $(cli_sources) $(setup_sources)
 libservice_a_SOURCES = $(service_sources) $(protocol_sources)
@@ -36,14 +37,14 @@ pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-run pkgwicketd p
 
 include plugin/build.am
 
-pkgwicket_run_SOURCES = runner/main.c
-pkgwicket_run_LDADD = librunner.a $(GATE_LIBS)
+pkgwicket_run_SOURCES = runner/main.c $(runner_sources) $(driver_sources) $(runner_library)
+pkgwicket_run_LDADD = $(CORE_LIBS) $(SECCOMP_LIBS)
 
 pkgwicketd_SOURCES = service/main.c
 pkgwicketd_LDADD = libservice.a $(GATE_LIBS) $(SERVICE_LIBS)
 
-pkgwicket_apt_SOURCES = shim/apt.cc shim/apt.h shim/apt_main.c
-pkgwicket_apt_LDADD = $(GATE_LIBS) $(APT_LIBS)
+pkgwicket_apt_SOURCES = shim/apt.cc shim/apt.h shim/apt_main.c $(apt_helper_library)
+pkgwicket_apt_LDADD = $(CORE_LIBS) $(APT_LIBS)
 
 pkgwicket_toml_SOURCES = shim/toml.cc
 

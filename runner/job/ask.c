@@ -31,10 +31,8 @@ open_request(const struct job *job)
     json_put_bool(a, request, "elevated", job->step->elevated);
     json_put_bool(a, request, "sandboxed", job->step->elevated && sandbox_available());
     json_put_bool(a, request, "locking", job->writes_lock);
-    if (job->registries.n > 0) {
+    if (job->registries.n > 0)
         json_put_text(a, request, "registry", job->registries.v[0]);
-        json_put_text(a, request, "npm_registry", job->registries.v[0]);
-    }
     return request;
 }
 
