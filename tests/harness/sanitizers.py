@@ -1,10 +1,11 @@
-"""What a guest needs to run the package that `./dev sanitized` builds, and the reports that it leaves."""
+"""What a guest needs to run the package that `./dev sanitized` builds, and the reports of the sanitizers."""
 
 import os
 import subprocess
 
 WANTED = "PKGWICKET_SANITIZED" in os.environ
 REPORTS = "/var/tmp/sanitizers"
+THREAD_REPORTS = "/var/cache/pkgwicket/service"  # of `./dev threads`; see threads.c
 
 # The gate builds its children's environments from empty, so no variable would reach them.
 OPTIONS = f"""
@@ -26,4 +27,7 @@ def add(guest):
 
 
 def reports(guest):
-    return "".join(path.read_text() for path in guest.path(REPORTS).glob("*"))
+    paths = [*guest.path(REPORTS).glob("*"), *guest.path(THREAD_REPORTS).glob("tsan.*")]
+    text = "".join(path.read_text() for path in paths)
+    print(text, end="")  # pytest shortens what an assertion shows
+    return text
