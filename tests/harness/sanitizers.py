@@ -28,4 +28,6 @@ def add(guest):
 
 def reports(guest):
     paths = [*guest.path(REPORTS).glob("*"), *guest.path(THREAD_REPORTS).glob("tsan.*")]
-    return "".join(path.read_text() for path in paths)
+    text = "".join(path.read_text() for path in paths)
+    print(text, end="")  # pytest shortens what an assertion shows
+    return text
