@@ -17,7 +17,7 @@ struct api_failure {
 struct api_check {
     strv words, env;
     bool offline;
-    const char *policy_folder; /* a draft to use instead of the machine's policy, or NULL */
+    const char *policy_directory; /* a draft to use instead of the machine's policy, or NULL */
 };
 
 /* The contract's object. *STATUS is the verdict's exit status. */
@@ -60,7 +60,7 @@ const struct json *api_install_check(struct arena *a, const struct api_install *
 
 /* A member that is NULL or 0 fits every record. */
 struct api_log_filter {
-    const char *user, *verdict, *reason, *ecosystem, *name, *run_id, *door;
+    const char *user, *verdict, *reason, *ecosystem, *name, *run_id, *entry_point;
     time_t since;
     size_t last;
 };

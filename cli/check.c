@@ -133,11 +133,11 @@ const struct json *
 api_check(struct arena *a, const struct api_check *check, int *status)
 {
     struct rules *rules = NEW(a, struct rules);
-    if (check->policy_folder)
-        rules_load_draft(a, check->policy_folder, rules);
+    if (check->policy_directory)
+        rules_load_draft(a, check->policy_directory, rules);
     else
         rules_load(a, rules);
-    const struct request request = { .door = "check",
+    const struct request request = { .entry_point = "check",
                                      .typed = check->words,
                                      .caller = user_by_id(a, geteuid()),
                                      .env = check->env,
@@ -173,7 +173,7 @@ run(struct invocation *call)
     struct arena *a = call->arena;
     const struct api_check check = { call->words.operands, call->env, words_flag(&call->words, "offline"),
                                      words_value(&call->words, "policy") };
-    if (check.policy_folder && (!check.offline || !file_is_folder(check.policy_folder)))
+    if (check.policy_directory && (!check.offline || !file_is_directory(check.policy_directory)))
         return command_usage_error(call, "--policy takes a folder, and goes with --offline.");
     int status;
     const struct json *result = api_check(a, &check, &status);

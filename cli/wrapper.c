@@ -38,7 +38,7 @@ wrapper_main(struct arena *a, strv argv, strv env)
     strv words = strv_from(a, argv, 0);
     words.v[0] = text_basename(argv.v[0]);
     struct request request = {
-        .door = "wrapper", .typed = words, .caller = user_by_id(a, geteuid()), .env = env, .rules = &rules
+        .entry_point = "wrapper", .typed = words, .caller = user_by_id(a, geteuid()), .env = env, .rules = &rules
     };
 
     const struct plan plan = plan_make(a, &(struct plan_world){ .rules = &rules }, words);

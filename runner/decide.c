@@ -211,7 +211,7 @@ static void
 log_decision(const struct deciding *d, const char *action, const struct decision *decision)
 {
     struct arena *a = d->arena;
-    struct record record = { .door = "decision",
+    struct record record = { .entry_point = "decision",
                              .typed = STRV(a, "pkgwicket", action, d->id),
                              .ecosystem = decision->subject.ecosystem,
                              .verdict = PASS,
@@ -221,7 +221,7 @@ log_decision(const struct deciding *d, const char *action, const struct decision
     record.verdict.cause = subject_words(a, &decision->subject);
 
     struct error ignored; /* decisions.json has who and when too */
-    (void)!journal_append(&d->request->rules->policy, d->request->caller.name, record_to_json(a, &record), &ignored);
+    (void)!log_append(&d->request->rules->policy, d->request->caller.name, record_to_json(a, &record), &ignored);
 }
 
 static bool

@@ -94,7 +94,7 @@ mode_tool(struct start *s, strv words)
     if (s->request.record_fd < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return usage();
 
-    s->request.door = "tool";
+    s->request.entry_point = "tool";
     s->request.tool = true;
     return mode_command(s, strv_from(s->arena, words, 1));
 }
@@ -167,7 +167,7 @@ int
 main(int argc, char **argv)
 {
     static struct arena arena;
-    static struct start s = { .arena = &arena, .request = { .door = "sudo", .rules = &s.rules } };
+    static struct start s = { .arena = &arena, .request = { .entry_point = "sudo", .rules = &s.rules } };
     program_start();
     bundle_insist();
     s.callers_umask = umask(022);

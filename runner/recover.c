@@ -61,7 +61,7 @@ write_record(struct arena *a, const struct policy *policy, const char *directory
     struct json record = *json_get(kept, "record");
     amend(a, &record, aftermath_of(a, directory, &record));
     struct error ignored; /* the next command tries again */
-    if (!journal_append(policy, user, &record, &ignored))
+    if (!log_append(policy, user, &record, &ignored))
         return false;
     unlink(path);
     return true;

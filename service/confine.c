@@ -24,7 +24,7 @@ what_is_read(struct arena *a)
 
     /* The policy's files may be links, and a resolver may replace its file. */
     strv linked = file_glob(a, text_path(a, l->policy, "*"));
-    strv_extend(a, &linked, STRV(a, l->network, SYSTEM_AUTHORITIES, "/etc/resolv.conf"));
+    strv_extend(a, &linked, STRV(a, l->network, SYSTEM_CA_BUNDLE, "/etc/resolv.conf"));
 
     struct network network;
     struct error ignored; /* the first request is refused with it */

@@ -33,7 +33,7 @@ static bool
 reader_user(struct arena *a, struct user *user, struct error *error)
 {
     if (daemon_user(a, user, error))
-        return daemon_make_folders(error);
+        return daemon_make_directories(error);
     *user = user_by_id(a, NOBODY);
     return true;
 }
@@ -147,8 +147,8 @@ feed_store(const char *path, const struct imported *imported, struct error *erro
 {
     SCRATCH(scratch);
     const char *state = layout()->state;
-    if (!file_is_folder(state)) {
-        if (!file_make_folder(state, 0755, NULL, error))
+    if (!file_is_directory(state)) {
+        if (!file_make_directory(state, 0755, NULL, error))
             return false;
     }
     if (!trusted_path(&scratch, state, error))

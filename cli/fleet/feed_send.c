@@ -114,7 +114,7 @@ send_source(struct sender *s, const char *source)
 {
     if (url_like(source))
         return send_text(s, FEED_URL, source);
-    if (file_is_folder(source))
+    if (file_is_directory(source))
         return send_directory(s, source, 0);
     return send_file(s, source, 0);
 }

@@ -124,7 +124,7 @@ read_filter(struct invocation *call, struct api_log_filter *filter, struct error
         .ecosystem = lowered_value(call, "ecosystem"),
         .name = words_value(&call->words, "name"),
         .run_id = words_value(&call->words, "run-id"),
-        .door = lowered_value(call, "door"),
+        .entry_point = lowered_value(call, "door"),
     };
 
     const char *since = words_value(&call->words, "since");

@@ -46,7 +46,7 @@ api_log_fits(const struct api_log_filter *filter, const struct json *record)
         const char *wanted;
     } fields[] = {
         { "user", filter->user },           { "verdict", filter->verdict }, { "reason", filter->reason },
-        { "ecosystem", filter->ecosystem }, { "run_id", filter->run_id },   { "door", filter->door },
+        { "ecosystem", filter->ecosystem }, { "run_id", filter->run_id },   { "door", filter->entry_point },
     };
     for (size_t i = 0; i < COUNT(fields); i++)
         if (fields[i].wanted && !text_eq(json_get_text(record, fields[i].key), fields[i].wanted))
@@ -83,7 +83,7 @@ select_from(const char *path, struct selection *selection, struct error *error)
  * backwards, so the old files are never read.
  */
 static bool
-seek_last(journal_files files, struct selection *selection, size_t *first, struct error *error)
+seek_last(log_files files, struct selection *selection, size_t *first, struct error *error)
 {
     const size_t wanted = selection->filter->last;
     struct selection counted = { .filter = selection->filter };
@@ -105,8 +105,8 @@ api_log(const struct api_log_filter *filter, void (*visit)(void *context, const 
 {
     SCRATCH(scratch);
     failure->status = EXIT_FAILURE;
-    journal_files files;
-    if (!journal_list(&scratch, &files, &failure->error))
+    log_files files;
+    if (!log_list(&scratch, &files, &failure->error))
         return false;
 
     struct selection selection = { .filter = filter, .visit = visit, .context = context };

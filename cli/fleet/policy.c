@@ -93,7 +93,7 @@ run(struct invocation *call)
     struct rules rules;
     if (call->words.operands.n > 0) {
         const char *draft = call->words.operands.v[0];
-        if (!file_is_folder(draft))
+        if (!file_is_directory(draft))
             return command_usage_error(call, "%s is not a folder.", draft);
         rules_load_draft(a, draft, &rules);
     } else {

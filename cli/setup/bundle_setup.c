@@ -67,9 +67,9 @@ prepare_for_machine(struct arena *a, struct error *error)
 static bool
 prepare_for_user(struct arena *a, struct error *error)
 {
-    if (!file_make_folder(layout()->bundle, 0700, NULL, error))
+    if (!file_make_directory(layout()->bundle, 0700, NULL, error))
         return false;
-    if (!file_make_folder(layout()->private_state, 0700, NULL, error))
+    if (!file_make_directory(layout()->private_state, 0700, NULL, error))
         return false;
     if (!put_default_policy(a, error))
         return false;

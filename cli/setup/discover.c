@@ -67,7 +67,7 @@ discover_network(struct arena *a, strv env, struct network *network)
     add_named_ca_files(a, env, "ssl_cert_file requests_ca_bundle curl_ca_bundle", network);
     EACH_MANAGER (m)
         add_named_ca_files(a, env, m->ca_variables, network);
-    if (!file_exists(SYSTEM_AUTHORITIES))
+    if (!file_exists(SYSTEM_CA_BUNDLE))
         reach_add_ca_file(a, network, other_system_ca_file(a));
 
     EACH_MANAGER (m)

@@ -32,7 +32,7 @@ static const char unpack_script[] =
     "  case $1:$4 in d????????[tT]*) ;; ????????w*|?????w????+*|?????w*:[!0]*) return 1; esac\n"
     "  [ \"$3\" = 0 ] || [ \"$3\" = \"$uid\" ]\n"
     "}\n"
-    "if [ \"$uid\" = 0 ]; then folder=" BUNDLE_FOLDER "\n"
+    "if [ \"$uid\" = 0 ]; then folder=" BUNDLE_DIRECTORY "\n"
     "elif [ -O \"$HOME\" ] && [ -w \"$HOME\" ]; then folder=$HOME/.pkgwicket\n"
     "else folder=/tmp/pkgwicket-$uid; fi\n"
     "mkdir -p \"${folder%/*}/\"; parent=$(cd \"${folder%/*}/\" && pwd -P); at=$parent/.\n"
@@ -157,7 +157,8 @@ const struct command inject_command = {
         "0 NAME`. It finds the target's architecture and libc, streams the right bundle in, unpacks it with the "
         "target's "
         "tar, and runs `pkgwicket setup` there. Doing it twice is harmless.\n\n"
-        "As root the bundle goes to " BUNDLE_FOLDER ". As anyone else it goes to ~/.pkgwicket, and is a guardrail for "
+        "As root the bundle goes to " BUNDLE_DIRECTORY
+        ". As anyone else it goes to ~/.pkgwicket, and is a guardrail for "
         "that user alone.",
     .options = { { "user", "NAME", "Let NAME install through sudo. May be repeated." },
                  { "bundle", "PATH",

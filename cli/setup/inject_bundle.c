@@ -119,7 +119,7 @@ open_in_usual_places(struct arena *a, const char *flavour, struct error *error)
 int
 inject_bundle_open(struct arena *a, const char *given, strv facts, struct error *error)
 {
-    if (given && !file_is_folder(given)) {
+    if (given && !file_is_directory(given)) {
         int fd = open(given, O_RDONLY | O_CLOEXEC);
         if (fd < 0)
             error_from_errno(error, "read %s", given);

@@ -119,8 +119,8 @@ inject_place(struct arena *a, const char *directory, struct error *error)
     const char *own = layout()->bundle;
     if (!own || *directory != '/' || text_eq(file_real(a, own), file_real(a, directory)))
         return FAIL(error, "only an unpacked bundle can be moved, and only to another, absolute path");
-    if (geteuid() == 0 && !text_eq(directory, BUNDLE_FOLDER))
-        return FAIL(error, "root's bundle belongs in " BUNDLE_FOLDER);
+    if (geteuid() == 0 && !text_eq(directory, BUNDLE_DIRECTORY))
+        return FAIL(error, "root's bundle belongs in " BUNDLE_DIRECTORY);
     if (!bundle_verify(own, geteuid(), error))
         return false;
 

@@ -108,7 +108,7 @@ turn_on(struct invocation *call, userv users, struct rules *rules, struct error 
         if (!make_accounts(a, users, error))
             return false;
     }
-    if (!daemon_make_folders(error))
+    if (!daemon_make_directories(error))
         return false;
     if (!edits_begin(error))
         return false;
@@ -175,7 +175,7 @@ static int
 lock_setup(struct arena *a, struct error *error)
 {
     umask(022);
-    if (!file_make_folder(layout()->state, 0755, NULL, error))
+    if (!file_make_directory(layout()->state, 0755, NULL, error))
         return -1;
 
     const char *path = text_path(a, layout()->state, "setup.lock");

@@ -58,7 +58,7 @@ unit_text(struct arena *a)
 static bool
 put_drop_in(struct arena *a, const char *path, const char *text, struct error *error)
 {
-    if (!file_is_folder(text_dirname(a, path)))
+    if (!file_is_directory(text_dirname(a, path)))
         return true;
     if (text_eq(file_text(a, path), text))
         return true;

@@ -67,7 +67,7 @@ write_launch_files(struct arena *a, struct launch launch, strv env, struct error
     struct user service;
     if (!daemon_user(a, &service, error))
         return false;
-    if (!daemon_make_folders(error))
+    if (!daemon_make_directories(error))
         return false;
 
     struct network network = { 0 };

@@ -212,7 +212,7 @@ configure_and_prove(struct arena *a, const struct user *user, struct error *erro
 bool
 sudo_turn_on(struct arena *a, const struct user *user, struct error *error)
 {
-    if (!sudo_program(a) || !file_is_folder(text_dirname(a, SUDOERS_RULE)))
+    if (!sudo_program(a) || !file_is_directory(text_dirname(a, SUDOERS_RULE)))
         return true;
     if (configure_and_prove(a, user, error))
         return true;

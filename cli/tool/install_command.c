@@ -19,7 +19,7 @@ screen_name(struct arena *a, const struct ecosystem *e, const char *name)
     struct verdict v = e->read_spec(a, name, &package);
     if (verdict_stops(v))
         return v;
-    if (package.origin == ORIGIN_FILE || package.origin == ORIGIN_FOLDER)
+    if (package.origin == ORIGIN_FILE || package.origin == ORIGIN_DIRECTORY)
         return ecosystem_bad_name(a, e, name, "a name from the registry; the tool installs no file or folder");
     return ALLOW;
 }

@@ -29,7 +29,7 @@ refuse(void *argument)
     const struct step step = { .ecosystem = ecosystem_named(install->ecosystem) };
     PUSH(&scratch, plan.steps, &step);
     const struct request request = {
-        .door = "tool",
+        .entry_point = "tool",
         .typed = install_command(&scratch, install),
         .caller = user_by_id(&scratch, geteuid()),
         .rules = &rules,

@@ -169,7 +169,7 @@ call_log(struct rpc_call *call)
         .ecosystem = text_param(call, "ecosystem"),
         .name = text_param(call, "name"),
         .run_id = text_param(call, "run_id"),
-        .door = text_param(call, "door"),
+        .entry_point = text_param(call, "door"),
         .last = (size_t)json_get_number(call->params, "last"),
     };
     if (filter.last == 0)

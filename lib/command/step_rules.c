@@ -58,10 +58,10 @@ step_source_hold(struct arena *a, const struct step *step, const struct package 
 {
     if (package->origin == ORIGIN_REGISTRY)
         return ALLOW;
-    bool is_local = package->origin == ORIGIN_FOLDER || package->origin == ORIGIN_FILE;
+    bool is_local = package->origin == ORIGIN_DIRECTORY || package->origin == ORIGIN_FILE;
     if (is_local && !installs_for_machine(step))
         return ALLOW;
-    if (package->origin == ORIGIN_FOLDER)
+    if (package->origin == ORIGIN_DIRECTORY)
         return verdict_stop(a, REASON_FOREIGN_SOURCE,
                             "Install it without sudo, or pack it and install the file, which a person can approve.",
                             "\"%s\" is a folder, which root does not install.", package->source);

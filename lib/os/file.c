@@ -18,7 +18,7 @@ file_exists(const char *path)
 }
 
 bool
-file_is_folder(const char *path)
+file_is_directory(const char *path)
 {
     struct stat st;
     if (!path || stat(path, &st) < 0)

@@ -9,7 +9,7 @@
 enum { FILE_MAX = 128 << 20 };
 
 bool file_exists(const char *path);
-bool file_is_folder(const char *path);
+bool file_is_directory(const char *path);
 /* The names in a directory, sorted. A missing directory has none. */
 MUST_USE bool file_list(struct arena *a, const char *directory, strv *names, struct error *error);
 strv file_glob(struct arena *a, const char *pattern);
@@ -38,8 +38,8 @@ MUST_USE bool file_put(const char *path, const char *text, mode_t mode, struct e
 /* For a private directory of a moment: neither in one step nor durable. */
 MUST_USE bool file_create(const char *path, const char *text, struct error *error);
 /* Makes the directory and its parents, and gives it this mode and owner. */
-MUST_USE bool file_make_folder(const char *path, mode_t mode, const struct file_owner *owner, struct error *error);
+MUST_USE bool file_make_directory(const char *path, mode_t mode, const struct file_owner *owner, struct error *error);
 /* A new directory under PARENT, for this user alone; NULL on failure. */
-const char *file_temp_folder(struct arena *a, const char *parent, struct error *error);
+const char *file_temp_directory(struct arena *a, const char *parent, struct error *error);
 
 #endif

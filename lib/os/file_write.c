@@ -70,11 +70,11 @@ make_parent(const char *path, struct error *error)
     const char *parent = text_dirname(&scratch, path);
     if (text_eq(parent, path) || file_exists(parent))
         return true;
-    return file_make_folder(parent, 0755, NULL, error);
+    return file_make_directory(parent, 0755, NULL, error);
 }
 
 bool
-file_make_folder(const char *path, mode_t mode, const struct file_owner *owner, struct error *error)
+file_make_directory(const char *path, mode_t mode, const struct file_owner *owner, struct error *error)
 {
     if (!make_parent(path, error))
         return false;
@@ -90,7 +90,7 @@ file_make_folder(const char *path, mode_t mode, const struct file_owner *owner, 
 }
 
 const char *
-file_temp_folder(struct arena *a, const char *parent, struct error *error)
+file_temp_directory(struct arena *a, const char *parent, struct error *error)
 {
     const char *directory = mkdtemp(text_format(a, "%s/pkgwicket-XXXXXX", parent));
     if (!directory)

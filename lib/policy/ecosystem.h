@@ -85,7 +85,7 @@ const char *ecosystem_copy_name(struct arena *a, const char *name, const char *e
 struct verdict ecosystem_bad_name(struct arena *a, const struct ecosystem *ecosystem, const char *text,
                                   const char *form);
 
-enum origin { ORIGIN_REGISTRY, ORIGIN_FOLDER, ORIGIN_FILE, ORIGIN_URL, ORIGIN_GIT };
+enum origin { ORIGIN_REGISTRY, ORIGIN_DIRECTORY, ORIGIN_FILE, ORIGIN_URL, ORIGIN_GIT };
 
 /* One thing that a command, a requirements file or a lockfile asks for. */
 struct package {

@@ -58,7 +58,7 @@ record_to_json(struct arena *a, const struct record *r)
         json_put(a, run, NULL, json_strings(a, *argv));
 
     struct json *object = json_object(a);
-    json_put_text(a, object, "door", r->door);
+    json_put_text(a, object, "door", r->entry_point);
     json_put(a, object, "typed", json_strings(a, r->typed));
     json_put(a, object, "run", run);
     json_put_bool(a, object, "elevated", r->elevated);
@@ -318,7 +318,7 @@ record_brief_line(struct arena *a, const struct json *record, const struct recor
 const char *
 record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp)
 {
-    struct record notice = { .door = "log", .verdict = PASS, .ok = true };
+    struct record notice = { .entry_point = "log", .verdict = PASS, .ok = true };
     notice.verdict.cause = cause;
     struct json *line = line_of(a, record_to_json(a, &notice), stamp, DETAIL_WHOLE);
     json_put_number(a, line, "dropped", count);

@@ -14,7 +14,7 @@ typedef VEC(struct installed) installedv;
 
 /* What the entry point that took a request knows about it. */
 struct record {
-    const char *door;
+    const char *entry_point;
     strv typed;
     VEC(strv) run;
     const struct ecosystem *ecosystem;

@@ -288,7 +288,7 @@ release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct
         enum subject_kind kind;
         const char *noun;
     } origins[] = {
-        [ORIGIN_FOLDER] = { SUBJECT_NONE, "a local folder" },
+        [ORIGIN_DIRECTORY] = { SUBJECT_NONE, "a local folder" },
         [ORIGIN_FILE] = { SUBJECT_NONE, "a local file" },
         [ORIGIN_URL] = { SUBJECT_URL, "a URL" },
         [ORIGIN_GIT] = { SUBJECT_GIT, "a git repository" },

@@ -120,9 +120,9 @@ bundle_judge(struct arena *a)
     const struct layout *l = layout();
     if (!l->bundle)
         return ALLOW;
-    if (!l->private_state && !text_eq(l->bundle, BUNDLE_FOLDER))
+    if (!l->private_state && !text_eq(l->bundle, BUNDLE_DIRECTORY))
         return verdict_stop(a, REASON_POLICY_ERROR, "Unpack it there, or use `pkgwicket inject`.",
-                            "root runs a bundle from " BUNDLE_FOLDER " alone, and this one is in %s.", l->bundle);
+                            "root runs a bundle from " BUNDLE_DIRECTORY " alone, and this one is in %s.", l->bundle);
 
     struct error error;
     if (bundle_verify(l->bundle, l->owner, &error) && state_is_closed(a, l, &error))

@@ -36,7 +36,7 @@ make_root_directories(struct arena *a, struct error *error)
     const struct layout *l = layout();
     const char *const directories[] = { l->run, l->state, l->cache };
     for (size_t i = 0; i < COUNT(directories); i++) {
-        if (!file_make_folder(directories[i], 0755, NULL, error))
+        if (!file_make_directory(directories[i], 0755, NULL, error))
             return false;
         if (!trusted_path(a, directories[i], error))
             return false;
@@ -49,15 +49,15 @@ make_service_directories(struct arena *a, const struct user *user, struct error 
 {
     const struct layout *l = layout();
     const struct file_owner owner = { user->uid, user->gid };
-    if (!file_make_folder(l->log, 0755, &owner, error))
+    if (!file_make_directory(l->log, 0755, &owner, error))
         return false;
-    if (!file_make_folder(l->pending, 0700, &owner, error))
+    if (!file_make_directory(l->pending, 0700, &owner, error))
         return false;
-    return file_make_folder(text_path(a, l->cache, "service"), 0700, &owner, error);
+    return file_make_directory(text_path(a, l->cache, "service"), 0700, &owner, error);
 }
 
 bool
-daemon_make_folders(struct error *error)
+daemon_make_directories(struct error *error)
 {
     SCRATCH(scratch);
     struct user user;
@@ -129,7 +129,7 @@ daemon_start(const struct policy *policy, struct error *error)
     struct user user;
     if (!daemon_user(&scratch, &user, error))
         return false;
-    if (!daemon_make_folders(error))
+    if (!daemon_make_directories(error))
         return false;
     if (!trusted_path(&scratch, layout()->service, error))
         return false;
@@ -143,7 +143,7 @@ daemon_start(const struct policy *policy, struct error *error)
         return true;
 
     /* On a volume that was mounted after setup, the plugin may have begun the log as root's. This hands it over. */
-    (void)!journal_reserve(error);
+    (void)!log_reserve(error);
 
     return listen_and_start(&scratch, policy, &user, error);
 }

@@ -9,7 +9,7 @@ enum { DAEMON_CONTROL_FD = 3, DAEMON_INDEX_FD = 4 };
 
 MUST_USE bool daemon_user(struct arena *a, struct user *user, struct error *error);
 /* Makes the directories that the gate writes to, with their owners. */
-MUST_USE bool daemon_make_folders(struct error *error);
+MUST_USE bool daemon_make_directories(struct error *error);
 /* Does nothing if it is up. Needs root. */
 MUST_USE bool daemon_start(const struct policy *policy, struct error *error);
 /* True if it was running. Needs root. */

@@ -20,7 +20,7 @@ enum feed_frame_kind {
     FEED_FILE,      /* its name, after its last bytes */
     FEED_URL,       /* one to fetch, and to read like a file */
     FEED_DEFAULT,   /* the default list, from the configured registry */
-    FEED_SOURCE,    /* the name of a file, folder or URL that is now complete */
+    FEED_SOURCE,    /* the name of a file, directory or URL that is now complete */
     FEED_END,       /* without it, the input was cut short */
 };
 

@@ -100,8 +100,8 @@ find_bundle(struct arena *a, struct layout *l)
 
     /* In a bundle, the file is in bin/ or in libexec/. */
     const char *top = text_dirname(a, text_dirname(a, file));
-    if (text_eq(top, BUNDLE_FOLDER) || text_eq(top, file_real(a, BUNDLE_FOLDER))) {
-        l->bundle = BUNDLE_FOLDER;
+    if (text_eq(top, BUNDLE_DIRECTORY) || text_eq(top, file_real(a, BUNDLE_DIRECTORY))) {
+        l->bundle = BUNDLE_DIRECTORY;
         return;
     }
     if (!file_exists(text_path(a, top, BUNDLE_MARK)))

@@ -14,7 +14,7 @@
 #define DISTRIBUTION_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* Root's bundle has one place: the plugin finds its libraries there, by a path that sudo's caller cannot bend. */
-#define BUNDLE_FOLDER "/opt/pkgwicket"
+#define BUNDLE_DIRECTORY "/opt/pkgwicket"
 /* The file that makes a directory a bundle. It holds a digest of the others. */
 #define BUNDLE_MARK "bundle.id"
 

@@ -50,7 +50,7 @@ is_install(enum quota_kind kind)
 }
 
 bool
-journal_admit(const char *user, uid_t sender, struct error *error)
+log_admit(const char *user, uid_t sender, struct error *error)
 {
     SCRATCH(scratch);
     struct arena *a = &scratch;
@@ -65,7 +65,7 @@ journal_admit(const char *user, uid_t sender, struct error *error)
         return FAIL(error, "%s has used up the log's quota for %s; wait until %s, or ask root to remove %s/%s", user,
                     quota_words(quota.kind), date_stamp(a, quota.time + quota_wait(&quota)), layout()->log,
                     quota_file_name(a, user, quota.kind));
-    return journal_reserve(error);
+    return log_reserve(error);
 }
 
 /* One record on its way into the log. */
@@ -181,7 +181,7 @@ may_have_installed(const struct json *record)
 }
 
 bool
-journal_append(const struct policy *policy, const char *user, const struct json *record, struct error *error)
+log_append(const struct policy *policy, const char *user, const struct json *record, struct error *error)
 {
     enum quota_kind kind = QUOTA_OTHER;
     if (text_eq(json_get_text(record, "door"), "decision"))
@@ -192,8 +192,8 @@ journal_append(const struct policy *policy, const char *user, const struct json 
 }
 
 bool
-journal_append_sent(const struct policy *policy, const char *user, const struct json *record, uid_t sender, bool opened,
-                    struct error *error)
+log_append_sent(const struct policy *policy, const char *user, const struct json *record, uid_t sender, bool opened,
+                struct error *error)
 {
     /* Root opens every run too, but sends the record anew if the service was restarted meanwhile. */
     bool admitted = opened || sender == 0;

@@ -104,7 +104,7 @@ log_open_locked(const char *name, struct error *error)
 }
 
 int
-journal_lock(struct error *error)
+log_lock(struct error *error)
 {
     return log_open_locked(".lock", error);
 }
@@ -122,9 +122,9 @@ parse_rotated_name(struct arena *a, const char *name, long long *number)
 }
 
 bool
-journal_list(struct arena *a, journal_files *files, struct error *error)
+log_list(struct arena *a, log_files *files, struct error *error)
 {
-    *files = (journal_files){ 0 };
+    *files = (log_files){ 0 };
     strv names;
     if (!file_list(a, layout()->log, &names, error))
         return false;
@@ -133,9 +133,9 @@ journal_list(struct arena *a, journal_files *files, struct error *error)
     long long number = 0;
     EACH (name, names)
         if (parse_rotated_name(a, *name, &number))
-            PUSH(a, *files, (struct journal_file){ text_path(a, layout()->log, *name), number });
+            PUSH(a, *files, (struct log_file){ text_path(a, layout()->log, *name), number });
 
-    PUSH(a, *files, (struct journal_file){ text_path(a, layout()->log, CURRENT_FILE), number + 1 });
+    PUSH(a, *files, (struct log_file){ text_path(a, layout()->log, CURRENT_FILE), number + 1 });
     return true;
 }
 
@@ -143,16 +143,16 @@ static bool
 rotate(struct error *error)
 {
     SCRATCH(scratch);
-    journal_files files;
-    if (!journal_list(&scratch, &files, error))
+    log_files files;
+    if (!log_list(&scratch, &files, error))
         return false;
 
-    const struct journal_file *current = &files.v[files.n - 1];
+    const struct log_file *current = &files.v[files.n - 1];
     const char *rotated = text_format(&scratch, "%s/log.%0*lld.jsonl", layout()->log, NUMBER_DIGITS, current->number);
     if (rename(current->path, rotated) < 0)
         return FAIL_ERRNO(error, "rotate the log");
 
-    for (size_t i = 0; i + JOURNAL_KEEP < files.n; i++)
+    for (size_t i = 0; i + LOG_KEEP < files.n; i++)
         unlink(files.v[i].path);
     return true;
 }
@@ -162,7 +162,7 @@ static int
 open_current(struct stat *st, struct error *error)
 {
     int fd = open_in_directory(CURRENT_FILE, O_APPEND, 0644, st, error);
-    if (fd < 0 || st->st_size < JOURNAL_ROTATE_BYTES)
+    if (fd < 0 || st->st_size < LOG_ROTATE_BYTES)
         return fd;
 
     close(fd);
@@ -172,9 +172,9 @@ open_current(struct stat *st, struct error *error)
 }
 
 bool
-journal_reserve(struct error *error)
+log_reserve(struct error *error)
 {
-    AUTO_CLOSE int lock = journal_lock(error);
+    AUTO_CLOSE int lock = log_lock(error);
     if (lock < 0)
         return false;
     struct stat st;
@@ -202,7 +202,7 @@ ends_in_whole_line(int fd, off_t size)
 bool
 log_write_line(const char *line, struct error *error)
 {
-    AUTO_CLOSE int lock = journal_lock(error);
+    AUTO_CLOSE int lock = log_lock(error);
     if (lock < 0)
         return false;
     struct stat st;

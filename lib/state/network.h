@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
+#define SYSTEM_CA_BUNDLE "/etc/ssl/certs/ca-certificates.crt"
 
 struct credential {
     const char *url; /* as url_base() writes it */

@@ -49,12 +49,12 @@ verdict_on(const struct plan *plan)
 static void
 log_refusal(const struct judge_caller *caller, strv words, const struct plan *plan, struct verdict verdict)
 {
-    struct record record = { .door = "sudo", .typed = words, .verdict = verdict, .status = 1 };
+    struct record record = { .entry_point = "sudo", .typed = words, .verdict = verdict, .status = 1 };
     EACH (step, plan->steps)
         record_step(&arena, &record, *step);
 
     struct error ignored; /* the command is refused either way */
-    (void)!journal_append(&rules.policy, caller->name, record_to_json(&arena, &record), &ignored);
+    (void)!log_append(&rules.policy, caller->name, record_to_json(&arena, &record), &ignored);
 }
 
 static struct judgement

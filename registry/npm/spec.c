@@ -47,7 +47,7 @@ origin_of_path(struct arena *a, const char *path)
 {
     if (is_tarball(a, path))
         return ORIGIN_FILE;
-    return ORIGIN_FOLDER;
+    return ORIGIN_DIRECTORY;
 }
 
 /* ORIGIN_REGISTRY for what may be a version, a range or a tag. */

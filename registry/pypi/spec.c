@@ -33,7 +33,7 @@ take_path(struct arena *a, const char *path, struct package *package)
         package->source = text_slice(a, path, (size_t)(bracket - path));
         package->extras = text_slice(a, bracket + 1, strlen(bracket) - strlen("[]"));
     }
-    package->origin = pip_is_archive(a, package->source) ? ORIGIN_FILE : ORIGIN_FOLDER;
+    package->origin = pip_is_archive(a, package->source) ? ORIGIN_FILE : ORIGIN_DIRECTORY;
 }
 
 static bool

@@ -13,15 +13,15 @@ static const char *
 make_callers(struct job *job, struct error *error)
 {
     const char *parent = env_get(job->env, "TMPDIR");
-    if (!text_starts(parent, "/") || !file_is_folder(parent))
+    if (!text_starts(parent, "/") || !file_is_directory(parent))
         parent = "/tmp";
-    return file_temp_folder(job->arena, parent, error);
+    return file_temp_directory(job->arena, parent, error);
 }
 
 static const char *
 make_roots(struct job *job, struct error *error)
 {
-    if (!daemon_make_folders(error) || !work_open(job->arena, &job->work, error))
+    if (!daemon_make_directories(error) || !work_open(job->arena, &job->work, error))
         return NULL;
     job->janitor = janitor_start(job->work.directory);
     return job->work.directory;
@@ -65,7 +65,7 @@ job_given_path(struct job *job, const char *name)
 
     struct error error;
     const char *path = text_format(job->arena, "%s/given/%s", job->directory, name);
-    if (file_make_folder(text_dirname(job->arena, path), 0755, NULL, &error))
+    if (file_make_directory(text_dirname(job->arena, path), 0755, NULL, &error))
         return path;
     job_fault(job, &error);
     return NULL;

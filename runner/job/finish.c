@@ -81,7 +81,7 @@ write_record(struct job *job, struct error *error)
         return send_record(job, error);
     if (job->client.fd && send_record(job, error))
         return true;
-    return journal_append(job->policy, job->request->caller.name, record_to_json(job->arena, &job->record), error);
+    return log_append(job->policy, job->request->caller.name, record_to_json(job->arena, &job->record), error);
 }
 
 static bool

@@ -250,7 +250,7 @@ struct verdict
 foreign_pin(struct job *job, struct step *draft, struct package *package)
 {
     struct verdict hold = step_source_hold(job->arena, draft, package);
-    if (!verdict_stops(hold) || package->origin == ORIGIN_FOLDER)
+    if (!verdict_stops(hold) || package->origin == ORIGIN_DIRECTORY)
         return hold;
     if (package->origin == ORIGIN_FILE)
         return pin_file(job, package, hold);

@@ -33,7 +33,7 @@ job_start(struct arena *a, const struct request *request, const struct step *ste
                        .driver = driver,
                        .started = clock_ms(),
                        .client = { .policy = &request->rules->policy },
-                       .record = { .door = request->door, .typed = request->typed, .verdict = ALLOW } };
+                       .record = { .entry_point = request->entry_point, .typed = request->typed, .verdict = ALLOW } };
     if (step->elevated) {
         start_from_empty(&job);
         return job;

@@ -17,7 +17,7 @@ struct driver;
 
 /* What the entry point knows. */
 struct request {
-    const char *door;
+    const char *entry_point;
     strv typed;
     struct user caller;
     strv env; /* the caller's */

@@ -106,7 +106,7 @@ place_is_gates(const char *path)
     struct arena *a = &scratch;
     const struct layout *l = layout();
     strv directories = STRV(a, text_dirname(a, l->runner), text_dirname(a, l->policy), l->state, l->log, l->cache,
-                            l->run, BUNDLE_FOLDER);
+                            l->run, BUNDLE_DIRECTORY);
     EACH (directory, directories)
         if (text_eq(path, *directory) || place_within(path, *directory))
             return true;

@@ -65,7 +65,7 @@ stage_make_room(struct stage *stage, const char *name, const struct user *user)
     struct error error;
     if (!tree_remove(path))
         error_from_errno(&error, "empty %s", path);
-    else if (file_make_folder(path, 0755, &(struct file_owner){ user->uid, user->gid }, &error))
+    else if (file_make_directory(path, 0755, &(struct file_owner){ user->uid, user->gid }, &error))
         return path;
     job_fault(job, &error);
     return NULL;
@@ -135,7 +135,7 @@ stage_add_network(struct stage *stage, strv *env, struct sandbox *sandbox)
         return true;
 
     struct buf all = { .arena = a };
-    buf_puts(&all, text_or(file_text(a, SYSTEM_AUTHORITIES), ""));
+    buf_puts(&all, text_or(file_text(a, SYSTEM_CA_BUNDLE), ""));
     EACH (file, network.ca_files)
         buf_printf(&all, "\n%s", text_or(file_text(a, *file), ""));
     const char *joined = job_give(stage->job, "ca-certificates.pem", buf_text(&all));

@@ -113,7 +113,7 @@ static void
 set_certificates(CURL *h, const struct snapshot *s)
 {
     /* With a directory of CA certificates besides, libcurl would parse the file anew for each connection. */
-    if (s->ca_bundle || file_exists(SYSTEM_AUTHORITIES))
+    if (s->ca_bundle || file_exists(SYSTEM_CA_BUNDLE))
         curl_easy_setopt(h, CURLOPT_CAPATH, NULL);
     if (s->ca_bundle) {
         curl_easy_setopt(h, CURLOPT_CAINFO, s->ca_bundle);

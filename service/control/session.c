@@ -61,7 +61,7 @@ admit(struct session *s, struct error *error)
         return true;
 
     struct error why;
-    if (!journal_admit(user_of(s, q->request), s->uid, &why))
+    if (!log_admit(user_of(s, q->request), s->uid, &why))
         return FAIL(error, "nothing is installed without a record: %s", why.text);
     return true;
 }
@@ -149,7 +149,7 @@ write_record(struct session *s, const struct json *request)
     struct error error;
     if (!json_is(record, JSON_OBJECT))
         refuse(s, "the request has no record");
-    else if (!journal_append_sent(&s->q.snapshot->rules.policy, user_of(s, request), record, s->uid, admitted, &error))
+    else if (!log_append_sent(&s->q.snapshot->rules.policy, user_of(s, request), record, s->uid, admitted, &error))
         refuse(s, error.text);
 }
 
@@ -197,7 +197,7 @@ op_status(struct session *s)
     struct question *q = &s->q;
     struct error error;
     const char *log_fault = NULL;
-    if (!journal_reserve(&error))
+    if (!log_reserve(&error))
         log_fault = text_copy(q->arena, error.text);
 
     json_put_text(q->arena, q->answer, "version", PACKAGE_VERSION);

@@ -202,12 +202,12 @@ log_stop(struct arena *a, const struct run *run, const struct snapshot *s, struc
     const char *user = user_by_id(a, run->uid).name;
     struct error ignored; /* it is stopped either way */
     v = pending_add(a, s, v, user, NULL);
-    struct record record = { .door = "index",
+    struct record record = { .entry_point = "index",
                              .ecosystem = v.subject.ecosystem,
                              .names = STRV(a, v.subject.name),
                              .verdict = v,
                              .status = verdict_exit_code(v) };
-    (void)!journal_append(&s->rules.policy, user, record_to_json(a, &record), &ignored);
+    (void)!log_append(&s->rules.policy, user, record_to_json(a, &record), &ignored);
     return v;
 }
 

@@ -27,15 +27,15 @@ cursor_path(struct arena *a)
 static int
 open_at(struct arena *a, struct cursor *cursor, bool *last, struct error *error)
 {
-    AUTO_CLOSE int lock = journal_lock(error);
+    AUTO_CLOSE int lock = log_lock(error);
     if (lock < 0)
         return -1;
-    journal_files files;
-    if (!journal_list(a, &files, error))
+    log_files files;
+    if (!log_list(a, &files, error))
         return -1;
 
-    const struct journal_file *current = &files.v[files.n - 1];
-    const struct journal_file *file = files.v;
+    const struct log_file *current = &files.v[files.n - 1];
+    const struct log_file *file = files.v;
     while (file < current && file->number < cursor->file)
         file++;
     *last = file == current;

@@ -107,7 +107,7 @@ join_certificates(struct snapshot *s, struct error *error)
     if (!s->network.ca_files.n)
         return true;
     struct buf all = { .arena = &scratch };
-    buf_puts(&all, text_or(file_text(&scratch, SYSTEM_AUTHORITIES), ""));
+    buf_puts(&all, text_or(file_text(&scratch, SYSTEM_CA_BUNDLE), ""));
     EACH (file, s->network.ca_files) {
         buf_putc(&all, '\n');
         if (!file_read(*file, RULES_MAX_FILE, &all, error))

@@ -40,7 +40,7 @@ const char *
 packages_of(const struct step *step)
 {
     static const char *const origins[] = {
-        [ORIGIN_FOLDER] = "folder", [ORIGIN_FILE] = "file", [ORIGIN_URL] = "url", [ORIGIN_GIT] = "git"
+        [ORIGIN_DIRECTORY] = "folder", [ORIGIN_FILE] = "file", [ORIGIN_URL] = "url", [ORIGIN_GIT] = "git"
     };
     strv all = { 0 };
     EACH (p, step->packages)

@@ -58,7 +58,7 @@ bool
 edits_begin(struct error *error)
 {
     SCRATCH(scratch);
-    if (!file_make_folder(saved_directory(&scratch), 0700, NULL, error))
+    if (!file_make_directory(saved_directory(&scratch), 0700, NULL, error))
         return false;
     return write_record(&scratch, edits_paths(&scratch), error);
 }

@@ -29,7 +29,7 @@ files_ensure_directory(const char *path, struct error *error)
 {
     if (file_exists(path))
         return true;
-    return file_make_folder(path, 0755, NULL, error);
+    return file_make_directory(path, 0755, NULL, error);
 }
 
 bool

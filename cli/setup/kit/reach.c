@@ -17,10 +17,10 @@ reach_add_ca_file(struct arena *a, struct network *network, const char *file)
 {
     if (!text_starts(file, "/"))
         return;
-    if (!file_exists(file) || file_is_folder(file))
+    if (!file_exists(file) || file_is_directory(file))
         return;
 
-    bool is_trusted_already = text_eq(file_real(a, file), file_real(a, SYSTEM_AUTHORITIES));
+    bool is_trusted_already = text_eq(file_real(a, file), file_real(a, SYSTEM_CA_BUNDLE));
     if (!is_trusted_already)
         strv_add_once(a, &network->ca_files, file);
 }

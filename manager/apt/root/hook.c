@@ -225,7 +225,7 @@ judge_for_root(struct hook *h)
     /* Nothing is installed without room for its record. */
     struct error error;
     bool needs_room = job->stops.n == 0 && installs_other_packages(&h->transaction);
-    if (needs_room && job_open(job) && !journal_reserve(&error))
+    if (needs_room && job_open(job) && !log_reserve(&error))
         job_fault(job, &error);
     if (job->stops.n == 0)
         PUSH(job->arena, job->record.run, job->request->typed);
@@ -260,7 +260,7 @@ apt_hook_main(struct arena *a, strv argv, strv env)
 
     struct rules rules;
     rules_load(a, &rules);
-    const struct request request = { .door = "apt-hook",
+    const struct request request = { .entry_point = "apt-hook",
                                      .typed = text_split(a, apt_transaction_command(&h.transaction), " "),
                                      .caller = user_behind_sudo(a),
                                      .rules = &rules,

@@ -99,7 +99,7 @@ apt_lists_fetch(struct job *job, struct error *error)
 bool
 apt_lists_refresh_alone(struct job *job, struct error *error)
 {
-    if (!daemon_make_folders(error) || manager_argv(job).n == 0)
+    if (!daemon_make_directories(error) || manager_argv(job).n == 0)
         return false;
     AUTO_CLOSE int lock = apt_wait_for_locks(job);
     strv unused;

@@ -136,25 +136,25 @@ prepare_sources(struct install *i)
 }
 
 static strv
-installed_folders(struct install *i)
+list_installed(struct install *i)
 {
     struct arena *a = i->job->arena;
     const char *modules = place_under(a, i->prefix, NPM_MODULES);
-    strv places = file_glob(a, text_path(a, modules, "[!@]*")), folders = { 0 };
+    strv places = file_glob(a, text_path(a, modules, "[!@]*")), installed_names = { 0 };
     strv_extend(a, &places, file_glob(a, text_path(a, modules, "@*/*")));
     EACH (place, places) {
         struct stat st;
         if (lstat(*place, &st) == 0 && S_ISDIR(st.st_mode))
-            PUSH(a, folders, place_within(*place, modules));
+            PUSH(a, installed_names, place_within(*place, modules));
     }
-    return folders;
+    return installed_names;
 }
 
 static bool
-is_named(const struct order *order, const char *folder)
+is_named(const struct order *order, const char *required_as)
 {
     EACH (item, order->items)
-        if (text_eq(text_or(item->alias, item->name), folder))
+        if (text_eq(text_or(item->alias, item->name), required_as))
             return true;
     return false;
 }
@@ -164,14 +164,14 @@ static bool
 choose_updates(struct install *i)
 {
     struct arena *a = i->job->arena;
-    strv folders = installed_folders(i), names = { 0 };
-    EACH (folder, folders) {
-        if (!npm_ecosystem.name_valid(*folder) || (i->order->items.n && !is_named(i->order, *folder)))
+    strv installed_names = list_installed(i), names = { 0 };
+    EACH (required_as, installed_names) {
+        if (!npm_ecosystem.name_valid(*required_as) || (i->order->items.n && !is_named(i->order, *required_as)))
             continue;
-        const char *manifest = place_under(a, i->prefix, text_format(a, NPM_MODULES "/%s/package.json", *folder));
+        const char *manifest = place_under(a, i->prefix, text_format(a, NPM_MODULES "/%s/package.json", *required_as));
         const char *name = json_get_text(file_json(a, manifest), "name");
-        bool aliased = npm_ecosystem.name_valid(name) && !text_eq(name, *folder);
-        PUSH(a, names, aliased ? text_format(a, "%s@npm:%s", *folder, name) : *folder);
+        bool aliased = npm_ecosystem.name_valid(name) && !text_eq(name, *required_as);
+        PUSH(a, names, aliased ? text_format(a, "%s@npm:%s", *required_as, name) : *required_as);
     }
     return job_add(i->job, order_with_names(a, i->order, names, &i->order));
 }
@@ -262,13 +262,13 @@ plan_uninstall(void *context, struct commit *commit)
     struct job *job = i->job;
     struct arena *a = job->arena;
     EACH (item, job->order->items) {
-        const char *folder = text_or(item->alias, item->name);
-        if (!folder)
+        const char *required_as = text_or(item->alias, item->name);
+        if (!required_as)
             continue;
         size_t before = commit->old_trees.n;
-        npm_remove(a, i->prefix, folder, commit);
+        npm_remove(a, i->prefix, required_as, commit);
         PUSH(a, job->notes,
-             text_format(a, commit->old_trees.n > before ? "removed %s." : "%s is not installed.", folder));
+             text_format(a, commit->old_trees.n > before ? "removed %s." : "%s is not installed.", required_as));
     }
     return true;
 }

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 static const char *
-place_of_folder(struct arena *a, const char *prefix, const char *folder)
+place_of_package(struct arena *a, const char *prefix, const char *required_as)
 {
-    return place_under(a, prefix, text_path(a, NPM_MODULES, folder));
+    return place_under(a, prefix, text_path(a, NPM_MODULES, required_as));
 }
 
 /* Where the link at PATH leads, by its text alone; or NULL. */
@@ -21,9 +21,9 @@ link_target(struct arena *a, const char *path)
 }
 
 void
-npm_remove(struct arena *a, const char *prefix, const char *folder, struct commit *commit)
+npm_remove(struct arena *a, const char *prefix, const char *required_as, struct commit *commit)
 {
-    const char *place = place_of_folder(a, prefix, folder);
+    const char *place = place_of_package(a, prefix, required_as);
     struct stat st;
     if (lstat(place, &st) == 0)
         PUSH(a, commit->old_trees, place);
@@ -53,7 +53,8 @@ static bool
 stays_inside(struct npm_staged *s, const struct npm_package *top, const char *place, const struct staged *link)
 {
     struct arena *a = s->job->arena;
-    const char *target = staged_target(a, place, link->target), *home = place_of_folder(a, s->prefix, top->folder);
+    const char *target = staged_target(a, place, link->target),
+               *home = place_of_package(a, s->prefix, top->required_as);
     return text_eq(target, home) || place_within(target, home);
 }
 
@@ -71,8 +72,8 @@ static bool
 is_same_project(struct arena *a, const struct npm_package *package, const char *program)
 {
     const char *real = text_or(file_real(a, program), "");
-    return package->genuine && (strstr(real, text_format(a, "/node_modules/%s/", package->folder)) ||
-                                strstr(real, text_format(a, "/nodejs/%s/", package->folder)));
+    return package->genuine && (strstr(real, text_format(a, "/node_modules/%s/", package->required_as)) ||
+                                strstr(real, text_format(a, "/nodejs/%s/", package->required_as)));
 }
 
 static void
@@ -140,11 +141,11 @@ static void
 inspect_folder(struct npm_staged *s, struct npm_package *package)
 {
     struct arena *a = s->job->arena;
-    const char *place = place_of_folder(a, s->prefix, package->folder);
+    const char *place = place_of_package(a, s->prefix, package->required_as);
     const char *present = json_get_text(file_json(a, text_path(a, place, "package.json")), "name");
     if (package->genuine || !file_exists(place))
         return;
-    bool own = text_eq(present, package->facts.name) && !text_eq(package->folder, "npm");
+    bool own = text_eq(present, package->facts.name) && !text_eq(package->required_as, "npm");
     if (!own)
         findings_add(&package->findings, place, "would replace another package");
 }
@@ -160,7 +161,7 @@ npm_place(struct npm_staged *s, struct commit *commit)
         if ((*package)->parent)
             continue;
         inspect_folder(s, *package);
-        npm_remove(a, s->prefix, (*package)->folder, commit);
+        npm_remove(a, s->prefix, (*package)->required_as, commit);
     }
     EACH (entry, s->tree.entries) {
         const struct npm_package *owner = npm_staged_owner(s, (*entry)->path);

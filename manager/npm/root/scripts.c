@@ -105,10 +105,11 @@ lend(struct npm_staged *s, const struct npm_package *package, const struct user 
 }
 
 static bool
-depends_on(const struct npm_package *package, const char *folder)
+depends_on(const struct npm_package *package, const char *required_as)
 {
     JSON_EACH (field, package->manifest)
-        if (text_among(field->key, "dependencies optionalDependencies peerDependencies") && json_get(field, folder))
+        if (text_among(field->key, "dependencies optionalDependencies peerDependencies") &&
+            json_get(field, required_as))
             return true;
     return false;
 }
@@ -119,11 +120,11 @@ is_platform_package(const struct npm_staged *s, const struct npm_package *packag
 {
     if (!other->genuine || !other->parent || other->top != package->top)
         return false;
-    const char *pinned = json_get_text(json_get(package->manifest, "optionalDependencies"), other->folder);
+    const char *pinned = json_get_text(json_get(package->manifest, "optionalDependencies"), other->required_as);
     if (!text_eq(pinned, package->facts.version) || !json_get(other->manifest, "os"))
         return false;
     EACH (each, s->packages)
-        if (*each != package && depends_on(*each, other->folder))
+        if (*each != package && depends_on(*each, other->required_as))
             return false;
     return true;
 }
@@ -238,9 +239,9 @@ is_optional(const struct npm_staged *s, const struct npm_package *package)
     bool optional = false;
     EACH (each, s->packages) {
         const struct json *manifest = (*each)->manifest;
-        if (json_get(json_get(manifest, "optionalDependencies"), package->folder))
+        if (json_get(json_get(manifest, "optionalDependencies"), package->required_as))
             optional = true;
-        else if (json_get(json_get(manifest, "dependencies"), package->folder))
+        else if (json_get(json_get(manifest, "dependencies"), package->required_as))
             return false;
     }
     return optional && package->parent;

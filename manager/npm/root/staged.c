@@ -20,13 +20,13 @@ static struct npm_package *
 package_at(struct npm_staged *s, const struct staged *entry)
 {
     struct arena *a = s->job->arena;
-    const char *folder = text_basename(entry->path), *modules = text_dirname(a, entry->path);
-    if (!S_ISDIR(entry->st.st_mode) || *folder == '.')
+    const char *required_as = text_basename(entry->path), *modules = text_dirname(a, entry->path);
+    if (!S_ISDIR(entry->st.st_mode) || *required_as == '.')
         return NULL;
     if (*text_basename(modules) == '@') {
-        folder = text_path(a, text_basename(modules), folder);
+        required_as = text_path(a, text_basename(modules), required_as);
         modules = text_dirname(a, modules);
-    } else if (*folder == '@') {
+    } else if (*required_as == '@') {
         return NULL;
     }
     struct npm_package *parent = table_get(&s->by_path, text_dirname(a, modules));
@@ -34,8 +34,9 @@ package_at(struct npm_staged *s, const struct staged *entry)
         return NULL;
 
     struct npm_package *package = NEW(a, struct npm_package);
-    *package =
-        (struct npm_package){ .path = entry->path, .folder = folder, .parent = parent, .inode = entry->st.st_ino };
+    *package = (struct npm_package){
+        .path = entry->path, .required_as = required_as, .parent = parent, .inode = entry->st.st_ino
+    };
     package->top = parent ? parent->top : package;
     return package;
 }
@@ -63,9 +64,9 @@ came_inside_an_ancestor(struct arena *a, const struct npm_package *package)
 }
 
 static bool
-is_doubtful(const struct json *served, const char *folder)
+is_doubtful(const struct json *served, const char *required_as)
 {
-    return json_get_text(served, "source") || !text_eq(json_get_text(served, "name"), folder);
+    return json_get_text(served, "source") || !text_eq(json_get_text(served, "name"), required_as);
 }
 
 static bool
@@ -94,10 +95,10 @@ find_served(struct npm_staged *s, const char *digest, bool *ambiguous)
 }
 
 static const char *
-approved_repository(const struct npm_staged *s, const char *folder)
+approved_repository(const struct npm_staged *s, const char *required_as)
 {
     JSON_EACH (served, s->served) {
-        const char *repository = json_get_text(json_get(served, "repositories"), folder);
+        const char *repository = json_get_text(json_get(served, "repositories"), required_as);
         if (repository)
             return repository;
     }
@@ -108,7 +109,7 @@ static void
 take_own_word(struct npm_package *package)
 {
     const char *name = json_get_text(package->manifest, "name"), *version = json_get_text(package->manifest, "version");
-    package->facts.name = npm_ecosystem.name_valid(name) ? name : package->folder;
+    package->facts.name = npm_ecosystem.name_valid(name) ? name : package->required_as;
     package->facts.version = npm_ecosystem.version_valid(version) ? version : NULL;
 }
 
@@ -126,12 +127,12 @@ identify(struct npm_staged *s, struct npm_package *package, bool late)
                                            "has the same package.json as another package of the install"));
     if (package->served) {
         package->facts = origin_facts_from_json(package->served);
-        package->genuine = !is_doubtful(package->served, package->folder);
+        package->genuine = !is_doubtful(package->served, package->required_as);
         return true;
     }
 
     take_own_word(package);
-    package->facts.source = inside ? NULL : approved_repository(s, package->folder);
+    package->facts.source = inside ? NULL : approved_repository(s, package->required_as);
     package->bundled = !package->facts.source;
     bool in_repository = package->parent && !package->parent->served;
     if (package->parent && (inside || in_repository || package->facts.source))
@@ -165,8 +166,8 @@ judge_unserved(struct npm_staged *s, size_t first)
         if (package->served)
             continue;
         ask_about(a, list, package, package->facts.name);
-        if (!text_eq(package->folder, package->facts.name))
-            ask_about(a, list, package, package->folder);
+        if (!text_eq(package->required_as, package->facts.name))
+            ask_about(a, list, package, package->required_as);
     }
     json_put_text(a, request, "ecosystem", npm_ecosystem.name);
     json_put(a, request, "packages", list);

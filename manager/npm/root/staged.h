@@ -8,14 +8,14 @@
 #define NPM_MODULES "lib/node_modules"
 
 struct npm_package {
-    const char *path;   /* within the stage */
-    const char *folder; /* the name that it is required by */
+    const char *path;        /* within the stage */
+    const char *required_as; /* the name that it is required by */
     struct npm_package *parent, *top;
     struct origin_facts facts; /* for a bundled one, what its package.json says */
     const struct json *manifest;
     const struct json *served; /* the service's entry for its tarball; NULL if it came inside another, or from git */
     bool bundled, dropped;
-    bool genuine; /* it is the registry's package of its folder's name, beyond doubt */
+    bool genuine; /* it is the registry's package of the name that it is required by, beyond doubt */
     ino_t inode;
     struct findings findings;
 };
@@ -49,7 +49,7 @@ MUST_USE bool npm_relocate(struct npm_staged *staged, const struct staged_tree *
 
 /* Adds a stop for whatever is unsafe, or else adds the stage to COMMIT. */
 MUST_USE bool npm_place(struct npm_staged *staged, struct commit *commit);
-/* Plans to remove the global package in FOLDER, with the links to it. */
-void npm_remove(struct arena *a, const char *prefix, const char *folder, struct commit *commit);
+/* Plans to remove the global package REQUIRED_AS, with the links to it. */
+void npm_remove(struct arena *a, const char *prefix, const char *required_as, struct commit *commit);
 
 #endif

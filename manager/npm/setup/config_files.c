@@ -40,7 +40,7 @@ node_prefix(struct arena *a, strv env)
         return NULL;
 
     const char *prefix = text_dirname(a, text_dirname(a, node));
-    if (!file_is_folder(text_path(a, prefix, "lib/node_modules/npm")))
+    if (!file_is_directory(text_path(a, prefix, "lib/node_modules/npm")))
         return NULL;
     return prefix;
 }

@@ -73,7 +73,7 @@ read_projects(const struct file_reader *r)
 {
     strv manifests = { 0 };
     EACH (package, r->draft->packages)
-        if (package->origin == ORIGIN_FOLDER)
+        if (package->origin == ORIGIN_DIRECTORY)
             PUSH(r->job->arena, manifests, text_path(r->job->arena, package->source, "pyproject.toml"));
     EACH (manifest, manifests)
         read_manifest(r, *manifest);

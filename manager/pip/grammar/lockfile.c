@@ -16,7 +16,7 @@ read_origin(struct arena *a, const struct json *entry, const char *directory, st
     else if (archive_path)
         lock_entry_source(a, ORIGIN_FILE, text_path(a, directory, archive_path), package);
     else if (project_path)
-        lock_entry_source(a, ORIGIN_FOLDER, text_path(a, directory, project_path), package);
+        lock_entry_source(a, ORIGIN_DIRECTORY, text_path(a, directory, project_path), package);
     else if (archive)
         lock_entry_source(a, ORIGIN_URL, text_or(json_get_text(archive, "url"), "?"), package);
     else

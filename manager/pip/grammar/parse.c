@@ -96,7 +96,7 @@ bool
 pip_is_personal(const struct step *step)
 {
     EACH (package, step->packages)
-        if (package->origin == ORIGIN_FOLDER)
+        if (package->origin == ORIGIN_DIRECTORY)
             return true;
     return words_flag(&step->words, "user");
 }

@@ -70,7 +70,7 @@ seed(struct install *i, struct error *error)
     strv directories =
         STRV(a, text_path(a, i->root, "bin"), text_dirname(a, text_dirname(a, site)), text_dirname(a, site), site);
     EACH (directory, directories)
-        if (!file_make_folder(*directory, 0755, &(struct file_owner){ user->uid, user->gid }, error))
+        if (!file_make_directory(*directory, 0755, &(struct file_owner){ user->uid, user->gid }, error))
             return false;
     if (symlink(real, text_path(a, i->root, STAGED_PYTHON)) < 0)
         return FAIL_ERRNO(error, "link to %s", real);

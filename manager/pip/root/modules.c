@@ -37,7 +37,7 @@ forms_of(struct search *s, const char *directory, const char *name)
         strv entries = { 0 };
         struct error error;
         table_put(a, &s->forms, directory, modules = NEW(a, struct table));
-        if (file_is_folder(directory) && !file_list(a, directory, &entries, &error))
+        if (file_is_directory(directory) && !file_list(a, directory, &entries, &error))
             job_fault(s->staged->job, &error);
         EACH (entry, entries) {
             const char *module = text_or(module_name(a, *entry), *entry);
@@ -54,7 +54,7 @@ forms_of(struct search *s, const char *directory, const char *name)
 static const char *
 evidence_of(struct search *s, const char *form)
 {
-    if (!file_is_folder(form))
+    if (!file_is_directory(form))
         return module_name(s->arena, text_basename(form)) && !table_get(&s->installed->leaving, form) ? form : NULL;
     strv inside = forms_of(s, form, "__init__");
     if (!inside.n)
@@ -73,7 +73,7 @@ evidence_of(struct search *s, const char *form)
 static bool
 shares_namespace(struct search *s, struct pip_file *file, const char *form)
 {
-    if (!file_is_folder(form) || !pip_file_is_namespace(s->staged, file))
+    if (!file_is_directory(form) || !pip_file_is_namespace(s->staged, file))
         return false;
     strv inits = forms_of(s, form, "__init__");
     EACH (init, inits)
@@ -184,7 +184,7 @@ static bool
 leads_through_file(struct search *s, const char *directory)
 {
     for (; place_within(directory, s->staged->target->site); directory = text_dirname(s->arena, directory))
-        if (file_exists(directory) && !file_is_folder(directory))
+        if (file_exists(directory) && !file_is_directory(directory))
             return true;
     return false;
 }
@@ -204,7 +204,7 @@ inspect_path_file(struct search *s, struct pip_file *file)
             pip_file_report(file, "would add a directory outside the package to every Python's path");
         else if (!strv_has(s->roots, directory) && leads_through_file(s, directory))
             pip_file_report(file, "would add an archive to every Python's path");
-        else if (!strv_has(s->roots, directory) && file_is_folder(directory) && evidence_of(s, directory))
+        else if (!strv_has(s->roots, directory) && file_is_directory(directory) && evidence_of(s, directory))
             pip_file_report(file, "would add another package's directory to every Python's path");
         else
             strv_add_once(a, &s->roots, directory);
@@ -229,7 +229,7 @@ is_regular_module(struct search *s, const char *name)
     EACH (root, s->roots) {
         strv forms = forms_of(s, *root, name);
         EACH (form, forms)
-            if (!file_is_folder(*form) || forms_of(s, *form, "__init__").n)
+            if (!file_is_directory(*form) || forms_of(s, *form, "__init__").n)
                 return true;
     }
     return false;

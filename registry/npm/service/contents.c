@@ -132,7 +132,7 @@ add_path(struct arena *a, packagev *foreign, const char *path)
 {
     path = text_or(text_after(path, "file:"), path);
     if (path && npm_path_leaves_package(path))
-        PUSH(a, *foreign, (struct package){ .origin = ORIGIN_FOLDER, .source = path });
+        PUSH(a, *foreign, (struct package){ .origin = ORIGIN_DIRECTORY, .source = path });
 }
 
 static void
@@ -161,7 +161,7 @@ npm_contents_foreign(const struct npm_contents *c)
         /* A registry's tarball is asked of the gate, whatever host the shrinkwrap has for it. */
         if (package->origin == ORIGIN_REGISTRY && package->source && !strstr(package->source, "/-/"))
             package->origin = ORIGIN_URL;
-        if (package->origin == ORIGIN_FILE || package->origin == ORIGIN_FOLDER)
+        if (package->origin == ORIGIN_FILE || package->origin == ORIGIN_DIRECTORY)
             add_path(a, &foreign, package->source);
         else if (package->origin != ORIGIN_REGISTRY && package->source)
             PUSH(a, foreign, *package);

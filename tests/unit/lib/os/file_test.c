@@ -52,10 +52,10 @@ TEST(a_directory_is_made_with_its_parents_but_not_through_a_link)
     struct error error;
     const char *directory = temp_dir_new();
     const char *inner = text_path(a, directory, "outer/inner");
-    assert_true(file_make_folder(inner, 0710, NULL, &error));
+    assert_true(file_make_directory(inner, 0710, NULL, &error));
     assert_int_equal(mode_of(text_dirname(a, inner)), 0755);
 
-    assert_false(file_make_folder(temp_dir_link(directory, "link", inner), 0777, NULL, &error));
+    assert_false(file_make_directory(temp_dir_link(directory, "link", inner), 0777, NULL, &error));
     assert_int_equal(mode_of(inner), 0710);
 }
 

@@ -18,10 +18,10 @@ temp_dir_new(void)
 {
     struct error error;
     if (!top)
-        top = file_real(a, file_temp_folder(a, "/tmp", &error));
+        top = file_real(a, file_temp_directory(a, "/tmp", &error));
     assert_non_null(top);
 
-    const char *directory = file_temp_folder(a, top, &error);
+    const char *directory = file_temp_directory(a, top, &error);
     assert_non_null(directory);
     return directory;
 }
@@ -33,7 +33,7 @@ temp_dir_put(const char *directory, const char *name, const char *text, mode_t m
     const char *path = text_path(a, directory, name);
     const char *parent = text_dirname(a, path);
     if (!file_exists(parent))
-        assert_true(file_make_folder(parent, 0755, NULL, &error));
+        assert_true(file_make_directory(parent, 0755, NULL, &error));
     assert_true(file_put(path, text, mode, &error));
     return path;
 }
