@@ -114,10 +114,10 @@ run_subcommand(struct arena *a, strv args, strv env)
 static const struct side_program *
 side_program_named(const char *name)
 {
-    EACH_DRIVER(driver)
-    for (const struct side_program *each = (*driver)->side_programs; each && each->name; each++)
-        if (text_eq(each->name, name))
-            return each;
+    EACH_DRIVER (driver)
+        for (const struct side_program *each = (*driver)->side_programs; each && each->name; each++)
+            if (text_eq(each->name, name))
+                return each;
     return NULL;
 }
 

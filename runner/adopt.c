@@ -20,9 +20,9 @@ is_new(struct arena *a, const struct policy *policy, const struct driver *driver
 static bool
 has_new_manager(struct arena *a, const struct policy *policy)
 {
-    EACH_DRIVER(driver)
-    if (is_new(a, policy, *driver))
-        return true;
+    EACH_DRIVER (driver)
+        if (is_new(a, policy, *driver))
+            return true;
     return false;
 }
 

@@ -8,8 +8,7 @@
 const struct driver *
 flow_driver(const struct step *step)
 {
-    EACH_DRIVER(driver)
-    {
+    EACH_DRIVER (driver) {
         bool is_whole = (*driver)->gather && (*driver)->judge && (*driver)->run;
         if ((*driver)->grammar == step->grammar && is_whole)
             return *driver;

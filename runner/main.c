@@ -157,9 +157,9 @@ dispatch(struct start *s, const char *mode, strv words)
     for (size_t i = 0; i < COUNT(modes); i++)
         if (text_eq(mode, modes[i].name) && words.n >= modes[i].least && words.n <= modes[i].most)
             return modes[i].main(s, words);
-    EACH_DRIVER(driver)
-    if (text_eq(mode, (*driver)->mode) && words.n == 0)
-        return (*driver)->mode_main(s->arena, &s->request);
+    EACH_DRIVER (driver)
+        if (text_eq(mode, (*driver)->mode) && words.n == 0)
+            return (*driver)->mode_main(s->arena, &s->request);
     return usage();
 }
 

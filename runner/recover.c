@@ -14,9 +14,9 @@ static struct aftermath
 aftermath_of(struct arena *a, const char *directory, const struct json *record)
 {
     const struct ecosystem *ecosystem = ecosystem_named(json_get_text(record, "ecosystem"));
-    EACH_DRIVER(driver)
-    if ((*driver)->runs_as_root && (*driver)->grammar->ecosystem == ecosystem)
-        return (*driver)->aftermath(a, directory);
+    EACH_DRIVER (driver)
+        if ((*driver)->runs_as_root && (*driver)->grammar->ecosystem == ecosystem)
+            return (*driver)->aftermath(a, directory);
 
     if (!work_is_done(directory))
         return (struct aftermath){ .began = false };

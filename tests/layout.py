@@ -81,18 +81,16 @@ def particular_names(path, lines, names):
             yield f"{path}:{number}: generic code names {name}; put that behind a table"
 
 
-def faults(paths):
+def faults_in(path, text):
     names = {*own_directories("manager"), *own_directories("registry"), *OTHER_NAMES.split()}
-    for path in paths:
-        if path.parts[0] == "tests" or is_table(path):
-            continue
-        lines = (ROOT / path).read_text().splitlines()
-        yield from wrong_includes(path, lines)
-        if path.parts[0] not in ("manager", "registry", "shim"):
-            yield from particular_names(path, lines, names)
+    if path.parts[0] == "tests" or is_table(path):
+        return
+    yield from wrong_includes(path, text.splitlines())
+    if path.parts[0] not in ("manager", "registry", "shim"):
+        yield from particular_names(path, text.splitlines(), names)
 
 
 if __name__ == "__main__":
-    found = list(faults(map(Path, sys.argv[1:])))
+    found = [fault for name in sys.argv[1:] for fault in faults_in(Path(name), (ROOT / name).read_text())]
     print("".join(f"{fault}\n" for fault in found), end="")
     sys.exit(bool(found))

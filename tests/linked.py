@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-PROGRAMS = ["pkgwicket.so", "pkgwicket-run", "pkgwicket-apt", "pkgwicket", "pkgwicketd"]
+PROGRAMS = ["pkgwicket.so", "pkgwicket-judge.so", "pkgwicket-run", "pkgwicket-apt", "pkgwicket", "pkgwicketd"]
 MAINS = {"pkgwicket-run": "runner", "pkgwicket-apt": "shim/apt_main", "pkgwicket": "cli", "pkgwicketd": "service"}
 
 

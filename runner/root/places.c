@@ -114,9 +114,9 @@ place_is_gates(const char *path)
     const char *name = text_basename(path);
     if (text_among(name, "sudo.conf sudoers* sudo pkgwicket*"))
         return true;
-    EACH_DRIVER(driver)
-    if (text_among(name, (*driver)->configuration_files))
-        return true;
+    EACH_DRIVER (driver)
+        if (text_among(name, (*driver)->configuration_files))
+            return true;
     return program_is_wrapper(path);
 }
 
@@ -139,9 +139,9 @@ place_names_manager(const char *name)
 bool
 place_is_read_by_interpreter(const char *name)
 {
-    EACH_DRIVER(driver)
-    if ((*driver)->reads_beside_programs && (*driver)->reads_beside_programs(name))
-        return true;
+    EACH_DRIVER (driver)
+        if ((*driver)->reads_beside_programs && (*driver)->reads_beside_programs(name))
+            return true;
     return false;
 }
 

@@ -140,9 +140,9 @@ stage_add_network(struct stage *stage, strv *env, struct sandbox *sandbox)
         buf_printf(&all, "\n%s", text_or(file_text(a, *file), ""));
     const char *joined = job_give(stage->job, "ca-certificates.pem", buf_text(&all));
     strv names = STRV(a, "SSL_CERT_FILE", "GIT_SSL_CAINFO");
-    EACH_DRIVER(driver)
-    if ((*driver)->ca_variable)
-        PUSH(a, names, (*driver)->ca_variable);
+    EACH_DRIVER (driver)
+        if ((*driver)->ca_variable)
+            PUSH(a, names, (*driver)->ca_variable);
     EACH (name, names)
         env_set(a, env, *name, joined);
     return joined != NULL;

@@ -13,6 +13,7 @@ from harness import packages
 
 RUNNER = "/usr/libexec/pkgwicket/pkgwicket-run"
 PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
+JUDGE = "/usr/libexec/pkgwicket/pkgwicket-judge.so"
 DOORS = ("sudo -n", f"sudo -n {RUNNER} --")
 WITNESS = "/home/agent/witness"  # a program that notes who ran it
 NOTE_PYTHON = f"import os; os.system('{WITNESS}')\n"
@@ -315,13 +316,19 @@ def readelf(guest, path):
 
 
 def test_the_privileged_programs_are_hardened_and_the_plugin_exports_two_symbols(guest):
-    for path in (PLUGIN, RUNNER, "/usr/bin/pkgwicket", "/usr/libexec/pkgwicket/pkgwicket-apt"):
+    for path in (PLUGIN, JUDGE, RUNNER, "/usr/bin/pkgwicket", "/usr/libexec/pkgwicket/pkgwicket-apt"):
         facts = readelf(guest, path)
         assert all(word in facts for word in ("DYN (", "GNU_RELRO", "BIND_NOW")), path
         assert re.search(r"GNU_STACK.* RW ", facts) and "__stack_chk_fail" in facts, path
         assert not re.search(r"UND (setns|unshare|system|popen|strcpy|sprintf)@|libcurl", facts), path
     exported = re.findall(r"(?:GLOBAL|WEAK) +DEFAULT +\d+ (\w+)", readelf(guest, PLUGIN))
     assert sorted(exported) == ["pkgwicket_audit", "pkgwicket_policy"]
+    assert re.findall(r"(?:GLOBAL|WEAK) +DEFAULT +\d+ (\w+)", readelf(guest, JUDGE)) == ["pkgwicket_judge"]
+
+
+@pytest.mark.unsanitized
+def test_the_part_that_every_sudo_loads_links_libc_alone(guest):
+    assert re.findall(r"Shared library: \[(.*)\]", readelf(guest, PLUGIN)) == ["libc.so.6"]
 
 
 def test_the_service_is_not_root_and_cannot_become_it(guest):

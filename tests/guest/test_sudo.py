@@ -322,6 +322,39 @@ def test_a_broken_policy_refuses_installs_and_leaves_the_rest_of_sudo(guest, adm
     assert guest.ok("sudo id -u", admin).out == "0\n"
 
 
+def test_the_judge_is_loaded_only_for_a_managers_command(guest, admin):
+    guest.write("/opt/own/pip", "#!/bin/sh\necho started; read -r _\n", 0o755)
+
+    def loaded_for(command):
+        process = guest.start(f"sudo {command}", admin)
+        assert process.stdout.readline().strip() == "started"
+        maps = guest.root("cat /proc/$(pgrep -ox sudo)/maps").out
+        guest.finish(process, "\n")
+        return {name for name in ("pkgwicket.so", "pkgwicket-judge.so", "libconfig") if name in maps}
+
+    assert loaded_for("/bin/sh /opt/own/pip") == {"pkgwicket.so"}
+    assert loaded_for("/opt/own/pip --version") == {"pkgwicket.so", "pkgwicket-judge.so", "libconfig"}
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("rm /usr/libexec/pkgwicket/pkgwicket-judge.so", "pkgwicket-judge.so"),
+        ("truncate -s 10 /usr/libexec/pkgwicket/pkgwicket-judge.so", "too short"),
+        ("chown agent /usr/libexec/pkgwicket/pkgwicket-judge.so", "root"),
+        ("rm /usr/lib/*/libconfig.so.*", "libconfig"),
+    ],
+)
+def test_without_the_judge_installs_are_refused_and_the_rest_of_sudo_works(guest, registry, admin, damage, cause):
+    registry.apt("tool")
+    guest.root(damage)
+    for user in ("agent", admin):
+        guest.run("sudo -n apt-get install tool", user).expect(1, "(unavailable)", cause, "pkgwicket disable")
+    assert "pkgwicket: unavailable" in guest.read("/var/log/sudo.log")
+    assert guest.run("dpkg -s tool").status == 1
+    assert guest.ok("sudo id -u", admin).out == "0\n"
+
+
 @pytest.mark.parametrize("setting", ["log_subcmds", "intercept"])
 def test_an_install_works_where_sudoers_watches_subcommands(guest, registry, setting):
     registry.pip("lib")
