@@ -8,10 +8,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { LARGEST_RELOCATED = 256 << 10, HOME_FD = 3, DELIVERY_SECONDS = 600 };
+enum {
+    LARGEST_RELOCATED = 256 << 10,
+    HOME_FD = 3, /* the script's HOME, as the child that delivers gets it */
+    DELIVERY_SECONDS = 600,
+    COPY_CHUNK = 1 << 30,
+};
 
 static const char *
 relocated(struct npm_staged *s, const char *text, homev homes)
@@ -26,15 +32,18 @@ relocated(struct npm_staged *s, const char *text, homev homes)
 bool
 npm_relocate(struct npm_staged *s, const struct staged_tree *tree, struct staged *entry, homev homes)
 {
-    struct error error;
     if (entry->target)
         entry->target = relocated(s, entry->target, homes);
     if (!S_ISREG(entry->st.st_mode) || entry->st.st_size > LARGEST_RELOCATED)
         return true;
+
+    struct error error;
     if (!staged_read(tree, entry, &error))
         return job_fault(s->job, &error);
+
     const char *text = entry->content.data;
-    if (strlen(text) == entry->content.len && strstr(text, s->job->directory))
+    bool is_text = strlen(text) == entry->content.len;
+    if (is_text && strstr(text, s->job->directory))
         staged_set_content(s->job->arena, entry, relocated(s, text, homes));
     return true;
 }
@@ -49,26 +58,45 @@ is_delivered(const struct staged_tree *home, const struct staged *entry)
 }
 
 static bool
+write_content(const struct staged *entry, int to)
+{
+    if (entry->content.data)
+        return fd_write(to, entry->content.data, entry->content.len);
+
+    AUTO_CLOSE int from = openat(HOME_FD, entry->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (from < 0)
+        return false;
+    ssize_t copied;
+    do {
+        copied = sendfile(to, from, NULL, COPY_CHUNK);
+    } while (copied > 0);
+    return copied == 0;
+}
+
+static bool
 deliver_file(const struct staged *entry, const char *path)
 {
     AUTO_CLOSE int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644 | (entry->st.st_mode & 0111));
     if (to < 0)
-        return errno == EEXIST;
-    bool ok;
-    if (entry->content.data) {
-        ok = fd_write(to, entry->content.data, entry->content.len);
-    } else {
-        AUTO_CLOSE int from = openat(HOME_FD, entry->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-        ssize_t n = from < 0 ? -1 : 1;
-        while (n > 0)
-            n = sendfile(to, from, NULL, 1 << 30);
-        ok = n == 0;
-    }
+        return false;
+    if (write_content(entry, to))
+        return true;
+
     int reason = errno;
-    if (!ok)
-        unlink(path);
+    unlink(path);
     errno = reason;
-    return ok;
+    return false;
+}
+
+/* Sets errno on failure, to EEXIST if something is there already. */
+static bool
+deliver_entry(const struct staged *entry, const char *path)
+{
+    if (S_ISDIR(entry->st.st_mode))
+        return mkdir(path, 0755) == 0;
+    if (entry->target)
+        return symlink(entry->target, path) == 0;
+    return deliver_file(entry, path);
 }
 
 struct delivery {
@@ -82,23 +110,17 @@ static int
 deliver(void *argument)
 {
     const struct delivery *d = argument;
-    EACH (each, d->entries) {
+    EACH (entry, d->entries) {
         SCRATCH(scratch);
-        const struct staged *entry = *each;
-        const char *path = text_path(&scratch, d->to, entry->path);
-        bool ok;
-        if (S_ISDIR(entry->st.st_mode))
-            ok = mkdir(path, 0755) == 0 || errno == EEXIST;
-        else if (entry->target)
-            ok = symlink(entry->target, path) == 0 || errno == EEXIST;
-        else
-            ok = deliver_file(entry, path);
-        if (!ok) {
-            (void)!fd_puts(STDERR_FILENO, text_format(&scratch, "cannot write %s: %s", path, strerror(errno)));
-            return 1;
-        }
+        const char *path = text_path(&scratch, d->to, (*entry)->path);
+        if (deliver_entry(*entry, path))
+            continue;
+        if (errno == EEXIST)
+            continue;
+        (void)!fd_puts(STDERR_FILENO, text_format(&scratch, "cannot write %s: %s", path, strerror(errno)));
+        return EXIT_FAILURE;
     }
-    return 0;
+    return EXIT_SUCCESS;
 }
 
 static bool
@@ -108,8 +130,11 @@ hand_over(struct job *job, struct delivery *d, struct error *error)
     EACH (entry, d->entries)
         if (!staged_chown(d->home, *entry, caller->uid, caller->gid, error))
             return false;
+
     AUTO_CLOSE int directory = open(d->home->root, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (directory < 0 || fchmod(directory, 0755) < 0)
+    if (directory < 0)
+        return FAIL_ERRNO(error, "open %s", d->home->root);
+    if (fchmod(directory, 0755) < 0)
         return FAIL_ERRNO(error, "open %s", d->home->root);
 
     struct buf complaint = { .arena = job->arena };
@@ -126,29 +151,54 @@ hand_over(struct job *job, struct delivery *d, struct error *error)
     return status == 0;
 }
 
+/* Returns the directories and files that the caller's ~/.cache has been given. */
+static strv
+deliver_home(struct job *job, const struct staged_tree *home)
+{
+    struct arena *a = job->arena;
+    struct delivery delivery = { .home = home, .to = job->request->caller.home };
+    strv given = { 0 };
+    EACH (each, home->entries) {
+        struct staged *entry = *each;
+        if (!is_delivered(home, entry))
+            continue;
+        PUSH(a, delivery.entries, entry);
+        if (text_eq(text_dirname(a, entry->path), ".cache"))
+            PUSH(a, given, text_path(a, delivery.to, entry->path));
+    }
+    if (!given.n)
+        return given;
+
+    struct error error;
+    if (!hand_over(job, &delivery, &error)) {
+        PUSH(a, job->notes, text_format(a, "NOTE: an install script's download is missing: %s.", error.text));
+        return (strv){ 0 };
+    }
+    return given;
+}
+
+static void
+add_lost_names(struct arena *a, const struct staged_tree *home, strv *lost)
+{
+    EACH (entry, home->entries) {
+        const char *path = (*entry)->path;
+        bool is_top_level = !strchr(path, '/');
+        if (is_top_level && !text_among(path, ".cache .npm .node-gyp"))
+            strv_add_once(a, lost, text_path(a, "~", path));
+    }
+}
+
 void
 npm_homes_deliver(struct job *job, homev homes)
 {
     struct arena *a = job->arena;
-    strv given = { 0 }, lost = { 0 };
+    strv given = { 0 };
+    strv lost = { 0 };
     EACH (home, homes) {
-        struct delivery d = { .home = home, .to = job->request->caller.home };
-        strv names = { 0 };
-        EACH (entry, home->entries) {
-            const char *path = (*entry)->path;
-            if (is_delivered(home, *entry))
-                PUSH(a, d.entries, *entry);
-            if (is_delivered(home, *entry) && text_eq(text_dirname(a, path), ".cache"))
-                PUSH(a, names, text_path(a, d.to, path));
-            if (!strchr(path, '/') && !text_among(path, ".cache .npm .node-gyp"))
-                strv_add_once(a, &lost, text_path(a, "~", path));
-        }
-        struct error error;
-        if (names.n && hand_over(job, &d, &error))
-            strv_extend(a, &given, names);
-        else if (names.n)
-            PUSH(a, job->notes, text_format(a, "NOTE: an install script's download is missing: %s.", error.text));
+        strv_extend(a, &given, deliver_home(job, home));
+        add_lost_names(a, home, &lost);
     }
+
     if (given.n)
         PUSH(a, job->notes,
              text_format(a, "note: install scripts downloaded %.500s, for you alone.", strv_join(a, given, ", ")));

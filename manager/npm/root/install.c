@@ -1,10 +1,7 @@
 /* `sudo npm install -g`, `update` and `uninstall`: stage, inspect, commit. */
 #include "manager/npm/root/install.h"
-#include "lib/base/ini.h"
 #include "lib/os/file.h"
-#include "lib/os/program.h"
 #include "lib/os/system.h"
-#include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 #include "manager/npm/root/staged.h"
 #include "registry/npm/names.h"
@@ -12,52 +9,25 @@
 #include "runner/job/git_guard.h"
 #include "runner/job/registry.h"
 
+#include <stdlib.h>
+
 struct install {
     struct job *job;
     struct stage stage;
-    const char *prefix, *global_config;
-    const struct order *order;
+    struct npm_prefix prefix;
+    const struct order *order; /* the job's, with root's tarballs instead of their sources, and updates by name */
     struct npm_staged staged;
     struct builder script_builder;
     homev homes;
 };
 
-static bool
-read_settings(struct arena *a, const char *path, ini_entries *entries, struct error *error)
-{
-    const char *text;
-    if (!trusted_read(a, path, RULES_MAX_FILE, &text, error))
-        return false;
-    *entries = ini_parse(a, text);
-    return true;
-}
-
-/* As npm works it out, from root's own files: the directory above node's, unless an npmrc says otherwise. */
-static bool
-find_prefix(struct install *i, struct error *error)
-{
-    struct job *job = i->job;
-    struct arena *a = job->arena;
-    strv program = manager_argv(job);
-    const char *script = program.v[program.n - 1];
-    const char *node = program.n > 1 ? program.v[0] : program_find_system(a, "node", job->policy);
-    const char *prefix = text_dirname(a, text_dirname(a, text_or(file_real(a, node), "/")));
-
-    ini_entries builtin, global;
-    if (!read_settings(a, text_path(a, text_dirname(a, text_dirname(a, script)), "npmrc"), &builtin, error))
-        return false;
-    prefix = text_or(ini_get(builtin, "", "prefix"), prefix);
-    i->global_config = text_or(ini_get(builtin, "", "globalconfig"), text_path(a, prefix, "etc/npmrc"));
-    if (!read_settings(a, i->global_config, &global, error))
-        return false;
-    i->prefix = trusted_path(a, text_or(ini_get(global, "", "prefix"), prefix), error);
-    return i->prefix != NULL;
-}
-
 static void
 set(struct arena *a, strv *env, const char *key, const char *value)
 {
-    const char *name = *key == '@' ? key : text_replace(a, key, "-", "_");
+    /* A dash in a scope is part of its name. */
+    const char *name = key;
+    if (!text_starts(key, "@"))
+        name = text_replace(a, key, "-", "_");
     env_set(a, env, text_format(a, "npm_config_%s", name), value);
 }
 
@@ -69,6 +39,7 @@ add_settings(struct install *i)
     struct arena *a = job->arena;
     const char *index = job_url(job, "npm/");
     strv *env = &i->stage.env;
+
     set(a, env, "registry", index);
     EACH (source, policy_section(job->policy, &npm_ecosystem)->sources)
         if (source->scope)
@@ -78,22 +49,26 @@ add_settings(struct install *i)
     set(a, env, "allow-git", "all");
     set(a, env, "install-links", "false");
     set(a, env, "prefix", text_path(a, job->directory, "stage"));
-    set(a, env, "globalconfig", i->global_config);
+    set(a, env, "globalconfig", i->prefix.global_config);
     set(a, env, "script-shell", layout()->script_shell);
     set(a, env, "update-notifier", "false");
     set(a, env, "logs-max", "0");
     env_set(a, env, "NODE_DISABLE_COMPILE_CACHE", "1");
 }
 
-/* npm may run a repository's `prepare` script to pack it, so that has a sandbox of its own. */
-static const char *
-pack(struct install *i, size_t index, int *status)
+/*
+ * npm may run a repository's `prepare` script to pack it, so that has a sandbox of its own. Returns the exit status,
+ * and on success root's copy in *TARBALL.
+ */
+static int
+pack(struct install *i, size_t index, const char **tarball)
 {
     struct job *job = i->job;
     struct arena *a = job->arena;
     const char *room = stage_make_room(&i->stage, "out", &i->stage.builder.user);
     if (!room)
-        return NULL;
+        return EXIT_FAILURE;
+
     struct stage_process process = {
         .launch = { .shown = STRV(a, "npm", "pack", "--loglevel=error", text_format(a, "--pack-destination=%s", room),
                                   "--", i->order->items.v[index].location),
@@ -105,13 +80,19 @@ pack(struct install *i, size_t index, int *status)
     set(a, &process.launch.env, "replace-registry-host", "never");
     git_guard(job, &process.launch.env, true);
     if (!stage_add_network(&i->stage, &process.launch.env, &process.sandbox))
-        return NULL;
-    *status = stage_run(&i->stage, &process);
-    if (*status == 0)
-        return stage_take_product(&i->stage, room, ".tgz", text_format(a, "packed-%zu", index));
-    say_text(buf_text(&process.launch.output));
-    registry_explain(job, *status, buf_text(&process.launch.output));
-    return NULL;
+        return EXIT_FAILURE;
+
+    int status = stage_run(&i->stage, &process);
+    if (status != EXIT_SUCCESS) {
+        say_text(buf_text(&process.launch.output));
+        registry_explain(job, status, buf_text(&process.launch.output));
+        return status;
+    }
+
+    *tarball = stage_take_product(&i->stage, room, ".tgz", text_format(a, "packed-%zu", index));
+    if (!*tarball)
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }
 
 /* Every approved source becomes a tarball of root's, which the service has looked into. */
@@ -124,30 +105,23 @@ prepare_sources(struct install *i)
         const struct order_item *item = &job->order->items.v[n];
         if (item->origin == ORIGIN_REGISTRY)
             continue;
-        int status = 0;
-        const char *path = item->origin == ORIGIN_GIT ? pack(i, n, &status) : item->location;
+
+        const char *tarball = item->location;
+        if (item->origin == ORIGIN_GIT) {
+            int status = pack(i, n, &tarball);
+            if (status != EXIT_SUCCESS)
+                return status;
+        }
+        if (!tarball)
+            return EXIT_FAILURE;
+
         struct json *request = client_request(a, "screen");
         json_put_text(a, request, "source", foreign_pinned_source(a, &job->step->packages.v[n]));
-        if (!path || !stage_screen(job, path, request))
-            return status ? status : 1;
-        i->order = order_with_file(a, i->order, n, item->name, path);
+        if (!stage_screen(job, tarball, request))
+            return EXIT_FAILURE;
+        i->order = order_with_file(a, i->order, n, item->name, tarball);
     }
-    return 0;
-}
-
-static strv
-list_installed(struct install *i)
-{
-    struct arena *a = i->job->arena;
-    const char *modules = place_under(a, i->prefix, NPM_MODULES);
-    strv places = file_glob(a, text_path(a, modules, "[!@]*")), installed_names = { 0 };
-    strv_extend(a, &places, file_glob(a, text_path(a, modules, "@*/*")));
-    EACH (place, places) {
-        struct stat st;
-        if (lstat(*place, &st) == 0 && S_ISDIR(st.st_mode))
-            PUSH(a, installed_names, place_within(*place, modules));
-    }
-    return installed_names;
+    return EXIT_SUCCESS;
 }
 
 static bool
@@ -159,21 +133,33 @@ is_named(const struct order *order, const char *required_as)
     return false;
 }
 
+/* A package that was installed under an alias keeps it. */
+static const char *
+update_spec(struct install *i, const char *required_as)
+{
+    struct arena *a = i->job->arena;
+    const char *manifest = place_under(a, i->prefix.path, text_format(a, NPM_MODULES "/%s/package.json", required_as));
+    const char *name = json_get_text(file_json(a, manifest), "name");
+    if (npm_ecosystem.name_valid(name) && !text_eq(name, required_as))
+        return text_format(a, "%s@npm:%s", required_as, name);
+    return required_as;
+}
+
 /* A stage is empty, so there `npm update -g` is an install of the newest of what the machine has. */
 static bool
 choose_updates(struct install *i)
 {
     struct arena *a = i->job->arena;
-    strv installed_names = list_installed(i), names = { 0 };
-    EACH (required_as, installed_names) {
-        if (!npm_ecosystem.name_valid(*required_as) || (i->order->items.n && !is_named(i->order, *required_as)))
+    bool updates_all = i->order->items.n == 0;
+    strv present = npm_prefix_packages(a, i->prefix.path);
+    strv specs = { 0 };
+    EACH (required_as, present) {
+        if (!npm_ecosystem.name_valid(*required_as))
             continue;
-        const char *manifest = place_under(a, i->prefix, text_format(a, NPM_MODULES "/%s/package.json", *required_as));
-        const char *name = json_get_text(file_json(a, manifest), "name");
-        bool aliased = npm_ecosystem.name_valid(name) && !text_eq(name, *required_as);
-        PUSH(a, names, aliased ? text_format(a, "%s@npm:%s", *required_as, name) : *required_as);
+        if (updates_all || is_named(i->order, *required_as))
+            PUSH(a, specs, update_spec(i, *required_as));
     }
-    return job_add(i->job, order_with_names(a, i->order, names, &i->order));
+    return job_add(i->job, order_with_names(a, i->order, specs, &i->order));
 }
 
 /* With no process of its own, npm can run no package's code, whatever a shrinkwrap or a flaw makes it try. */
@@ -182,7 +168,8 @@ run_npm(struct install *i, const char *root)
 {
     struct job *job = i->job;
     struct arena *a = job->arena;
-    bool needs_git = foreign_any_approved(job, SUBJECT_GIT), is_script = manager_argv(job).n > 1;
+    bool needs_git = foreign_any_approved(job, SUBJECT_GIT);
+    bool is_script = manager_argv(job).n > 1;
     struct stage_process process = {
         .launch = { .shown = order_argv(a, i->order, (strv){ 0 }), .env = strv_from(a, i->stage.env, 0) },
         .sandbox = { .readable = git_guard_local_repositories(job),
@@ -190,6 +177,7 @@ run_npm(struct install *i, const char *root)
                      .network = SANDBOX_GATE_ONLY,
                      .no_children = is_script && !needs_git },
     };
+
     strv *env = &process.launch.env;
     process.launch.argv = manager_command(job, process.launch.shown);
     set(a, env, "proxy", job->gate);
@@ -199,26 +187,77 @@ run_npm(struct install *i, const char *root)
     git_guard(job, env, true);
 
     int status = stage_run(&i->stage, &process);
-    if (status != 0)
+    if (status != EXIT_SUCCESS)
         registry_explain(job, status, buf_text(&process.launch.output));
     return status;
+}
+
+/* A release may be in the stage many times, but is in the record once. */
+static void
+record_installed(struct job *job, const struct npm_staged *staged)
+{
+    struct arena *a = job->arena;
+    struct table noted = { 0 };
+    EACH (each, staged->packages) {
+        const struct origin_facts *facts = &(*each)->facts;
+        if ((*each)->dropped)
+            continue;
+        const char *key = text_format(a, "%s@%s", facts->name, text_or(facts->version, ""));
+        if (table_get(&noted, key))
+            continue;
+        table_put(a, &noted, key, &noted);
+        PUSH(a, job->record.installed, (struct installed){ facts->name, text_or(facts->version, "unknown") });
+    }
 }
 
 static bool
 plan_install(void *context, struct commit *commit)
 {
     struct install *i = context;
-    struct job *job = i->job;
-    struct table noted = { 0 };
-    EACH (each, i->staged.packages) {
-        const struct origin_facts *facts = &(*each)->facts;
-        const char *key = text_format(job->arena, "%s@%s", facts->name, text_or(facts->version, ""));
-        if ((*each)->dropped || table_get(&noted, key))
-            continue;
-        table_put(job->arena, &noted, key, &noted);
-        PUSH(job->arena, job->record.installed, (struct installed){ facts->name, text_or(facts->version, "unknown") });
-    }
+    record_installed(i->job, &i->staged);
     return npm_place(&i->staged, commit);
+}
+
+/* Has npm install into an empty prefix, and traces what it has left there. Returns the exit status. */
+static int
+fill_stage(struct install *i)
+{
+    struct job *job = i->job;
+    struct arena *a = job->arena;
+    const struct user *builder = &i->stage.builder.user;
+    const char *root = stage_make_room(&i->stage, "stage", builder);
+    if (!root)
+        return EXIT_UNAVAILABLE;
+    int status = run_npm(i, root);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    const struct json *answer = job_ask(job, client_request(a, "served"));
+    if (job->stops.n)
+        return EXIT_FAILURE;
+    i->staged = (struct npm_staged){
+        .job = job,
+        .prefix = i->prefix.path,
+        .tree = { .arena = a, .root = root, .owners = { builder->uid } },
+        .served = json_get(answer, "served"),
+    };
+    if (!npm_staged_read(&i->staged))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+/* Leaves an order that npm can carry out in an empty prefix. Returns the exit status. */
+static int
+prepare_order(struct install *i)
+{
+    if (text_eq(i->order->verb, "update")) {
+        if (!choose_updates(i))
+            return EXIT_FAILURE;
+        return EXIT_SUCCESS;
+    }
+    if (!i->order->items.n)
+        return EXIT_SUCCESS;
+    return prepare_sources(i);
 }
 
 static int
@@ -227,32 +266,26 @@ install(struct install *i)
     struct job *job = i->job;
     struct arena *a = job->arena;
     add_settings(i);
-    bool updating = text_eq(i->order->verb, "update");
-    if (updating && !choose_updates(i))
-        return 1;
+    int status = prepare_order(i);
+    if (status != EXIT_SUCCESS)
+        return status;
     if (!i->order->items.n) {
         PUSH(a, job->record.run, order_argv(a, job->order, (strv){ 0 }));
-        return 0;
+        return EXIT_SUCCESS;
     }
 
-    int status = updating ? 0 : prepare_sources(i);
-    if (status != 0)
+    status = fill_stage(i);
+    if (status != EXIT_SUCCESS)
         return status;
-    const char *root = stage_make_room(&i->stage, "stage", &i->stage.builder.user);
-    status = root ? run_npm(i, root) : EXIT_UNAVAILABLE;
-    if (status != 0)
+    status = npm_scripts_run(&i->stage, &i->staged, &i->script_builder, &i->homes);
+    if (status != EXIT_SUCCESS)
+        return status;
+    status = stage_commit(job, plan_install, i);
+    if (status != EXIT_SUCCESS)
         return status;
 
-    const struct json *served = json_get(job_ask(job, client_request(a, "served")), "served");
-    i->staged = (struct npm_staged){ job, i->prefix, { a, root, { i->stage.builder.user.uid } }, served };
-    if (job->stops.n || !npm_staged_read(&i->staged))
-        return 1;
-    status = npm_scripts_run(&i->stage, &i->staged, &i->script_builder, &i->homes);
-    if (status == 0)
-        status = stage_commit(job, plan_install, i);
-    if (status == 0)
-        npm_homes_deliver(job, i->homes);
-    return status;
+    npm_homes_deliver(job, i->homes);
+    return EXIT_SUCCESS;
 }
 
 static bool
@@ -265,10 +298,13 @@ plan_uninstall(void *context, struct commit *commit)
         const char *required_as = text_or(item->alias, item->name);
         if (!required_as)
             continue;
+
         size_t before = commit->old_trees.n;
-        npm_remove(a, i->prefix, required_as, commit);
-        PUSH(a, job->notes,
-             text_format(a, commit->old_trees.n > before ? "removed %s." : "%s is not installed.", required_as));
+        npm_remove(a, i->prefix.path, required_as, commit);
+        if (commit->old_trees.n > before)
+            PUSH(a, job->notes, text_format(a, "removed %s.", required_as));
+        else
+            PUSH(a, job->notes, text_format(a, "%s is not installed.", required_as));
     }
     return true;
 }
@@ -280,10 +316,13 @@ uninstall(struct install *i)
     if (!job->order->items.n) {
         job_add(job, verdict_stop(job->arena, REASON_BAD_NAME, "Name at least one package.",
                                   "there is nothing to uninstall."));
-        return 1;
+        return EXIT_FAILURE;
     }
+
     PUSH(job->arena, job->record.run, order_argv(job->arena, job->order, (strv){ 0 }));
-    return order_flag(job->order, "dry-run") ? 0 : stage_commit(job, plan_uninstall, i);
+    if (order_flag(job->order, "dry-run"))
+        return EXIT_SUCCESS;
+    return stage_commit(job, plan_uninstall, i);
 }
 
 int
@@ -291,14 +330,17 @@ npm_install_as_root(struct job *job)
 {
     struct install i = { .job = job, .order = job->order };
     struct error error;
-    if (!find_prefix(&i, &error)) {
+    if (!npm_prefix_find(job, &i.prefix, &error)) {
         job_add(job, verdict_stop(job->arena, REASON_BAD_ENV, "Install without sudo, or ask the operator to mend this.",
                                   "root cannot tell where npm's global packages go: %s.", error.text));
-        return 1;
+        return EXIT_FAILURE;
     }
     if (job->step->action == ACTION_REMOVE)
         return uninstall(&i);
-    int status = stage_open(job, &i.stage) ? install(&i) : EXIT_UNAVAILABLE;
+
+    int status = EXIT_UNAVAILABLE;
+    if (stage_open(job, &i.stage))
+        status = install(&i);
     builder_return(&i.script_builder);
     stage_close(&i.stage);
     return status;

@@ -15,29 +15,42 @@ npm_staged_owner(const struct npm_staged *s, const char *path)
     return NULL;
 }
 
+static bool
+is_scope(const char *name)
+{
+    return text_starts(name, "@");
+}
+
 /* A package is a directory, or a scope's directory, in the stage's own node_modules or in that of a package. */
 static struct npm_package *
 package_at(struct npm_staged *s, const struct staged *entry)
 {
     struct arena *a = s->job->arena;
-    const char *required_as = text_basename(entry->path), *modules = text_dirname(a, entry->path);
-    if (!S_ISDIR(entry->st.st_mode) || *required_as == '.')
+    const char *required_as = text_basename(entry->path);
+    const char *modules = text_dirname(a, entry->path);
+    if (!S_ISDIR(entry->st.st_mode) || text_starts(required_as, "."))
         return NULL;
-    if (*text_basename(modules) == '@') {
+
+    if (is_scope(text_basename(modules))) {
         required_as = text_path(a, text_basename(modules), required_as);
         modules = text_dirname(a, modules);
-    } else if (*required_as == '@') {
+    } else if (is_scope(required_as)) {
         return NULL;
     }
+
     struct npm_package *parent = table_get(&s->by_path, text_dirname(a, modules));
-    if (!text_eq(modules, NPM_MODULES) && !(parent && text_ends(modules, "/node_modules")))
+    bool is_global = text_eq(modules, NPM_MODULES);
+    bool is_dependency = parent && text_ends(modules, "/node_modules");
+    if (!is_global && !is_dependency)
         return NULL;
 
     struct npm_package *package = NEW(a, struct npm_package);
     *package = (struct npm_package){
         .path = entry->path, .required_as = required_as, .parent = parent, .inode = entry->st.st_ino
     };
-    package->top = parent ? parent->top : package;
+    package->top = package;
+    if (parent)
+        package->top = parent->top;
     return package;
 }
 
@@ -47,9 +60,12 @@ read_manifest(struct npm_staged *s, struct npm_package *package)
 {
     struct arena *a = s->job->arena;
     struct staged *entry = staged_find(&s->tree, text_path(a, package->path, "package.json"));
-    struct error ignored; /* it is then no package that has been served */
-    if (!entry || !staged_read(&s->tree, entry, &ignored))
+    if (!entry)
         return NULL;
+    struct error ignored; /* it is then no package that has been served */
+    if (!staged_read(&s->tree, entry, &ignored))
+        return NULL;
+
     package->manifest = json_parse(a, text_decode(a, entry->content.data, entry->content.len));
     return staged_digest(&s->tree, entry);
 }
@@ -105,40 +121,75 @@ approved_repository(const struct npm_staged *s, const char *required_as)
     return NULL;
 }
 
+/* With no tarball of its own to go by, a package is what its package.json says, as far as that is well formed. */
 static void
 take_own_word(struct npm_package *package)
 {
-    const char *name = json_get_text(package->manifest, "name"), *version = json_get_text(package->manifest, "version");
-    package->facts.name = npm_ecosystem.name_valid(name) ? name : package->required_as;
-    package->facts.version = npm_ecosystem.version_valid(version) ? version : NULL;
+    const char *name = json_get_text(package->manifest, "name");
+    const char *version = json_get_text(package->manifest, "version");
+    package->facts.name = package->required_as;
+    if (npm_ecosystem.name_valid(name))
+        package->facts.name = name;
+    if (npm_ecosystem.version_valid(version))
+        package->facts.version = version;
+}
+
+/* For what no approval lets through. PATH is within the stage, and CULPRIT may be NULL. */
+static bool
+refuse(struct npm_staged *s, const struct npm_package *culprit, const char *path, const char *why)
+{
+    const struct origin_facts *facts = NULL;
+    if (culprit)
+        facts = &culprit->top->facts;
+    return job_add(s->job, place_never(s->job, facts, text_path(s->job->arena, s->prefix, path), why));
+}
+
+/* No tarball has its package.json, so it must be a dependency from an approved repository, or have come inside one. */
+static bool
+identify_unserved(struct npm_staged *s, struct npm_package *package)
+{
+    take_own_word(package);
+    package->facts.source = approved_repository(s, package->required_as);
+    package->bundled = !package->facts.source;
+
+    if (package->parent) {
+        bool in_repository = !package->parent->served;
+        if (in_repository || package->facts.source)
+            return true;
+    }
+    return refuse(s, NULL, package->path, "is no package that the gate has served");
+}
+
+/* What came inside a tarball, or was added by a script, is not taken for a served package, whatever it says. */
+static bool
+is_bundled(struct arena *a, const struct npm_package *package, bool late)
+{
+    if (!package->parent)
+        return false;
+    return late || came_inside_an_ancestor(a, package);
 }
 
 /* LATE says that scripts have run since the stage was first read. */
 static bool
 identify(struct npm_staged *s, struct npm_package *package, bool late)
 {
-    struct arena *a = s->job->arena;
     const char *digest = read_manifest(s, package);
-    bool inside = package->parent && (late || came_inside_an_ancestor(a, package));
-    bool ambiguous = false;
-    package->served = inside ? NULL : find_served(s, digest, &ambiguous);
-    if (ambiguous)
-        return job_add(s->job, place_never(s->job, NULL, text_path(a, s->prefix, package->path),
-                                           "has the same package.json as another package of the install"));
-    if (package->served) {
-        package->facts = origin_facts_from_json(package->served);
-        package->genuine = !is_doubtful(package->served, package->required_as);
+    if (is_bundled(s->job->arena, package, late)) {
+        take_own_word(package);
+        package->bundled = true;
         return true;
     }
 
-    take_own_word(package);
-    package->facts.source = inside ? NULL : approved_repository(s, package->required_as);
-    package->bundled = !package->facts.source;
-    bool in_repository = package->parent && !package->parent->served;
-    if (package->parent && (inside || in_repository || package->facts.source))
-        return true;
-    return job_add(s->job, place_never(s->job, NULL, text_path(a, s->prefix, package->path),
-                                       "is no package that the gate has served"));
+    bool ambiguous = false;
+    package->served = find_served(s, digest, &ambiguous);
+    if (ambiguous)
+        return refuse(s, NULL, package->path, "has the same package.json as another package of the install");
+    if (!package->served)
+        return identify_unserved(s, package);
+
+    package->facts = origin_facts_from_json(package->served);
+    package->genuine = !is_doubtful(package->served, package->required_as);
+    return true;
 }
 
 static void
@@ -147,6 +198,7 @@ ask_about(struct arena *a, struct json *list, const struct npm_package *package,
     const struct npm_package *carrier = package->parent;
     while (carrier->bundled)
         carrier = carrier->parent;
+
     struct json *item = json_object(a);
     json_put_text(a, item, "name", name);
     json_put_text(a, item, "version", package->facts.version);
@@ -160,7 +212,8 @@ static bool
 judge_unserved(struct npm_staged *s, size_t first)
 {
     struct arena *a = s->job->arena;
-    struct json *list = json_array(a), *request = client_request(a, "names");
+    struct json *list = json_array(a);
+    struct json *request = client_request(a, "names");
     for (size_t i = first; i < s->packages.n; i++) {
         const struct npm_package *package = s->packages.v[i];
         if (package->served)
@@ -169,6 +222,7 @@ judge_unserved(struct npm_staged *s, size_t first)
         if (!text_eq(package->required_as, package->facts.name))
             ask_about(a, list, package, package->required_as);
     }
+
     json_put_text(a, request, "ecosystem", npm_ecosystem.name);
     json_put(a, request, "packages", list);
     if (json_first(list))
@@ -186,39 +240,45 @@ check_none_moved(struct npm_staged *s)
         if (entry && S_ISDIR(entry->st.st_mode) && entry->st.st_ino == package->inode)
             continue;
         if (!package->bundled)
-            return job_add(s->job,
-                           place_never(s->job, &package->top->facts, text_path(s->job->arena, s->prefix, package->path),
-                                       "an install script has moved or replaced"));
+            return refuse(s, package, package->path, "an install script has moved or replaced");
     }
+    return true;
+}
+
+static bool
+read_entry(struct npm_staged *s, const struct staged *entry, bool late)
+{
+    struct arena *a = s->job->arena;
+    const char *fault = staged_fault(&s->tree, entry);
+    if (fault)
+        return refuse(s, npm_staged_owner(s, entry->path), entry->path, fault);
+
+    if (table_get(&s->by_path, entry->path))
+        return true; /* a package from an earlier listing */
+    struct npm_package *package = package_at(s, entry);
+    if (!package)
+        return true;
+
+    if (!identify(s, package, late))
+        return false;
+    PUSH(a, s->packages, package);
+    table_put(a, &s->by_path, package->path, package);
     return true;
 }
 
 bool
 npm_staged_read(struct npm_staged *s)
 {
-    struct arena *a = s->job->arena;
     struct error error;
-    size_t known = s->packages.n;
     if (!staged_scan(&s->tree, &error))
         return job_fault(s->job, &error);
     if (!check_none_moved(s))
         return false;
 
-    EACH (each, s->tree.entries) {
-        const struct staged *entry = *each;
-        const char *fault = staged_fault(&s->tree, entry);
-        if (fault) {
-            const struct npm_package *owner = npm_staged_owner(s, entry->path);
-            const struct origin_facts *facts = owner ? &owner->top->facts : NULL;
-            return job_add(s->job, place_never(s->job, facts, text_path(a, s->prefix, entry->path), fault));
-        }
-        struct npm_package *package = table_get(&s->by_path, entry->path) ? NULL : package_at(s, entry);
-        if (!package)
-            continue;
-        if (!identify(s, package, known > 0))
+    size_t known = s->packages.n;
+    bool late = known > 0;
+    EACH (entry, s->tree.entries)
+        if (!read_entry(s, *entry, late))
             return false;
-        PUSH(a, s->packages, package);
-        table_put(a, &s->by_path, package->path, package);
-    }
     return judge_unserved(s, known);
 }

@@ -2,20 +2,21 @@
 #ifndef PKGWICKET_MANAGER_NPM_ROOT_STAGED_H
 #define PKGWICKET_MANAGER_NPM_ROOT_STAGED_H
 
+#include "manager/npm/root/prefix.h"
 #include "runner/root/places.h"
 #include "runner/root/stage.h"
 
-#define NPM_MODULES "lib/node_modules"
-
 struct npm_package {
-    const char *path;        /* within the stage */
-    const char *required_as; /* the name that it is required by */
-    struct npm_package *parent, *top;
-    struct origin_facts facts; /* for a bundled one, what its package.json says */
+    const char *path;           /* within the stage */
+    const char *required_as;    /* the name that it is required by */
+    struct npm_package *parent; /* in whose node_modules it lies; NULL for a global package */
+    struct npm_package *top;    /* the global package that it lies in, or is */
+    struct origin_facts facts;  /* for a bundled one, what its package.json says */
     const struct json *manifest;
     const struct json *served; /* the service's entry for its tarball; NULL if it came inside another, or from git */
-    bool bundled, dropped;
-    bool genuine; /* it is the registry's package of the name that it is required by, beyond doubt */
+    bool bundled;              /* it came inside another package, or a script has added it */
+    bool dropped;              /* it is, or lies in, an optional dependency whose script has failed */
+    bool genuine;              /* it is the registry's package of the name that it is required by, beyond doubt */
     ino_t inode;
     struct findings findings;
 };
