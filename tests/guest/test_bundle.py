@@ -60,8 +60,8 @@ def test_an_injected_gate_installs_and_holds_at_each_door(guest, registry):
     guest.run("npm install fresh").expect(75, "name-too-new")
     assert guest.run("python3 -m pip install --user fresh").status == 1
     assert any(path.startswith(f"{FOLDER}/lib/libcurl") for path in libraries_of_service(guest))
-    plugin = guest.path(f"{FOLDER}/libexec/pkgwicket.so")
-    assert subprocess.check_output(["patchelf", "--print-rpath", plugin], text=True) == f"{FOLDER}/lib\n"
+    judge = guest.path(f"{FOLDER}/libexec/pkgwicket-judge.so")
+    assert subprocess.check_output(["patchelf", "--print-rpath", judge], text=True) == f"{FOLDER}/lib\n"
     foreign = {Path(path).name for path in libraries_of_service(guest) if not path.startswith(FOLDER)}
     assert all(re.match(r"ld-linux|lib(c|m|resolv|nss_\w+)\.so", name) for name in foreign), foreign
 

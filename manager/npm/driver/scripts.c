@@ -90,7 +90,7 @@ npm_script_tell_skipped(struct arena *a, const char *name, strv env)
         say("%s", release_skipped_scripts(a, STRV(a, name)));
 }
 
-/* Which manager has started the shell does not matter: yarn and pnpm take it from npm's configuration too. */
+/* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
 static bool
 is_dependencys_install_script(struct arena *a, const char *directory, strv env)
 {

@@ -99,7 +99,7 @@ file_options(struct install *i, const struct order *order)
     return options;
 }
 
-/* pip may choose a source distribution, though the service gives it none: see service/staging.h. */
+/* pip may choose a source distribution, though the service gives it none: see service/run/stage.h. */
 static strv
 stage_options(struct install *i)
 {

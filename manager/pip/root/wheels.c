@@ -215,7 +215,7 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
     struct job *job = w->stage->job;
     struct arena *a = job->arena;
     const char *url = json_get_text(wanted, "source");
-    struct step own = { .grammar = &pip_grammar, .ecosystem = &pypi_ecosystem, .verb = "install" };
+    struct step own = { .grammar = &pip_grammar, .ecosystem = &pypi_ecosystem, .verb = "install", .elevated = true };
     if (!job_add(job, step_add_package(a, &own, text_format(a, "%s @ %s", json_get_text(wanted, "name"), url))))
         return false;
 
