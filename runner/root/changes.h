@@ -4,6 +4,7 @@
 
 #include "lib/base/text.h"
 
+/* The values are written into the list. */
 enum change_kind {
     CHANGE_REMOVE_FILE = 'f',
     CHANGE_REMOVE_TREE = 't',
@@ -19,7 +20,9 @@ struct change {
 
 typedef VEC(struct change) changev;
 
+/* DIRECTORY is the work directory. The list appears in it whole, or not at all. */
 MUST_USE bool changes_propose(const char *directory, changev changes, struct error *error);
+/* From here on the proposed changes are carried out, whatever happens to this process. */
 MUST_USE bool changes_decide(const char *directory, struct error *error);
 /* Takes back a list that is only proposed, and carries out one that is decided. */
 MUST_USE bool changes_settle(const char *directory, struct error *error);

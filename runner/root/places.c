@@ -26,18 +26,29 @@ in_same_directory(const char *x, const char *y)
     return text_eq(text_dirname(&scratch, x), text_dirname(&scratch, y));
 }
 
+static size_t
+count_shown(const struct findings *findings)
+{
+    size_t shown = 0;
+    while (shown < FINDINGS_SHOWN && findings->first[shown].path)
+        shown++;
+    return shown;
+}
+
 void
 findings_add(struct findings *findings, const char *path, const char *why)
 {
     /* One of each kind is shown, so that a harmless kind cannot hide a grave one from whoever approves. */
     bool is_new_kind = true;
-    size_t shown = 0;
-    for (; shown < FINDINGS_SHOWN && findings->first[shown].path; shown++) {
-        if (text_eq(findings->first[shown].path, path))
+    size_t shown = count_shown(findings);
+    for (size_t i = 0; i < shown; i++) {
+        const struct finding *earlier = &findings->first[i];
+        if (text_eq(earlier->path, path))
             return;
-        if (text_eq(findings->first[shown].why, why) && in_same_directory(findings->first[shown].path, path))
+        if (text_eq(earlier->why, why) && in_same_directory(earlier->path, path))
             is_new_kind = false;
     }
+
     findings->count++;
     if (is_new_kind && shown < FINDINGS_SHOWN)
         findings->first[shown] = (struct finding){ path, why };
@@ -65,6 +76,20 @@ place_may_be_unsafe(const struct job *job, const struct origin_facts *package)
     return release_may_be_unsafe(&rules->policy, rules->decisions, &facts, package->source);
 }
 
+static const char *
+describe_findings(struct arena *a, const struct findings *findings)
+{
+    strv clauses = { 0 };
+    size_t shown = count_shown(findings);
+    for (size_t i = 0; i < shown; i++)
+        PUSH(a, clauses, text_format(a, "%.200s, which %s", findings->first[i].path, findings->first[i].why));
+
+    const char *text = strv_join(a, clauses, "; and ");
+    if (findings->count > shown)
+        return text_format(a, "%s. It has %zu such files in all", text, findings->count);
+    return text;
+}
+
 struct verdict
 findings_verdict(const struct job *job, const struct origin_facts *package, const struct findings *findings)
 {
@@ -72,17 +97,8 @@ findings_verdict(const struct job *job, const struct origin_facts *package, cons
     if (!findings->count || place_may_be_unsafe(job, package))
         return ALLOW;
 
-    struct buf cause = { .arena = a };
-    buf_printf(&cause, "%s would install", words_for(job, package));
-    size_t shown = 0;
-    for (; shown < FINDINGS_SHOWN && findings->first[shown].path; shown++) {
-        const struct finding *finding = &findings->first[shown];
-        buf_printf(&cause, "%s %.200s, which %s", shown ? "; and" : "", finding->path, finding->why);
-    }
-    if (findings->count > shown)
-        buf_printf(&cause, ". It has %zu such files in all", findings->count);
     struct verdict v = verdict_stop(a, REASON_UNSAFE_FILES, "Install it without sudo, for your own user or project.",
-                                    "%s.", buf_text(&cause));
+                                    "%s would install %s.", words_for(job, package), describe_findings(a, findings));
     v.subject = (struct subject){ .kind = SUBJECT_UNSAFE_FILES,
                                   .ecosystem = job->step->ecosystem,
                                   .name = package->name,
@@ -110,6 +126,7 @@ place_is_gates(const char *path)
     EACH (directory, directories)
         if (text_eq(path, *directory) || place_within(path, *directory))
             return true;
+
     /* Set-up has edited these, and a program with either name would stand in for the gate on PATH. */
     const char *name = text_basename(path);
     if (text_among(name, "sudo.conf sudoers* sudo pkgwicket*"))
@@ -139,9 +156,12 @@ place_names_manager(const char *name)
 bool
 place_is_read_by_interpreter(const char *name)
 {
-    EACH_DRIVER (driver)
-        if ((*driver)->reads_beside_programs && (*driver)->reads_beside_programs(name))
+    EACH_DRIVER (driver) {
+        if (!(*driver)->reads_beside_programs)
+            continue;
+        if ((*driver)->reads_beside_programs(name))
             return true;
+    }
     return false;
 }
 
@@ -150,14 +170,21 @@ place_shadowed_programs(const struct job *job, const char *path)
 {
     struct arena *a = job->arena;
     const char *own = text_dirname(a, path);
-    strv directories = text_split(a, program_system_path(a, job->policy), ":"), found = { 0 };
+    strv directories = text_split(a, program_system_path(a, job->policy), ":");
+    strv found = { 0 };
     EACH (directory, directories) {
         const char *real = file_real(a, *directory);
-        struct stat st;
-        if (text_eq(real, own))
+        if (!real)
+            continue;
+        if (text_eq(real, own)) {
             found = (strv){ 0 }; /* those so far come before it */
-        else if (real && lstat(text_path(a, real, text_basename(path)), &st) == 0)
-            strv_add_once(a, &found, text_path(a, real, text_basename(path)));
+            continue;
+        }
+
+        const char *other = text_path(a, real, text_basename(path));
+        struct stat st;
+        if (lstat(other, &st) == 0)
+            strv_add_once(a, &found, other);
     }
     return found;
 }
@@ -165,7 +192,8 @@ place_shadowed_programs(const struct job *job, const char *path)
 const char *
 place_normal(struct arena *a, const char *directory, const char *path)
 {
-    strv parts = text_split(a, text_path(a, directory, path), "/"), kept = { 0 };
+    strv parts = text_split(a, text_path(a, directory, path), "/");
+    strv kept = { 0 };
     EACH (part, parts) {
         if (text_eq(*part, "..") && kept.n)
             kept.n--;
@@ -184,11 +212,14 @@ place_within(const char *path, const char *directory)
 const char *
 place_under(struct arena *a, const char *prefix, const char *path)
 {
-    struct error ignored; /* the commit refuses what is not root's */
-    const char *rest = strchr(path, '/');
     const char *first = text_path(a, prefix, text_slice(a, path, strcspn(path, "/")));
+    const char *rest = strchr(path, '/');
     if (!rest)
         return first;
+
+    struct error ignored; /* the commit refuses what is not root's */
     const char *real = trusted_path(a, first, &ignored);
-    return text_format(a, "%s%s", place_within(real, prefix) ? real : first, rest);
+    if (place_within(real, prefix))
+        first = real;
+    return text_format(a, "%s%s", first, rest);
 }

@@ -30,7 +30,7 @@ void stage_close(struct stage *stage);
 /* Waits, within the job's time, for a build user to be free. */
 MUST_USE bool stage_take_builder(struct job *job, struct builder *builder);
 
-/* An empty directory of USER's in the work directory, in the place of any earlier one of that name. */
+/* An empty directory of USER's in the work directory, instead of any earlier one of that name. */
 const char *stage_make_room(struct stage *stage, const char *name, const struct user *user);
 /* Copies the one file that a build has left in ROOM, whose name must have ENDING, to that directory under given/. */
 const char *stage_take_product(struct stage *stage, const char *room, const char *ending, const char *directory);

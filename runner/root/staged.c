@@ -14,6 +14,8 @@
 /* Room is left for the destination, and for a temporary name. */
 enum { MAX_PATH_LENGTH = 3000, MAX_DEPTH = 100 };
 
+#define MAX_BYTES ((long long)STAGED_MAX_GIB << 30)
+
 struct scan {
     struct staged_tree *tree;
     long long bytes;
@@ -21,6 +23,17 @@ struct scan {
 };
 
 static bool scan_directory(struct scan *scan, int parent, const char *name, const char *path, int depth);
+
+static bool
+read_target(struct scan *scan, int parent, const char *name, struct staged *entry)
+{
+    char target[PATH_MAX];
+    ssize_t len = readlinkat(parent, name, target, sizeof(target));
+    if (len < 0)
+        return FAIL_ERRNO(scan->error, "read the link %.300s in the stage", entry->path);
+    entry->target = text_slice(scan->tree->arena, target, (size_t)len);
+    return true;
+}
 
 static bool
 scan_entry(struct scan *scan, int parent, const char *name, const char *path, int depth)
@@ -32,45 +45,64 @@ scan_entry(struct scan *scan, int parent, const char *name, const char *path, in
         return FAIL_ERRNO(scan->error, "read %.300s in the stage", path);
     if (strlen(path) > MAX_PATH_LENGTH || depth > MAX_DEPTH)
         return FAIL(scan->error, "a path in the stage is too long or too deep: %.200s", path);
-    if (entry->st.st_size >> 30 < STAGED_MAX_GIB)
-        scan->bytes += entry->st.st_size;
-    if (tree->entries.n == STAGED_MAX_FILES || (scan->bytes | entry->st.st_size) >> 30 >= STAGED_MAX_GIB)
+
+    /* A sparse file can be large enough to overflow a sum, so it is compared with what is left. */
+    long long bytes_left = MAX_BYTES - scan->bytes;
+    if (tree->entries.n == STAGED_MAX_FILES || entry->st.st_size >= bytes_left)
         return FAIL(scan->error, "the stage has more than %d files or %d GiB", STAGED_MAX_FILES, STAGED_MAX_GIB);
+    scan->bytes += entry->st.st_size;
 
     PUSH(tree->arena, tree->entries, entry);
     table_put(tree->arena, &tree->by_path, path, entry);
     if (S_ISDIR(entry->st.st_mode))
         return scan_directory(scan, parent, name, path, depth + 1);
-    if (!S_ISLNK(entry->st.st_mode))
-        return true;
+    if (S_ISLNK(entry->st.st_mode))
+        return read_target(scan, parent, name, entry);
+    return true;
+}
 
-    char target[PATH_MAX];
-    ssize_t len = readlinkat(parent, name, target, sizeof(target));
-    if (len < 0)
-        return FAIL_ERRNO(scan->error, "read the link %.300s in the stage", path);
-    entry->target = text_slice(tree->arena, target, (size_t)len);
+/* Sets errno on failure. */
+static bool
+read_names(struct arena *a, DIR *directory, strv *names)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry)
+            return errno == 0;
+        if (!text_among(entry->d_name, ". .."))
+            PUSH(a, *names, text_copy(a, entry->d_name));
+    }
+}
+
+static bool
+scan_entries(struct scan *scan, DIR *directory, const char *path, int depth)
+{
+    struct arena *a = scan->tree->arena;
+    strv names = { 0 };
+    if (!read_names(a, directory, &names))
+        return FAIL_ERRNO(scan->error, "list %.300s in the stage", path);
+    strv_sort(names);
+
+    EACH (name, names)
+        if (!scan_entry(scan, dirfd(directory), *name, text_path(a, path, *name), depth))
+            return false;
     return true;
 }
 
 static bool
 scan_directory(struct scan *scan, int parent, const char *name, const char *path, int depth)
 {
-    struct arena *a = scan->tree->arena;
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (fd < 0)
+        return FAIL_ERRNO(scan->error, "list %.300s in the stage", path);
+    DIR *directory = fdopendir(fd);
     if (!directory) {
         fd_close(&fd);
         return FAIL_ERRNO(scan->error, "list %.300s in the stage", path);
     }
 
-    strv names = { 0 };
-    for (const struct dirent *entry; errno = 0, (entry = readdir(directory));)
-        if (!text_among(entry->d_name, ". .."))
-            PUSH(a, names, text_copy(a, entry->d_name));
-    bool ok = errno == 0 || FAIL_ERRNO(scan->error, "list %.300s in the stage", path);
-    strv_sort(names);
-    for (size_t i = 0; ok && i < names.n; i++)
-        ok = scan_entry(scan, fd, names.v[i], text_path(a, path, names.v[i]), depth);
+    bool ok = scan_entries(scan, directory, path, depth);
     closedir(directory);
     return ok;
 }
@@ -78,8 +110,12 @@ scan_directory(struct scan *scan, int parent, const char *name, const char *path
 bool
 staged_scan(struct staged_tree *tree, struct error *error)
 {
-    *tree = (struct staged_tree){ tree->arena, tree->root, { tree->owners[0], tree->owners[1] } };
-    return scan_directory(&(struct scan){ .tree = tree, .error = error }, AT_FDCWD, tree->root, ".", 0);
+    *tree = (struct staged_tree){ .arena = tree->arena,
+                                  .root = tree->root,
+                                  .owners = { tree->owners[0], tree->owners[1] } };
+
+    struct scan scan = { .tree = tree, .error = error };
+    return scan_directory(&scan, AT_FDCWD, tree->root, ".", 0);
 }
 
 struct staged *
@@ -92,7 +128,9 @@ staged_find(const struct staged_tree *tree, const char *path)
 static bool
 is_build_users(const struct staged_tree *tree, const struct stat *st)
 {
-    return st->st_uid != 0 && (st->st_uid == tree->owners[0] || st->st_uid == tree->owners[1]);
+    if (st->st_uid == 0)
+        return false; /* an owner that is not set is 0 too */
+    return st->st_uid == tree->owners[0] || st->st_uid == tree->owners[1];
 }
 
 const char *
@@ -108,22 +146,37 @@ staged_fault(const struct staged_tree *tree, const struct staged *entry)
     return NULL;
 }
 
+static bool
+is_same_inode(const struct stat *x, const struct stat *y)
+{
+    if (x->st_dev != y->st_dev || x->st_ino != y->st_ino)
+        return false;
+    return (x->st_mode & S_IFMT) == (y->st_mode & S_IFMT); /* an inode's number can be used again */
+}
+
+static bool
+check_opened(const struct staged_tree *tree, const struct staged *entry, int fd, struct error *error)
+{
+    struct stat st;
+    if (fstat(fd, &st) < 0)
+        return FAIL_ERRNO(error, "open %.300s in the stage", entry->path);
+    if (!is_same_inode(&st, &entry->st) || !is_build_users(tree, &st))
+        return FAIL(error, "%.300s in the stage is not the build user's file that was listed", entry->path);
+    return true;
+}
+
 int
 staged_open(const struct staged_tree *tree, const struct staged *entry, int flags, struct error *error)
 {
     SCRATCH(scratch);
-    struct stat st;
     int fd = open(text_path(&scratch, tree->root, entry->path), flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &st) < 0) {
+    if (fd < 0) {
         error_from_errno(error, "open %.300s in the stage", entry->path);
-        fd_close(&fd);
         return -1;
     }
-    bool same = st.st_dev == entry->st.st_dev && st.st_ino == entry->st.st_ino &&
-                (st.st_mode & S_IFMT) == (entry->st.st_mode & S_IFMT);
-    if (!same || !is_build_users(tree, &st)) {
-        error_set(error, "%.300s in the stage is not the build user's file that was listed", entry->path);
+    if (!check_opened(tree, entry, fd, error)) {
         fd_close(&fd);
+        return -1;
     }
     return fd;
 }
@@ -138,8 +191,9 @@ staged_read(const struct staged_tree *tree, struct staged *entry, struct error *
     AUTO_CLOSE int fd = staged_open(tree, entry, O_RDONLY, error);
     if (fd < 0)
         return false;
+
     struct buf content = { .arena = tree->arena };
-    buf_puts(&content, "");
+    buf_puts(&content, ""); /* so that an empty file has data too */
     if (!fd_read_all(fd, STAGED_MAX_TEXT, &content))
         return FAIL_ERRNO(error, "read %.300s in the stage", entry->path);
     entry->content = content;
@@ -156,11 +210,16 @@ staged_set_content(struct arena *a, struct staged *entry, const char *text)
 bool
 staged_copy(const struct staged_tree *tree, const struct staged *entry, int to, struct error *error)
 {
-    if (entry->content.data)
-        return fd_write(to, entry->content.data, entry->content.len) || FAIL_ERRNO(error, "copy %.300s", entry->path);
+    if (entry->content.data) {
+        if (!fd_write(to, entry->content.data, entry->content.len))
+            return FAIL_ERRNO(error, "copy %.300s", entry->path);
+        return true;
+    }
+
     AUTO_CLOSE int from = staged_open(tree, entry, O_RDONLY, error);
     if (from < 0)
         return false;
+
     for (off_t left = entry->st.st_size; left > 0;) {
         ssize_t n = sendfile(to, from, NULL, (size_t)left);
         if (n == 0)
@@ -178,9 +237,14 @@ staged_digest(const struct staged_tree *tree, const struct staged *entry)
 {
     if (entry->content.data)
         return digest_bytes(tree->arena, entry->content.data, entry->content.len);
+    if (!S_ISREG(entry->st.st_mode))
+        return NULL;
+
     struct error ignored;
-    AUTO_CLOSE int fd = S_ISREG(entry->st.st_mode) ? staged_open(tree, entry, O_RDONLY, &ignored) : -1;
-    return fd < 0 ? NULL : file_digest(tree->arena, fd, -1);
+    AUTO_CLOSE int fd = staged_open(tree, entry, O_RDONLY, &ignored);
+    if (fd < 0)
+        return NULL;
+    return file_digest(tree->arena, fd, -1);
 }
 
 bool
