@@ -2,6 +2,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "manager/pip/driver/python.h"
+#include "manager/pip/root/namespace.h"
 #include "manager/pip/root/record.h"
 #include "manager/pip/root/staged.h"
 
@@ -22,12 +23,17 @@ inspect_shared(struct pip_staged *s, struct pip_file *file)
         else
             loser = claim;
     }
-    if (!loser || pip_file_is_namespace(s, file))
+    if (!loser)
         return;
+    if (pip_file_is_namespace(s, file))
+        return;
+
     EACH (claim, file->claims) {
         if (known && !text_eq(claim->hash, hash))
             continue;
-        const struct pip_claim *other = loser != claim ? loser : file->claims.v;
+        const struct pip_claim *other = loser;
+        if (other == claim)
+            other = &file->claims.v[0];
         findings_add(&claim->package->findings, file->place,
                      text_format(a, "is a file of \"%s\" too", other->package->origin.facts.name));
     }
@@ -39,17 +45,22 @@ is_identical(struct pip_staged *s, const struct pip_file *file, const struct sta
     if (!S_ISREG(present->st_mode) || present->st_size != file->entry->st.st_size)
         return false;
     AUTO_CLOSE int fd = open(file->place, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    return fd >= 0 && text_eq(file_digest(s->job->arena, fd, -1), staged_digest(&s->tree, file->entry));
+    if (fd < 0)
+        return false;
+    return text_eq(file_digest(s->job->arena, fd, -1), staged_digest(&s->tree, file->entry));
 }
 
+/* A distribution's metadata leaves as a whole directory, at the top of the site directory. */
 static bool
 is_leaving(struct arena *a, const struct pip_installed *installed, const char *path)
 {
-    const char *in_site = place_within(path, installed->target->site);
     if (table_get(&installed->leaving, path))
         return true;
-    return in_site &&
-           table_get(&installed->leaving, text_slice(a, path, (size_t)(in_site - path) + strcspn(in_site, "/")));
+    const char *in_site = place_within(path, installed->target->site);
+    if (!in_site)
+        return false;
+    size_t top_length = (size_t)(in_site - path) + strcspn(in_site, "/");
+    return table_get(&installed->leaving, text_slice(a, path, top_length)) != NULL;
 }
 
 /* Blames each package of FILE, unless OTHER is part of another copy of that same project. */
@@ -83,20 +94,24 @@ inspect_what_is_there(struct pip_staged *s, struct pip_installed *installed, str
     }
     if (S_ISDIR(present.st_mode))
         return; /* the commit refuses a directory that is not leaving */
+
     /* A namespace's __init__.py leaves with any of the distributions that share it, and is still the others'. */
     if (is_leaving(a, installed, file->place) && !pip_installed_owner(installed, file->place))
         return;
     if (pip_file_is_namespace(s, file) && pip_declares_namespace(file_text(a, file->place)))
         return;
+
     /* It stays its owner's, or a later version of this package could replace it as its own. */
     if (is_identical(s, file, &present) && !may_adopt(s, installed, file)) {
         file->left_out = true;
         return;
     }
+
     const char *owner = pip_installed_owner(installed, file->place);
-    report_unless_same_project(installed, file, file->place,
-                               owner ? text_format(a, "would replace a file of \"%s\"", owner)
-                                     : "would replace a file that is not its own");
+    const char *why = "would replace a file that is not its own";
+    if (owner)
+        why = text_format(a, "would replace a file of \"%s\"", owner);
+    report_unless_same_project(installed, file, file->place, why);
 }
 
 static void
@@ -106,6 +121,7 @@ inspect_program(struct pip_staged *s, struct pip_installed *installed, struct pi
         pip_file_report(file, "would stand in for a package manager or an interpreter");
     if (python_is_steered_by(text_basename(file->place)))
         pip_file_report(file, "would change where a Python beside it finds its modules");
+
     strv hidden = place_shadowed_programs(s->job, file->place);
     EACH (other, hidden)
         report_unless_same_project(installed, file, *other, text_format(s->job->arena, "would shadow %s", *other));
@@ -136,10 +152,13 @@ inspect_file(struct pip_staged *s, struct pip_installed *installed, struct pip_f
     if (file->claims.n > 1)
         inspect_shared(s, file);
     inspect_what_is_there(s, installed, file);
-    if (text_eq(text_dirname(s->job->arena, file->place), target->bin) && !file->left_out)
+    if (file->left_out)
+        return;
+
+    if (text_eq(text_dirname(s->job->arena, file->place), target->bin))
         inspect_program(s, installed, file);
     const char *header = place_within(place_within(file->place, target->prefix), "include");
-    if (header && !file->left_out)
+    if (header)
         inspect_header(s, installed, file, header);
 }
 
@@ -152,6 +171,7 @@ pip_inspect(struct pip_staged *s, struct pip_installed *installed)
     pip_inspect_modules(s, installed);
     if (s->job->stops.n)
         return;
+
     EACH (package, s->packages)
         job_add(s->job, findings_verdict(s->job, &(*package)->origin.facts, &(*package)->findings));
 }

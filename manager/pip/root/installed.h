@@ -2,20 +2,7 @@
 #ifndef PKGWICKET_MANAGER_PIP_ROOT_INSTALLED_H
 #define PKGWICKET_MANAGER_PIP_ROOT_INSTALLED_H
 
-#include "manager/pip/root/target.h"
-
-struct distribution {
-    const char *name, *version;
-    const char *info; /* its .dist-info or .egg-info */
-};
-
-typedef VEC(struct distribution) distributionv;
-
-/* False if the last part of INFO is not such a name. */
-MUST_USE bool distribution_named(struct arena *a, const char *info, struct distribution *distribution);
-/* Is INFO named for the project with this normal NAME? */
-bool distribution_is_named(struct arena *a, const char *info, const char *name);
-distributionv distributions_in(struct arena *a, const char *site);
+#include "manager/pip/root/distribution.h"
 
 struct pip_installed {
     struct job *job;
@@ -32,14 +19,10 @@ struct pip_installed {
 MUST_USE bool pip_installed_remove(struct pip_installed *installed, strv names, struct commit *commit);
 /* The distribution that has PATH and stays, or NULL. */
 const char *pip_installed_owner(struct pip_installed *installed, const char *path);
-/* Is PATH part of a copy of NAME that the system or another Python has? Installing a newer one before it is ordinary.
- */
+/* Is PATH part of a copy of NAME that the system or another Python has? Shadowing that is ordinary. */
 bool pip_installed_is_same_project(struct pip_installed *installed, const char *name, const char *path);
 
 /* A RECORD is trusted beyond the allowed places only if this file exists, which says that root wrote it. */
 const char *pip_installed_mark(struct arena *a, const char *info, const char *record);
-
-/* Does an __init__.py with this text do nothing but declare a namespace package? Distributions share those. */
-bool pip_declares_namespace(const char *text);
 
 #endif

@@ -26,6 +26,7 @@ correct_script(struct pip_staged *s, struct pip_file *file)
         return true;
     if (!staged_read(&s->tree, file->entry, &error))
         return job_fault(s->job, &error);
+
     const struct buf *old = &file->entry->content;
     if (!text_starts(old->data, staged))
         return true;
@@ -53,7 +54,9 @@ correct_origin(struct pip_staged *s, const struct pip_package *package)
 static bool
 is_installed(const struct pip_file *file)
 {
-    return !file->left_out && !(file->source && file->source->left_out);
+    if (file->source && file->source->left_out)
+        return false;
+    return !file->left_out;
 }
 
 static void
@@ -71,21 +74,25 @@ write_record(struct pip_staged *s, const struct pip_package *package, struct com
 {
     struct arena *a = s->job->arena;
     struct pip_file *record = table_get(&s->by_path, text_path(a, package->info, "RECORD"));
-    record_rows rows = { 0 };
-    bool outside = false;
     if (!record)
         return;
+
+    record_rows rows = { 0 };
+    bool outside = false;
     EACH (each, s->files) {
         const struct pip_file *file = *each;
         EACH (claim, file->claims) {
             if (claim->package != package || !is_installed(file))
                 continue;
-            PUSH(a, rows,
-                 file == record ? (struct record_row){ file->place, "", "" }
-                                : (struct record_row){ file->place, claim->hash, claim->size });
-            outside |= !pip_target_allows(s->target, file->place);
+            if (file == record)
+                PUSH(a, rows, (struct record_row){ file->place, "", "" });
+            else
+                PUSH(a, rows, (struct record_row){ file->place, claim->hash, claim->size });
+            if (!pip_target_allows(s->target, file->place))
+                outside = true;
         }
     }
+
     const char *text = pip_record_render(a, rows, s->target->site);
     staged_set_content(a, record->entry, text);
     if (outside)
@@ -96,13 +103,18 @@ bool
 pip_place(struct pip_staged *s, struct commit *commit)
 {
     struct arena *a = s->job->arena;
-    EACH (each, s->files)
-        if (text_eq(text_dirname(a, (*each)->place), s->target->bin) && !correct_script(s, *each))
+    EACH (each, s->files) {
+        if (!text_eq(text_dirname(a, (*each)->place), s->target->bin))
+            continue;
+        if (!correct_script(s, *each))
             return false;
+    }
+
     EACH (package, s->packages) {
         correct_origin(s, *package);
         write_record(s, *package, commit);
     }
+
     commit->tree = &s->tree;
     EACH (each, s->files)
         if (is_installed(*each))

@@ -1,24 +1,37 @@
 #include "manager/pip/root/record.h"
 
+/* Reads from after an opening quote, and returns what follows the closing one. Two quotes stand for one. */
+static const char *
+take_quoted(struct buf *field, const char *at)
+{
+    while (*at) {
+        if (text_starts(at, "\"\"")) {
+            buf_putc(field, '"');
+            at += 2;
+        } else if (*at == '"') {
+            return at + 1;
+        } else {
+            buf_putc(field, *at);
+            at++;
+        }
+    }
+    return at;
+}
+
 /* Reads one field of a line of CSV, and moves past its comma. */
 static const char *
 take_field(struct arena *a, const char **line)
 {
     struct buf field = { .arena = a };
     const char *at = *line;
-    bool quoted = *at == '"';
-    if (quoted)
-        at++;
-    for (; *at && (quoted || *at != ','); at++) {
-        if (quoted && *at == '"' && at[1] != '"') {
-            quoted = false;
-            continue;
-        }
-        if (quoted && *at == '"')
-            at++;
+    if (*at == '"')
+        at = take_quoted(&field, at + 1);
+    for (; *at && *at != ','; at++)
         buf_putc(&field, *at);
-    }
-    *line = *at ? at + 1 : at;
+
+    if (*at == ',')
+        at++;
+    *line = at;
     return buf_text(&field);
 }
 
@@ -29,11 +42,14 @@ pip_record_parse(struct arena *a, const char *text)
     strv lines = text_split(a, text, "\r\n");
     EACH (each, lines) {
         const char *line = *each;
-        struct record_row row = { .path = take_field(a, &line) };
+        struct record_row row = { .path = take_field(a, &line), .hash = "", .size = "" };
         const char *hash = take_field(a, &line);
         const char *size = take_field(a, &line);
-        row.hash = text_only(hash, TEXT_ALNUM "=-_") ? hash : "";
-        row.size = text_only(size, TEXT_DIGITS) ? size : "";
+
+        if (text_only(hash, TEXT_ALNUM "=-_"))
+            row.hash = hash;
+        if (text_only(size, TEXT_DIGITS))
+            row.size = size;
         if (*row.path)
             PUSH(a, rows, row);
     }
@@ -44,7 +60,7 @@ static const char *
 relative(struct arena *a, const char *path, const char *directory)
 {
     struct buf out = { .arena = a };
-    while (!text_starts(text_after(path, directory), "/") && directory[1]) {
+    while (!text_starts(text_after(path, directory), "/") && !text_eq(directory, "/")) {
         buf_puts(&out, "../");
         directory = text_dirname(a, directory);
     }
@@ -71,20 +87,25 @@ pip_record_render(struct arena *a, record_rows rows, const char *site)
 const char *
 pip_record_hash(struct arena *a, const char *digest)
 {
+    enum { HEX_BITS = 4, BASE64_BITS = 6 };
     static const char alphabet[] = TEXT_UPPER TEXT_LOWER TEXT_DIGITS "-_";
     struct buf out = { .arena = a };
-    unsigned bits = 0, count = 0;
     buf_puts(&out, "sha256=");
+
+    unsigned pending = 0; /* its lowest COUNT bits are read and not yet written */
+    unsigned count = 0;
     for (; *digest; digest++) {
-        bits = (bits << 4 | (unsigned)strcspn(TEXT_HEX, (char[]){ *digest, '\0' })) & 0xfff;
-        count += 4;
-        if (count >= 6) {
-            count -= 6;
-            buf_putc(&out, alphabet[bits >> count & 63]);
-        }
+        const char digit[] = { *digest, '\0' };
+        pending = (pending << HEX_BITS) | (unsigned)strcspn(TEXT_HEX, digit);
+        count += HEX_BITS;
+        if (count < BASE64_BITS)
+            continue;
+        count -= BASE64_BITS;
+        buf_putc(&out, alphabet[(pending >> count) % (1U << BASE64_BITS)]);
     }
+
     if (count)
-        buf_putc(&out, alphabet[bits << (6 - count) & 63]);
+        buf_putc(&out, alphabet[(pending << (BASE64_BITS - count)) % (1U << BASE64_BITS)]);
     return buf_text(&out);
 }
 
@@ -92,6 +113,8 @@ bool
 pip_record_can_hold(const char *path)
 {
     SCRATCH(scratch);
-    bool separator = strstr(path, "\xe2\x80\xa8") || strstr(path, "\xe2\x80\xa9");
-    return !separator && text_eq(path, text_printable(&scratch, path));
+    /* Python ends a line at U+2028 and U+2029 too. */
+    if (strstr(path, "\xe2\x80\xa8") || strstr(path, "\xe2\x80\xa9"))
+        return false;
+    return text_eq(path, text_printable(&scratch, path));
 }

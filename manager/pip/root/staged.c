@@ -4,6 +4,7 @@
  */
 #include "manager/pip/root/staged.h"
 
+#include "manager/pip/root/namespace.h"
 #include "manager/pip/root/record.h"
 #include "registry/pypi/names.h"
 
@@ -17,8 +18,12 @@ pip_file_text(struct pip_staged *staged, struct pip_file *file)
         job_fault(staged->job, &error);
         return NULL;
     }
+
     const struct buf *content = &file->entry->content;
-    return strlen(content->data) == content->len ? content->data : "import not_text";
+    bool has_nul = strlen(content->data) != content->len;
+    if (has_nul)
+        return "import not_text";
+    return content->data;
 }
 
 void
@@ -37,27 +42,36 @@ pip_file_is_namespace(struct pip_staged *staged, struct pip_file *file)
     return pip_declares_namespace(pip_file_text(staged, file));
 }
 
+/* Why root installs no such file, as a clause; or NULL. */
+static const char *
+fault_of(const struct pip_staged *s, const struct pip_file *file)
+{
+    if (file->entry->target)
+        return "is a link, as no wheel's file is";
+    if (!pip_record_can_hold(file->entry->path))
+        return "has a control character in its name";
+    if (table_get(&s->by_place, file->place))
+        return "is there twice";
+    return staged_fault(&s->tree, file->entry);
+}
+
 static bool
 list_files(struct pip_staged *s, strv seeds)
 {
     struct arena *a = s->job->arena;
     EACH (each, s->tree.entries) {
         struct staged *entry = *each;
-        if (S_ISDIR(entry->st.st_mode) || (entry->st.st_uid == 0 && strv_has(seeds, entry->path)))
+        bool is_seed = entry->st.st_uid == 0 && strv_has(seeds, entry->path);
+        if (is_seed || S_ISDIR(entry->st.st_mode))
             continue;
+
         struct pip_file *file = NEW(a, struct pip_file);
         file->entry = entry;
         file->place = pip_target_place(a, s->target, entry->path);
-
-        const char *fault = staged_fault(&s->tree, entry);
-        if (entry->target)
-            fault = "is a link, as no wheel's file is";
-        else if (!pip_record_can_hold(entry->path))
-            fault = "has a control character in its name";
-        else if (table_get(&s->by_place, file->place))
-            fault = "is there twice";
+        const char *fault = fault_of(s, file);
         if (fault)
             return job_add(s->job, place_never(s->job, NULL, file->place, fault));
+
         PUSH(a, s->files, file);
         table_put(a, &s->by_path, entry->path, file);
         table_put(a, &s->by_place, file->place, file);
@@ -69,16 +83,21 @@ static const char *
 info_text(struct pip_staged *s, const char *info, const char *name)
 {
     struct pip_file *file = table_get(&s->by_path, text_path(s->job->arena, info, name));
-    return file ? pip_file_text(s, file) : NULL;
+    if (!file)
+        return NULL;
+    return pip_file_text(s, file);
 }
 
+/* The value of the first header that starts with NAME, or "". METADATA may be NULL. */
 static const char *
 header(struct arena *a, const char *metadata, const char *name)
 {
-    for (const char *line = metadata; line && *line && *line != '\r' && *line != '\n';) {
+    for (const char *line = metadata; line; line = text_after(strchr(line, '\n'), "\n")) {
+        size_t length = strcspn(line, "\r\n");
+        if (length == 0)
+            break; /* an empty line ends the headers */
         if (strncasecmp(line, name, strlen(name)) == 0)
-            return text_trim(a, text_slice(a, line + strlen(name), strcspn(line + strlen(name), "\r\n")));
-        line = text_after(strchr(line, '\n'), "\n");
+            return text_trim(a, text_slice(a, line + strlen(name), length - strlen(name)));
     }
     return "";
 }
@@ -91,15 +110,19 @@ find_origin(struct pip_staged *s, pip_originv origins, const struct distribution
     const char *metadata = info_text(s, d->info, "METADATA");
     const char *name = pypi_ecosystem.name_normal(a, header(a, metadata, "Name:"));
     const char *version = header(a, metadata, "Version:");
+    if (!distribution_is_named(a, d->info, name))
+        return NULL;
+
     const struct pip_origin *found = NULL;
     EACH (origin, origins) {
-        if (!text_eq(origin->facts.name, name) ||
-            !ecosystem_same_version(&pypi_ecosystem, origin->facts.version, version))
+        if (!text_eq(origin->facts.name, name))
+            continue;
+        if (!ecosystem_same_version(&pypi_ecosystem, origin->facts.version, version))
             continue;
         if (!found || !found->facts.source)
             found = origin;
     }
-    return distribution_is_named(a, d->info, name) ? found : NULL;
+    return found;
 }
 
 static void
@@ -110,10 +133,15 @@ take_claims(struct pip_staged *s, struct pip_package *package)
     record_rows rows = pip_record_parse(a, info_text(s, package->info, "RECORD"));
     EACH (row, rows) {
         const char *path = place_within(place_normal(a, site, row->path), s->tree.root);
-        struct pip_file *file = path ? table_get(&s->by_path, path) : NULL;
-        if (!file || (file->claims.n && file->claims.v[file->claims.n - 1].package == package))
+        if (!path)
             continue;
-        PUSH(a, file->claims, (struct pip_claim){ package, row->hash, row->size });
+        struct pip_file *file = table_get(&s->by_path, path);
+        if (!file)
+            continue;
+
+        bool is_repeat = file->claims.n && file->claims.v[file->claims.n - 1].package == package;
+        if (!is_repeat)
+            PUSH(a, file->claims, (struct pip_claim){ package, row->hash, row->size });
     }
 }
 
@@ -123,14 +151,19 @@ find_packages(struct pip_staged *s, pip_originv origins)
     struct arena *a = s->job->arena;
     EACH (each, s->tree.entries) {
         const char *path = (*each)->path;
-        struct distribution d;
-        if (!text_ends(path, ".dist-info") || !distribution_named(a, path, &d))
+        if (!text_ends(path, ".dist-info"))
             continue;
         const char *place = pip_target_place(a, s->target, path);
-        const struct pip_origin *origin =
-            text_eq(text_dirname(a, place), s->target->site) ? find_origin(s, origins, &d) : NULL;
+        if (!text_eq(text_dirname(a, place), s->target->site))
+            continue;
+
+        struct distribution d;
+        if (!distribution_named(a, path, &d))
+            continue;
+        const struct pip_origin *origin = find_origin(s, origins, &d);
         if (!origin)
             continue;
+
         struct pip_package *package = NEW(a, struct pip_package);
         *package = (struct pip_package){ .origin = *origin, .info = path };
         PUSH(a, s->packages, package);
@@ -143,13 +176,19 @@ static void
 trace_bytecode(struct pip_staged *s, struct pip_file *file)
 {
     struct arena *a = s->job->arena;
-    const char *cache = text_dirname(a, file->entry->path), *name = text_basename(file->entry->path);
+    const char *cache = text_dirname(a, file->entry->path);
+    const char *name = text_basename(file->entry->path);
     if (!text_eq(text_basename(cache), "__pycache__") || !text_ends(name, ".pyc"))
         return;
-    char *stem = text_slice(a, name, strlen(name) - strlen(".pyc")), *tag = strrchr(stem, '.');
+
+    /* The name is MODULE.TAG.pyc. */
+    char *stem = text_slice(a, name, strlen(name) - strlen(".pyc"));
+    char *tag = strrchr(stem, '.');
     if (tag)
         *tag = '\0';
     file->source = table_get(&s->by_path, text_format(a, "%s/%s.py", text_dirname(a, cache), stem));
+
+    /* It is its source's packages', whoever else lists it. */
     file->claims.n = 0;
     if (!file->source)
         return;
@@ -163,9 +202,12 @@ check_metadata(struct pip_staged *s, const struct pip_file *file)
 {
     struct arena *a = s->job->arena;
     const char *in_site = place_within(file->place, s->target->site);
-    struct distribution d;
-    if (!in_site || !distribution_named(a, text_slice(a, in_site, strcspn(in_site, "/")), &d))
+    if (!in_site)
         return ALLOW;
+    struct distribution d;
+    if (!distribution_named(a, text_slice(a, in_site, strcspn(in_site, "/")), &d))
+        return ALLOW;
+
     EACH (claim, file->claims) {
         struct pip_package *package = claim->package;
         if (place_within(file->entry->path, package->info))
@@ -187,6 +229,7 @@ pip_staged_read(struct pip_staged *s, pip_originv origins, strv seeds)
     if (!list_files(s, seeds))
         return false;
     find_packages(s, origins);
+
     EACH (each, s->files) {
         struct pip_file *file = *each;
         trace_bytecode(s, file);

@@ -21,22 +21,27 @@ pip_target_chore(struct stage *stage, const char *python, strv words, const char
     const char *helper = job_give(job, "stage_helper.py", stage_helper_source);
     if (!helper)
         return NULL;
+
     struct stage_process process = {
         .launch = { .argv = STRV(a, python, "-I", "-S", helper), .env = stage->env, .hushed = true, .unlogged = true },
         .sandbox = { .writable = STRV(a, writable) },
     };
     strv_extend(a, &process.launch.argv, words);
+
     int status = stage_run(stage, &process);
     const char *output = buf_text(&process.launch.output);
     if (status == 0)
         return output;
+    if (job->interrupted || job->stops.n)
+        return NULL;
 
     strv lines = text_lines(a, output);
+    const char *last_line = "it said nothing";
+    if (lines.n)
+        last_line = lines.v[lines.n - 1];
     struct error error;
-    error_set(&error, "%s failed for the build user: %.300s", python,
-              lines.n ? lines.v[lines.n - 1] : "it said nothing");
-    if (!job->interrupted && !job->stops.n)
-        job_fault(job, &error);
+    error_set(&error, "%s failed for the build user: %.300s", python, last_line);
+    job_fault(job, &error);
     return NULL;
 }
 
@@ -51,7 +56,8 @@ read_answer(struct arena *a, const char *answer, struct pip_target *target)
         if (text_starts(*line, "builtin "))
             PUSH(a, target->builtins, text_after(*line, "builtin "));
         target->site = text_or(target->site, text_after(*line, "site "));
-        target->externally_managed |= text_starts(*line, "managed ");
+        if (text_starts(*line, "managed "))
+            target->externally_managed = true;
     }
 }
 
@@ -69,23 +75,37 @@ is_own_prefix(struct arena *a, const char *python, const char *prefix)
     return text_starts(real, "/usr/bin/") && text_eq(prefix, file_real(a, "/usr/local"));
 }
 
+/* Is it PREFIX/lib/pythonX.Y/site-packages, or the like? */
+static bool
+is_usual_site(struct arena *a, const char *site)
+{
+    const char *version = text_dirname(a, site);
+    const char *library = text_dirname(a, version);
+    if (!text_among(text_basename(site), "site-packages dist-packages"))
+        return false;
+    if (!python_interpreter.is_named(text_basename(version)))
+        return false;
+    return text_among(text_basename(library), "lib lib64");
+}
+
 /* The answer comes from a process that root does not trust, so it may only choose among the usual places. */
 static bool
 check_site(struct arena *a, struct pip_target *target, struct error *error)
 {
     const char *site = place_normal(a, "/", text_or(target->site, "/"));
-    const char *version = text_dirname(a, site), *library = text_dirname(a, version);
-    bool usual = text_among(text_basename(site), "site-packages dist-packages") &&
-                 python_interpreter.is_named(text_basename(version)) && text_among(text_basename(library), "lib lib64");
-    if (!usual)
+    if (!is_usual_site(a, site))
         return FAIL(error, "%s keeps its packages in %.200s, where root installs nothing", target->python, site);
 
-    target->prefix = trusted_path(a, text_dirname(a, library), error);
+    const char *version = text_dirname(a, site);
+    const char *named_prefix = text_dirname(a, text_dirname(a, version));
+    target->prefix = trusted_path(a, named_prefix, error);
     if (!target->prefix)
         return false;
     if (!is_own_prefix(a, target->python, target->prefix))
         return FAIL(error, "%s keeps its packages in %.200s, outside its own prefix", target->python, site);
-    target->site = place_under(a, target->prefix, place_within(site, text_dirname(a, library)));
+
+    /* A site directory that is not root's is kept as it is named, and the commit refuses it. */
+    target->site = place_under(a, target->prefix, place_within(site, named_prefix));
     target->site = text_or(trusted_path(a, target->site, error), target->site);
     target->bin = text_dirname(a, place_under(a, target->prefix, "bin/program"));
     target->staged_site = text_format(a, "lib/%s/site-packages", text_basename(version));
@@ -102,6 +122,7 @@ pip_target_find(struct stage *stage, struct pip_target *target)
     const char *answer = pip_target_chore(stage, target->python, STRV(a, "describe"), NULL);
     if (!answer)
         return false;
+
     read_answer(a, answer, target);
     if (!check_site(a, target, &error))
         return job_add(job, verdict_stop(a, REASON_BAD_ENV, "Install without sudo, or ask the operator to mend this.",
@@ -129,16 +150,22 @@ pip_target_place(struct arena *a, const struct pip_target *target, const char *s
         in_site = place_within(text_after(staged, "lib64"), text_after(target->staged_site, "lib"));
     if (in_site)
         return text_path(a, target->site, in_site);
+
     const char *header = place_within(staged, "include/site");
-    return place_under(a, target->prefix, header ? text_path(a, "include", header) : staged);
+    if (header)
+        return place_under(a, target->prefix, text_path(a, "include", header));
+    return place_under(a, target->prefix, staged);
 }
 
 bool
 pip_target_allows(const struct pip_target *target, const char *path)
 {
     const char *program = place_within(path, target->bin);
-    if (program)
-        return !strchr(text_or(text_after(program, "__pycache__/"), program), '/');
+    if (program) {
+        /* bin gets no directory but that for its scripts' bytecode. */
+        const char *name = text_or(text_after(program, "__pycache__/"), program);
+        return !strchr(name, '/');
+    }
     if (place_within(path, target->site))
         return true;
     return text_among(place_within(path, target->prefix),

@@ -1,10 +1,9 @@
 #include "manager/pip/root/wheels.h"
 
-#include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
-#include "lib/policy/git.h"
 #include "manager/pip/grammar/grammar.h"
+#include "manager/pip/root/direct_url.h"
 #include "registry/pypi/names.h"
 #include "runner/job/foreign.h"
 #include "runner/job/git_guard.h"
@@ -14,16 +13,33 @@
 
 enum { MAX_WHEELS = 500 };
 
+/* A wheel's file name is NAME-VERSION-PYTHON-ABI-PLATFORM.whl, perhaps with a build tag after the version. */
+enum { PART_NAME = 0, PART_VERSION = 1, FEWEST_PARTS = 5 };
+
 struct wheel {
-    const char *path, *name, *version, *digest;
+    const char *path;
+    const char *name;
+    const char *version;
+    const char *digest;
 };
+
+/* A name for a directory under given/ that no other has. */
+static const char *
+new_directory(struct pip_wheels *w, const char *kind)
+{
+    const char *name = text_format(w->stage->job->arena, "%s-%zu", kind, w->count);
+    w->count++;
+    return name;
+}
 
 static bool
 set_building(struct job *job, bool building)
 {
     struct json *request = client_request(job->arena, "phase");
     json_put_bool(job->arena, request, "building", building);
-    return job_ask(job, request) && !job->stops.n;
+    if (!job_ask(job, request))
+        return false;
+    return !job->stops.n;
 }
 
 static bool
@@ -56,13 +72,13 @@ note_failure(struct pip_wheels *w, const struct stage_process *process, int stat
     struct job *job = w->stage->job;
     w->status = status;
     w->output = buf_text(&process->launch.output);
-    if (process->sandbox.network == SANDBOX_GATE_ONLY && !job->interrupted)
-        PUSH(
-            job->arena, job->notes,
-            text_format(job->arena,
-                        "note: the build of %s failed. It ran in a sandbox, where only the registry can be reached. If "
-                        "it needs the network, a person adds it to the policy, as pip = { build = [ %s ]; };",
-                        name, conf_quote(job->arena, name)));
+    if (process->sandbox.network != SANDBOX_GATE_ONLY || job->interrupted)
+        return;
+    PUSH(job->arena, job->notes,
+         text_format(job->arena,
+                     "note: the build of %s failed. It ran in a sandbox, where only the registry can be reached. If "
+                     "it needs the network, a person adds it to the policy, as pip = { build = [ %s ]; };",
+                     name, conf_quote(job->arena, name)));
 }
 
 /* Returns root's copy of the wheel, in DIRECTORY under given/. A TRUSTED build may use the network. */
@@ -75,7 +91,9 @@ build(struct pip_wheels *w, const struct order_item *item, bool trusted, const c
     const struct order *order = order_for_build(a, w->order, item);
     const char *list = job_give(job, "build.txt", order_file(a, order, ITEM_LISTED));
     const char *room = stage_make_room(stage, "out", &stage->builder.user);
-    if (!list || !room || !set_building(job, true))
+    if (!list || !room)
+        return NULL;
+    if (!set_building(job, true))
         return NULL;
 
     struct stage_process process = {
@@ -84,17 +102,28 @@ build(struct pip_wheels *w, const struct order_item *item, bool trusted, const c
     };
     process.launch.argv = manager_command(job, process.launch.shown);
     git_guard(job, &process.launch.env, trusted);
-    if (trusted && !stage_add_network(stage, &process.launch.env, &process.sandbox))
-        return NULL;
-    if (trusted)
+    if (trusted) {
+        if (!stage_add_network(stage, &process.launch.env, &process.sandbox))
+            return NULL;
         process.sandbox.readable = git_guard_local_repositories(job);
+    }
 
     int status = stage_run(stage, &process);
     if (status != 0) {
         note_failure(w, &process, status, item->name);
         return NULL;
     }
-    return set_building(job, false) ? stage_take_product(stage, room, ".whl", directory) : NULL;
+    if (!set_building(job, false))
+        return NULL;
+    return stage_take_product(stage, room, ".whl", directory);
+}
+
+static bool
+is_wheel_name(strv parts)
+{
+    if (parts.n < FEWEST_PARTS)
+        return false;
+    return pypi_ecosystem.name_valid(parts.v[PART_NAME]) && pypi_ecosystem.version_valid(parts.v[PART_VERSION]);
 }
 
 /* pip goes by a wheel's file name, and checks that against what is inside. */
@@ -103,45 +132,20 @@ examine(struct job *job, const char *path, struct wheel *wheel)
 {
     struct arena *a = job->arena;
     strv parts = text_split(a, text_basename(path), "-");
-    if (parts.n < 5 || !pypi_ecosystem.name_valid(parts.v[0]) || !pypi_ecosystem.version_valid(parts.v[1]))
+    if (!is_wheel_name(parts))
         return job_add(job,
                        ecosystem_bad_name(a, &pypi_ecosystem, text_basename(path), "a wheel's name as it was built"));
+
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    *wheel = (struct wheel){ path, pypi_ecosystem.name_normal(a, parts.v[0]), parts.v[1], file_digest(a, fd, -1) };
+    *wheel = (struct wheel){ .path = path,
+                             .name = pypi_ecosystem.name_normal(a, parts.v[PART_NAME]),
+                             .version = parts.v[PART_VERSION],
+                             .digest = file_digest(a, fd, -1) };
 
     struct json *request = client_request(a, "screen");
     json_put_text(a, request, "name", wheel->name);
     json_put_text(a, request, "version", wheel->version);
     return stage_screen(job, path, request);
-}
-
-/* As PEP 610 has it. */
-static const char *
-direct_url(struct arena *a, const struct package *package, const struct order_item *item)
-{
-    struct json *all = json_object(a), *info = json_object(a), *hashes = json_object(a);
-    struct git_source git;
-    const char *url = text_slice(a, package->source, strcspn(package->source, "#"));
-    if (package->origin == ORIGIN_GIT && git_parse(a, &pypi_ecosystem, package->source, &git)) {
-        url = git.url;
-        json_put_text(a, info, "commit_id", package->pin);
-        if (git.ref)
-            json_put_text(a, info, "requested_revision", git.ref);
-        json_put_text(a, info, "vcs", "git");
-    } else {
-        json_put_text(a, hashes, "sha256", package->pin);
-        json_put_text(a, info, "hash", text_format(a, "sha256=%s", package->pin));
-        json_put(a, info, "hashes", hashes);
-    }
-    if (package->origin == ORIGIN_FILE) {
-        const char *path = place_normal(a, text_or(file_real(a, "."), "/"), package->source);
-        url = text_format(a, "file://%s", text_replace(a, url_encode(a, path), "%2f", "/"));
-    }
-    json_put(a, all, package->origin == ORIGIN_GIT ? "vcs_info" : "archive_info", info);
-    if (item->subdirectory)
-        json_put_text(a, all, "subdirectory", item->subdirectory);
-    json_put_text(a, all, "url", url_redact(a, url));
-    return json_render(a, all);
 }
 
 /* A person has approved PACKAGE, and ITEM is what the order has for it. */
@@ -151,9 +155,13 @@ make_approved(struct pip_wheels *w, const struct package *package, const struct 
     struct job *job = w->stage->job;
     struct arena *a = job->arena;
     const char *path = item->location;
-    if (!text_ends(path, ".whl") || item->origin == ORIGIN_GIT)
-        path = build(w, item, true, text_format(a, "built-%zu", w->count++));
-    if (!path || !examine(job, path, wheel))
+    if (!text_ends(path, ".whl") || item->origin == ORIGIN_GIT) {
+        path = build(w, item, true, new_directory(w, "built"));
+        if (!path)
+            return false;
+    }
+
+    if (!examine(job, path, wheel))
         return false;
     if (item->name && !text_eq(item->name, wheel->name))
         return job_add(job, verdict_stop(a, REASON_BAD_NAME, "Name the package that it holds.",
@@ -162,7 +170,7 @@ make_approved(struct pip_wheels *w, const struct package *package, const struct 
     const char *source = foreign_pinned_source(a, package);
     PUSH(a, w->origins,
          (struct pip_origin){ { .name = wheel->name, .version = wheel->version, .source = source },
-                              direct_url(a, package, item) });
+                              pip_direct_url(a, package, item) });
     return true;
 }
 
@@ -178,6 +186,7 @@ pip_wheels_prepare(struct pip_wheels *w)
             continue;
         if (!make_approved(w, &job->step->packages.v[i], item, &wheel))
             return false;
+
         w->order = order_with_file(job->arena, w->order, i, wheel.name, wheel.path);
         if (!text_eq(wheel.path, item->location))
             w->order = order_with_built(job->arena, w->order, wheel.name, wheel.digest);
@@ -195,6 +204,7 @@ yield_to_dependency(struct pip_wheels *w, const struct wheel *wheel)
         const struct order_item *item = &w->order->items.v[i];
         if (item->origin == ORIGIN_REGISTRY || !text_eq(item->name, wheel->name))
             continue;
+
         const char *path = job_given_path(job, text_path(a, "wheels", text_basename(item->location)));
         struct error error;
         if (!path)
@@ -203,8 +213,9 @@ yield_to_dependency(struct pip_wheels *w, const struct wheel *wheel)
             error_from_errno(&error, "keep %s", path);
             return job_fault(job, &error);
         }
+
         w->directory = text_dirname(a, path);
-        w->order = order_with_version(a, w->order, i, text_split(a, text_basename(path), "-").v[1]);
+        w->order = order_with_version(a, w->order, i, text_split(a, text_basename(path), "-").v[PART_VERSION]);
     }
     return true;
 }
@@ -219,36 +230,44 @@ provide_requirement(struct pip_wheels *w, const struct json *wanted)
     if (!job_add(job, step_add_package(a, &own, text_format(a, "%s @ %s", json_get_text(wanted, "name"), url))))
         return false;
 
-    const struct order *order;
-    struct wheel wheel = { 0 };
-    struct package *package = own.packages.v;
+    struct package *package = &own.packages.v[0];
     if (package->origin != ORIGIN_URL && package->origin != ORIGIN_GIT)
         return job_add(job, ecosystem_bad_name(a, &pypi_ecosystem, package->typed, "a URL"));
-    if (!job_add(job, foreign_pin(job, &own, package)) || !job_add(job, order_make(a, &own, &order)) ||
-        !make_approved(w, package, order->items.v, &wheel))
+    if (!job_add(job, foreign_pin(job, &own, package)))
         return false;
-    strv_extend(a, &w->cached, STRV(a, url, wheel.path, w->origins.v[w->origins.n - 1].direct_url));
+
+    const struct order *order;
+    if (!job_add(job, order_make(a, &own, &order)))
+        return false;
+    struct wheel wheel = { 0 };
+    if (!make_approved(w, package, &order->items.v[0], &wheel))
+        return false;
+
+    const struct pip_origin *added = &w->origins.v[w->origins.n - 1];
+    strv_extend(a, &w->cached, STRV(a, url, wheel.path, added->direct_url));
     return yield_to_dependency(w, &wheel);
 }
 
-static const char *
-fetch_source(struct pip_wheels *w, const struct json *wanted)
+/* Downloads a source distribution, and sets *PATH to root's copy. ERROR keeps its text if no more is known. */
+static bool
+fetch_source(struct pip_wheels *w, const struct json *wanted, const char **path, struct error *error)
 {
     struct job *job = w->stage->job;
     struct arena *a = job->arena;
-    const char *filename = json_get_text(wanted, "filename"), *listed = json_get_text(wanted, "sha256");
-    struct error error = { "the service has named a malformed file" };
-    const char *path = NULL, *digest = NULL;
-    if (text_only(filename, TEXT_ALNUM "-_.+!") && *filename != '.')
-        path = job_given_path(job, text_format(a, "source-%zu/%s", w->count++, filename));
-    if (path)
-        digest = foreign_download(job, text_or(json_get_text(wanted, "url"), ""), path, &error);
-    if (digest && listed && !text_eq(text_lower(a, listed), digest))
-        error_set(&error, "%s is not the file that the registry lists", filename);
-    else if (digest)
-        return path;
-    job_fault(job, &error);
-    return NULL;
+    const char *filename = json_get_text(wanted, "filename");
+    if (!text_only(filename, TEXT_ALNUM "-_.+!") || text_starts(filename, "."))
+        return false;
+    *path = job_given_path(job, text_path(a, new_directory(w, "source"), filename));
+    if (!*path)
+        return false;
+
+    const char *digest = foreign_download(job, text_or(json_get_text(wanted, "url"), ""), *path, error);
+    if (!digest)
+        return false;
+    const char *listed = json_get_text(wanted, "sha256");
+    if (listed && !text_eq(text_lower(a, listed), digest))
+        return FAIL(error, "%s is not the file that the registry lists", filename);
+    return true;
 }
 
 static bool
@@ -259,25 +278,39 @@ provide_source(struct pip_wheels *w, const struct json *wanted)
     struct origin_facts facts = origin_facts_from_json(wanted);
     if (!pypi_ecosystem.name_valid(facts.name) || !pypi_ecosystem.version_valid(facts.version))
         return job_fault(job, &(struct error){ "the service has named a malformed release" });
-    struct order_item item = { .origin = ORIGIN_FILE, .name = facts.name, .location = fetch_source(w, wanted) };
-    if (!item.location)
-        return false;
+
+    struct order_item item = { .origin = ORIGIN_FILE, .name = facts.name };
+    struct error error = { "the service has named a malformed file" };
+    if (!fetch_source(w, wanted, &item.location, &error))
+        return job_fault(job, &error);
     EACH (each, job->order->items)
         if (text_eq(each->name, facts.name))
             strv_extend(a, &item.hashes, each->hashes);
 
     struct wheel wheel = { 0 };
     const char *path = build(w, &item, json_get_bool(wanted, "trusted"), "wheels");
-    if (!path || !examine(job, path, &wheel))
+    if (!path)
+        return false;
+    if (!examine(job, path, &wheel))
         return false;
     if (!text_eq(wheel.name, facts.name) || !ecosystem_same_version(&pypi_ecosystem, wheel.version, facts.version))
         return job_add(job, verdict_stop(a, REASON_BAD_NAME, "Choose another release.",
                                          "pip package \"%s\" %s builds something else: %s.", facts.name, facts.version,
                                          text_basename(path)));
+
     w->directory = text_dirname(a, path);
     w->order = order_with_built(a, w->order, wheel.name, wheel.digest);
     PUSH(a, w->origins, (struct pip_origin){ .facts = facts });
     return true;
+}
+
+/* A dependency that is a URL or a repository has a source. Any other is a source distribution of the registry's. */
+static bool
+provide(struct pip_wheels *w, const struct json *wanted)
+{
+    if (json_get_text(wanted, "source"))
+        return provide_requirement(w, wanted);
+    return provide_source(w, wanted);
 }
 
 bool
@@ -288,8 +321,7 @@ pip_wheels_provide(struct pip_wheels *w, const struct json *wanted)
         if (w->origins.n >= MAX_WHEELS)
             return job_add(job, verdict_stop(job->arena, REASON_TOO_MANY, "Install in parts, or pin the versions.",
                                              "the install needs more than %d builds.", MAX_WHEELS));
-        bool provided = json_get_text(each, "source") ? provide_requirement(w, each) : provide_source(w, each);
-        if (!provided)
+        if (!provide(w, each))
             return false;
     }
     return true;

@@ -10,7 +10,7 @@
 struct pip_wheels {
     struct stage *stage;
     const struct pip_target *target;
-    const struct order *order; /* the job's, with each wheel in the place of its source */
+    const struct order *order; /* the job's, with each wheel instead of its source */
     pip_originv origins;
     const char *directory; /* for --find-links; NULL while it is empty */
     strv cached;           /* a URL, its wheel and its origin, for each that a dependency names */
