@@ -93,13 +93,16 @@ has_outage(verdictv stops)
     return false;
 }
 
-/* A manager may succeed without a package that was stopped, and the request with it. Not so after an outage. */
+/*
+ * A manager may succeed without a package that was stopped, and the request with it. Not so after an outage, or if a
+ * stop kept the typed command from running, whatever ran in preparation.
+ */
 static void
 complete_record(struct job *job, int status)
 {
     struct record *record = &job->record;
     struct verdict gravest = verdicts_gravest(job->filed);
-    bool has_succeeded = status == 0 && record->run.n > 0 && !has_outage(job->filed);
+    bool has_succeeded = status == 0 && job->carried_out && !has_outage(job->filed);
     if (verdict_stops(gravest) && !has_succeeded) {
         record->verdict = gravest;
         status = verdict_exit_code(gravest);

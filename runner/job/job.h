@@ -64,6 +64,7 @@ struct job {
     unsigned copies; /* of approved files, so far */
 
     /* How it has gone. */
+    bool carried_out; /* the manager has done what was typed, and nothing was stopped before it ended */
     bool interrupted; /* by a signal or the time limit: no more is started */
     int signal;       /* that ended the manager */
     strv notes;

@@ -200,6 +200,7 @@ registry_explain(struct job *job, int status, const char *output)
 {
     if (job->stops.n > 0 || job->interrupted)
         return NULL;
+    job->carried_out = status == 0;
 
     /* The status of a step that runs a program of the caller's is that program's. */
     bool is_managers = job->step->action != ACTION_EXECUTE;
