@@ -1,6 +1,7 @@
 /* The part of lib/command/step.h that applies the policy to a step, as far as that needs no registry. */
 #include "lib/base/url.h"
 #include "lib/command/grammar.h"
+#include "lib/policy/key.h"
 #include "lib/policy/release.h"
 
 static long long
@@ -63,7 +64,8 @@ step_source_hold(struct arena *a, const struct step *step, const struct package 
         return ALLOW;
     if (package->origin == ORIGIN_DIRECTORY)
         return verdict_stop(a, REASON_FOREIGN_SOURCE,
-                            "Install it without sudo, or pack it and install the file, which a person can approve.",
+                            "It has no id to approve, as a folder can change. Install it without sudo, or pack it and "
+                            "install the file, which a person can approve.",
                             "\"%s\" is a folder, which root does not install.", package->source);
     return release_foreign(a, step->ecosystem, package, NULL);
 }
@@ -100,6 +102,21 @@ source_setting(struct arena *a, const struct ecosystem *ecosystem, const struct 
     return text_format(a, "%s = { sources = ( { url = %s;%s } ); };", ecosystem->name, conf_quote(a, url), more);
 }
 
+static const char *
+how_to_allow(struct arena *a, const struct ecosystem *ecosystem, const struct index_use *index, const char *url)
+{
+    enum plain_http plain_http = PLAIN_HTTP_ON_LOOPBACK;
+    if (ecosystem->schema->signed_sources)
+        plain_http = PLAIN_HTTP_ANYWHERE;
+
+    struct error error;
+    if (!key_check_url(a, url, plain_http, &error))
+        return text_format(a, "It has no id, and the policy cannot list it: a source %s.", error.text);
+    return text_format(
+        a, "It has no id, as only the policy allows an index. To allow it, the operator adds to the policy: %s",
+        source_setting(a, ecosystem, index, url));
+}
+
 struct verdict
 step_index_hold(struct arena *a, const struct ecosystem *ecosystem, const struct index_use *index,
                 const struct policy *policy)
@@ -112,8 +129,7 @@ step_index_hold(struct arena *a, const struct ecosystem *ecosystem, const struct
     if (index->where)
         named = text_format(a, "%s, named in %s,", url, index->where);
     const char *next =
-        text_format(a, "Leave it out to use the configured registry. To allow it, the operator adds to the policy: %s",
-                    source_setting(a, ecosystem, index, url));
+        text_format(a, "Leave it out to use the configured registry. %s", how_to_allow(a, ecosystem, index, url));
 
     struct verdict v = verdict_stop(a, REASON_FOREIGN_SOURCE, next,
                                     "%s is not a source of %s packages that policy knows.", named, ecosystem->name);

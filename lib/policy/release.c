@@ -5,6 +5,8 @@
 
 #include <sys/param.h>
 
+#define PREFER_REGISTRY "Use a release from the registry if there is one."
+
 enum { COMMIT_DIGITS = 40 };
 
 static struct subject
@@ -113,10 +115,13 @@ did_you_mean(struct arena *a, const struct facts *f)
 static struct verdict
 undated(struct arena *a, const struct facts *f)
 {
+    const char *scope = "";
+    if (f->registry->scope)
+        scope = text_format(a, " scope = %s;", conf_quote(a, f->registry->scope));
     const char *next = text_format(a,
-                                   "The operator can exempt that registry with: %s = { sources = ( { url = %s; "
+                                   "The operator can exempt that registry with: %s = { sources = ( { url = %s;%s "
                                    "min_name_age = \"0\"; min_release_age = \"0\"; } ); };",
-                                   ecosystem_name(f->ecosystem), conf_quote(a, f->registry->url));
+                                   ecosystem_name(f->ecosystem), conf_quote(a, f->registry->url), scope);
     return verdict_stop(a, REASON_UNDATED, next, "%s gives no date for %s, so its age cannot be judged.",
                         f->registry->url, release_words(a, f));
 }
@@ -299,13 +304,28 @@ release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct
     if (parent)
         what = text_format(a, "%s depends on %s, which", parent, what);
 
-    struct verdict v = verdict_stop(a, REASON_FOREIGN_SOURCE, "Use a release from the registry if there is one.",
-                                    "%s is %s, not a release in %s's registry.", what, origins[package->origin].noun,
-                                    ecosystem_name(ecosystem));
+    struct verdict v =
+        verdict_stop(a, REASON_FOREIGN_SOURCE, PREFER_REGISTRY, "%s is %s, not a release in %s's registry.", what,
+                     origins[package->origin].noun, ecosystem_name(ecosystem));
     v.subject = (struct subject){
         .kind = origins[package->origin].kind, .ecosystem = ecosystem, .name = package->name, .source = source
     };
-    return v;
+    if (v.subject.kind != SUBJECT_NONE)
+        return v;
+    if (parent)
+        return verdict_without_id(a, v, "no approval lets a package bring in a local path.");
+    return verdict_without_id(a, v, "an approval covers a file's content, which has not been read.");
+}
+
+struct verdict
+release_foreign_file(struct arena *a, struct verdict hold, const char *name, const char *digest)
+{
+    hold.next = PREFER_REGISTRY;
+    hold.subject = (struct subject){ .kind = SUBJECT_FILE,
+                                     .ecosystem = hold.subject.ecosystem,
+                                     .name = name,
+                                     .source = text_format(a, "sha256:%s", digest) };
+    return hold;
 }
 
 struct verdict

@@ -41,6 +41,8 @@ struct verdict release_removal(struct arena *a, const struct policy *policy, con
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */
 struct verdict release_foreign(struct arena *a, const struct ecosystem *ecosystem, const struct package *package,
                                const char *parent);
+/* The HOLD on a local file, which gets its id from the file's DIGEST. */
+struct verdict release_foreign_file(struct arena *a, struct verdict hold, const char *name, const char *digest);
 /* HOLD once more, for a source whose commit or digest was PIN when it was approved, and is NOW another. */
 struct verdict release_changed(struct arena *a, struct verdict hold, const char *pin, const char *now);
 

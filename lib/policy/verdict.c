@@ -75,8 +75,24 @@ verdict_policy_error(struct arena *a, const struct error *error)
 struct verdict
 verdict_fault(struct arena *a, const struct error *error)
 {
-    return verdict_stop(a, REASON_UNAVAILABLE, "Try again; if it goes on, `pkgwicket doctor` says what to mend.", "%s.",
-                        error->text);
+    return verdict_stop(a, REASON_UNAVAILABLE, verdict_fault_advice(error), "%s.", error->text);
+}
+
+const char *
+verdict_fault_advice(const struct error *error)
+{
+    if (error->transient)
+        return "Try again later; if it goes on, `pkgwicket doctor` says what to fix.";
+    return "That must be fixed first; `pkgwicket doctor` checks the gate and its connections.";
+}
+
+struct verdict
+verdict_without_id(struct arena *a, struct verdict hold, const char *why)
+{
+    hold.subject.kind = SUBJECT_NONE;
+    if (verdict_holds(hold))
+        hold.next = text_trim(a, text_format(a, "%s It has no id to approve: %s", text_or(hold.next, ""), why));
+    return hold;
 }
 
 bool

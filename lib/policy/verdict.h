@@ -72,6 +72,10 @@ struct verdict verdict_stop(struct arena *a, enum reason reason, const char *nex
 struct verdict verdict_policy_error(struct arena *a, const struct error *error);
 /* For a fault of the machine or of the gate itself. */
 struct verdict verdict_fault(struct arena *a, const struct error *error);
+/* What to do about a fault. Only a transient one is worth another try. */
+const char *verdict_fault_advice(const struct error *error);
+/* HOLD as one that nobody can approve. WHY is the rest of the sentence that says so. */
+struct verdict verdict_without_id(struct arena *a, struct verdict hold, const char *why);
 
 bool verdict_stops(struct verdict v);
 bool verdict_holds(struct verdict v);

@@ -96,8 +96,13 @@ client_ask(struct arena *a, struct client *client, const struct json *request, i
             break;
     }
 
-    if (!answer || json_get(answer, "error")) {
-        error_set(error, "%s", text_or(json_get_text(answer, "error"), "the service stopped answering"));
+    if (!answer) {
+        error_set_transient(error, true, "the service stopped answering");
+        return NULL;
+    }
+    if (json_get(answer, "error")) {
+        error_set_transient(error, json_get_bool(answer, "transient"), "%s",
+                            text_or(json_get_text(answer, "error"), "the service has refused"));
         return NULL;
     }
     return answer;

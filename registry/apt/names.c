@@ -57,7 +57,8 @@ take_source(struct arena *a, const char *text, struct package *package)
     if (package->origin == ORIGIN_FILE && text_ends(text, ".deb"))
         return ALLOW;
     return verdict_stop(a, REASON_FOREIGN_SOURCE,
-                        "Name a package, or download a .deb file, which a person can approve.",
+                        "It has no id to approve, as only a .deb file's content can have one. Name a package, or "
+                        "download a .deb file, which a person can approve.",
                         "\"%.200s\" is not a package of apt's archives.", text);
 }
 

@@ -12,8 +12,9 @@ pypi_build_hold(struct arena *a, const char *name, const char *version, const ch
     struct verdict v =
         verdict_stop(a, REASON_NEEDS_BUILD, "Install it without sudo, in a virtual environment or with --user.",
                      "%s %s, which would run its code.", what, why);
-    if (version)
-        v.subject =
-            (struct subject){ .kind = SUBJECT_BUILD, .ecosystem = &pypi_ecosystem, .name = name, .version = version };
+    if (!version)
+        return verdict_without_id(a, v, "it gets one when the command is run, and the release is known.");
+    v.subject =
+        (struct subject){ .kind = SUBJECT_BUILD, .ecosystem = &pypi_ecosystem, .name = name, .version = version };
     return v;
 }

@@ -44,7 +44,7 @@ file_without_ids(struct job *job, const struct error *why)
     EACH (each, job->stops) {
         struct verdict stop = *each;
         if (verdict_id(a, stop))
-            stop.next = text_format(a, "%s It could not be filed for approval: %s.", text_or(stop.next, ""), why->text);
+            stop = verdict_without_id(a, stop, text_format(a, "it could not be filed for approval: %s.", why->text));
         stop.subject.kind = SUBJECT_NONE;
         verdicts_add(a, &job->filed, stop);
     }

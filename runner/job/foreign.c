@@ -234,10 +234,7 @@ pin_file(struct job *job, struct package *package, struct verdict hold)
         hold.next = text_format(a, "It has no id to approve, as the gate %s.", error.text);
         return hold;
     }
-    hold.subject = (struct subject){ .kind = SUBJECT_FILE,
-                                     .ecosystem = job->step->ecosystem,
-                                     .name = name,
-                                     .source = text_format(a, "sha256:%s", digest) };
+    hold = release_foreign_file(a, hold, name, digest);
     if (!approved_pin(job, &hold.subject))
         return hold;
 

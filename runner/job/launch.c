@@ -126,7 +126,7 @@ on_service_lost(struct watch *w)
     w->service = -1;
     if (starts_callers_program(w) || runs_as_root(w->job))
         return;
-    job_fault(w->job, &(struct error){ "the service stopped during the install" });
+    job_fault(w->job, &(struct error){ "the service stopped during the install", .transient = true });
     stop(w, EXIT_UNAVAILABLE);
 }
 

@@ -181,6 +181,35 @@ prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
     return headers;
 }
 
+bool
+fetch_result_is_transient(CURLcode result)
+{
+    static const CURLcode passing[] = {
+        CURLE_COULDNT_RESOLVE_PROXY,
+        CURLE_COULDNT_RESOLVE_HOST,
+        CURLE_COULDNT_CONNECT,
+        CURLE_OPERATION_TIMEDOUT,
+        CURLE_ABORTED_BY_CALLBACK,
+        CURLE_GOT_NOTHING,
+        CURLE_PARTIAL_FILE,
+        CURLE_SEND_ERROR,
+        CURLE_RECV_ERROR,
+        CURLE_HTTP2,
+        CURLE_HTTP2_STREAM,
+        CURLE_OUT_OF_MEMORY,
+    };
+    for (size_t i = 0; i < COUNT(passing); i++)
+        if (result == passing[i])
+            return true;
+    return false;
+}
+
+static bool
+status_is_transient(long status)
+{
+    return status == 408 || status == 429 || (status >= 500 && status != 501);
+}
+
 /* One request to FINAL_URL. A redirect's target goes to *LOCATION. */
 static bool
 attempt(struct arena *a, const struct snapshot *s, struct fetch *f, const char **location, struct error *error)
@@ -204,7 +233,8 @@ attempt(struct arena *a, const struct snapshot *s, struct fetch *f, const char *
     curl_easy_cleanup(h);
     curl_slist_free_all(headers);
     if (result != CURLE_OK)
-        return FAIL(error, "%s", text_or(t.complaint, curl_easy_strerror(result)));
+        return FAIL_TRANSIENT_IF(fetch_result_is_transient(result), error, "%s",
+                                 text_or(t.complaint, curl_easy_strerror(result)));
     return true;
 }
 
@@ -269,6 +299,7 @@ fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, 
     if (fetch->status == 401 || fetch->status == 403)
         return FAIL(error, "it answers with status %ld (credentials belong in network.conf)", fetch->status);
     if (fetch->status / 100 != 2)
-        return FAIL(error, "it answers with status %ld", fetch->status);
+        return FAIL_TRANSIENT_IF(status_is_transient(fetch->status), error, "it answers with status %ld",
+                                 fetch->status);
     return true;
 }

@@ -34,6 +34,8 @@ struct fetch {
 MUST_USE bool fetch_run(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
 /* Like fetch_run(), but a status other than 2xx is an error too. */
 MUST_USE bool fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
+/* May a transfer that ended so succeed later? A certificate that is not trusted stays so. */
+bool fetch_result_is_transient(CURLcode result);
 /* A handle with the image's proxy and CA certificates, or NULL. */
 CURL *fetch_handle(const struct snapshot *snapshot, const char *url);
 /* Runs a prepared handle on the shared connections. */

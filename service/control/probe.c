@@ -110,10 +110,12 @@ probe_digest(struct question *q, bool trusted)
     else if (release_foreign_pin(&rules->policy, rules->decisions, &subject, time(NULL)))
         digest = digest_of(q, url, -1, &error);
 
-    if (digest)
+    if (digest) {
         json_put_text(a, q->answer, "sha256", digest);
-    else
-        json_put_text(a, q->answer, "error", text_format(a, "%s cannot be fetched: %s", subject.source, error.text));
+        return;
+    }
+    json_put_text(a, q->answer, "error", text_format(a, "%s cannot be fetched: %s", subject.source, error.text));
+    json_put_bool(a, q->answer, "transient", error.transient);
 }
 
 static void

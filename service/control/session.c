@@ -22,6 +22,13 @@ refuse(struct session *s, const char *why)
     json_put_text(s->q.arena, s->q.answer, "error", text_copy(s->q.arena, why));
 }
 
+static void
+refuse_for_now(struct session *s, const char *why)
+{
+    refuse(s, why);
+    json_put_bool(s->q.arena, s->q.answer, "transient", true);
+}
+
 /* Only root may speak for another user. */
 static const char *
 user_of(struct session *s, const struct json *request)
@@ -116,7 +123,7 @@ hold_to_file(struct session *s, struct verdict claim)
         return own;
     if (may_claim(s, &claim))
         return claim;
-    return pending_without_id(q->arena, claim, "the service has not kept it. Ask for this package alone.");
+    return verdict_without_id(q->arena, claim, "the service has not kept it. Ask for this package alone.");
 }
 
 static void
@@ -264,7 +271,7 @@ session_answer(struct session *s)
     else if (operation->of_session)
         operation->of_session(s);
     else if (!q->run)
-        refuse(s, "the service was restarted during the install");
+        refuse_for_now(s, "the service was restarted during the install");
     else if (verdict_stops(fault))
         json_put(q->arena, q->answer, "stops", verdicts_to_json(q->arena, (verdictv){ .v = &fault, .n = 1 }));
     else

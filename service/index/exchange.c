@@ -8,6 +8,18 @@ exchange_message(struct exchange *x, struct verdict v)
     return text_replace(x->arena, verdict_render(x->arena, v, x->snapshot->rules.policy.hold_hint), "\n ", "");
 }
 
+/* What to do depends on the range that was asked for, which the entry point knows and a listing does not. */
+struct verdict
+exchange_unasked(struct exchange *x, struct verdict v)
+{
+    if (x->run->options.anonymous)
+        return verdict_without_id(x->arena, v,
+                                  "it gets one when that version is asked for through the gate's wrapper.");
+    v.subject.kind = SUBJECT_NONE;
+    v.next = "";
+    return v;
+}
+
 bool
 exchange_is_from(const struct exchange *x, const char *agent)
 {
@@ -59,8 +71,8 @@ exchange_fetch(struct exchange *x, const char *url, struct blob *file)
     bool ok = fetch_ok(x->arena, x->snapshot, &f, &error);
     *file = f.body;
     if (!ok)
-        exchange_refuse(x, verdict_stop(x->arena, REASON_UNAVAILABLE, "Try again later.", "%s cannot be fetched: %s.",
-                                        f.url, error.text));
+        exchange_refuse(x, verdict_stop(x->arena, REASON_UNAVAILABLE, verdict_fault_advice(&error),
+                                        "%s cannot be fetched: %s.", f.url, error.text));
     return ok;
 }
 

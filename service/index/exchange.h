@@ -26,6 +26,8 @@ bool exchange_is_from(const struct exchange *x, const char *agent);
 bool exchange_is_exempt(const struct exchange *x);
 /* The message on one line. */
 const char *exchange_message(struct exchange *x, struct verdict verdict);
+/* V as a listing shows it, for a release that nobody has asked for yet. */
+struct verdict exchange_unasked(struct exchange *x, struct verdict v);
 /* Fetches a release's file, or refuses the request. The caller frees FILE either way. */
 MUST_USE bool exchange_fetch(struct exchange *x, const char *url, struct blob *file);
 

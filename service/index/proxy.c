@@ -89,7 +89,9 @@ hold_without_subject(struct arena *a, const char *url)
     strv commands = { 0 };
     EACH_SERVED_PROTOCOL (protocol)
         PUSH(a, commands, protocol->install_command);
-    const char *next = text_format(a, "Name that URL in a `%s` of its own, to get a hold that a person can approve.",
+    const char *next = text_format(a,
+                                   "It has no id to approve, as the gate does not see the whole request. Name that URL "
+                                   "in a `%s` of its own, to get a hold that a person can approve.",
                                    strv_join(a, commands, "` or `"));
     return verdict_stop(a, REASON_FOREIGN_SOURCE, next,
                         "the install wants something from %s, where no configured registry keeps files.",

@@ -86,6 +86,15 @@ connect_to_server(struct tunnel *t)
     return curl_easy_getinfo(t->server, CURLINFO_ACTIVESOCKET, &t->socket);
 }
 
+static struct verdict
+unreachable(struct arena *a, const char *authority, CURLcode result)
+{
+    struct error error;
+    error_set_transient(&error, fetch_result_is_transient(result), "%s cannot be reached: %s", authority,
+                        curl_easy_strerror(result));
+    return verdict_fault(a, &error);
+}
+
 void
 tunnel_serve(struct exchange *x, const char *authority)
 {
@@ -94,8 +103,7 @@ tunnel_serve(struct exchange *x, const char *authority)
                         .socket = CURL_SOCKET_BAD };
     CURLcode result = connect_to_server(&t);
     if (result != CURLE_OK)
-        exchange_refuse(x, verdict_stop(x->arena, REASON_UNAVAILABLE, "Try again later.", "%s cannot be reached: %s.",
-                                        authority, curl_easy_strerror(result)));
+        exchange_refuse(x, unreachable(x->arena, authority, result));
     else if (fd_puts(t.client->fd, "HTTP/1.1 200 Connected\r\n\r\n"))
         relay(&t);
     curl_easy_cleanup(t.server);

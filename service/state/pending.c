@@ -227,14 +227,6 @@ is_listed(const struct snapshot *s, const struct json *entry, struct verdict hol
     return waits(s, entry, now) && !has_expired(entry, now);
 }
 
-struct verdict
-pending_without_id(struct arena *a, struct verdict hold, const char *why)
-{
-    hold.subject.kind = SUBJECT_NONE;
-    hold.next = text_trim(a, text_format(a, "%s It has no id to approve: %s", text_or(hold.next, ""), why));
-    return hold;
-}
-
 const char *
 pending_note(struct arena *a, verdictv without_id)
 {
@@ -252,7 +244,7 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
     if (!verdict_holds(hold) || hold.subject.kind == SUBJECT_NONE)
         return hold;
     if (!subject_valid(&hold.subject))
-        return pending_without_id(a, hold, UNFIT);
+        return verdict_without_id(a, hold, UNFIT);
     const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, time(NULL));
     if (decision && !decision->approved)
         return decision_refusal(a, decision);
@@ -268,14 +260,14 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
     /* What has a file or an approval already is held again whatever the quota: there are only so many of those. */
     struct share *share = share_of(user);
     if (!earlier && !decision && !has_room(share))
-        return pending_without_id(a, hold, text_format(a, OVER_QUOTA, user, share->waiting));
+        return verdict_without_id(a, hold, text_format(a, OVER_QUOTA, user, share->waiting));
 
     struct error error;
     const char *text = entry_text(&scratch, hold, user, typed, decision != NULL);
     if (strlen(text) > LARGEST_ENTRY)
-        return pending_without_id(a, hold, UNFIT);
+        return verdict_without_id(a, hold, UNFIT);
     if (!file_put(path_of(&scratch, hold.id), text, 0600, &error))
-        return pending_without_id(a, hold, text_format(a, "%s. Ask root to fix that, and try again.", error.text));
+        return verdict_without_id(a, hold, text_format(a, "%s. Ask root to fix that, and try again.", error.text));
     if (!earlier)
         count_waiting(share);
     return hold;

@@ -16,8 +16,6 @@ enum {
  */
 struct verdict pending_add(struct arena *a, const struct snapshot *snapshot, struct verdict hold, const char *user,
                            const struct json *typed);
-/* HOLD without an id, and with the sentence WHY in its advice. */
-struct verdict pending_without_id(struct arena *a, struct verdict hold, const char *why);
 /* A message shows only the first few holds, so this speaks for those that got no id. NULL if there are none. */
 const char *pending_note(struct arena *a, verdictv without_id);
 /* Oldest first. What has been decided, or has cleared by itself, is left out unless ALL is set. */

@@ -30,7 +30,8 @@ redate(const struct snapshot *s, struct project *p, const char *dates)
 
     if (other->state == PROJECT_UNAVAILABLE || other->state == PROJECT_QUARANTINED)
         p->state = other->state;
-    error_set(&p->failure, "the registry for dates, %s: %s", dates, other->failure.text);
+    error_set_transient(&p->failure, other->failure.transient, "the registry for dates, %s: %s", dates,
+                        other->failure.text);
     p->created = other->created;
     p->redated = true;
     project_release(other);

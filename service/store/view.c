@@ -213,7 +213,7 @@ view_absence(const struct view *view, const char *version)
     if (verdict_stops(denial))
         return denial;
     if (p->state == PROJECT_UNAVAILABLE)
-        return verdict_stop(a, REASON_UNAVAILABLE, "Try again later; `pkgwicket doctor` checks the connection.",
+        return verdict_stop(a, REASON_UNAVAILABLE, verdict_fault_advice(&p->failure),
                             "%s package \"%s\" cannot be judged. The registry %s: %s.", p->ecosystem->name, p->name,
                             p->registry, p->failure.text);
     return not_found(view);

@@ -184,9 +184,14 @@ static void
 explain_failure(struct job *job, const char *output)
 {
     const char *failure = text_after(strstr(output, "E: Failed to fetch"), "E: ");
-    if (failure)
-        job_add(job, verdict_stop(job->arena, REASON_UNAVAILABLE, "Try again later.",
-                                  "apt could not reach its archive: %.*s.", (int)strcspn(failure, "\n"), failure));
+    if (!failure)
+        return;
+
+    failure = text_slice(job->arena, failure, strcspn(failure, "\n"));
+    struct error error;
+    error_set_transient(&error, apt_fetch_failure_is_transient(failure), "apt could not reach its archive: %s",
+                        failure);
+    job_fault(job, &error);
 }
 
 static int
@@ -227,7 +232,7 @@ fetch_lists_main(struct arena *a, const struct request *request)
                                .program = STRV(a, "apt-get"),
                                .elevated = true };
     struct job job = job_start(a, request, &step, &apt_driver);
-    struct error error = { "apt is busy" };
+    struct error error = { "apt is busy", .transient = true };
     bool ok = apt_lists_refresh_alone(&job, &error);
     job_release(&job);
     if (ok)

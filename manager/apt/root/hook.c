@@ -120,10 +120,7 @@ judge_local_file(struct job *job, const struct apt_item *item)
     struct verdict hold = release_foreign(a, &apt_ecosystem, &file, NULL);
     const char *digest = digest_of(a, item->file);
     if (digest)
-        hold.subject = (struct subject){ .kind = SUBJECT_FILE,
-                                         .ecosystem = &apt_ecosystem,
-                                         .name = text_basename(item->file),
-                                         .source = text_format(a, "sha256:%s", digest) };
+        hold = release_foreign_file(a, hold, text_basename(item->file), digest);
     const struct rules *rules = job->request->rules;
     if (!release_foreign_pin(&rules->policy, rules->decisions, &hold.subject, time(NULL)))
         job_add(job, hold);

@@ -76,6 +76,32 @@ apt_lists_mark_fetched(struct arena *a)
 }
 
 bool
+apt_fetch_failure_is_transient(const char *complaint)
+{
+    static const char *const passing[] = {
+        "Could not connect",
+        "Unable to connect",
+        "Cannot initiate",
+        "Connection ",
+        "Could not resolve",
+        "Temporary failure",
+        "Error reading from server",
+        "Hash Sum mismatch",
+        "Mirror sync in progress",
+        "  408  ",
+        "  429  ",
+        "  500  ",
+        "  502  ",
+        "  503  ",
+        "  504  ",
+    };
+    for (size_t i = 0; i < COUNT(passing); i++)
+        if (strstr(complaint, passing[i]))
+            return true;
+    return false;
+}
+
+bool
 apt_lists_fetch(struct job *job, struct error *error)
 {
     struct arena *a = job->arena;
@@ -93,7 +119,9 @@ apt_lists_fetch(struct job *job, struct error *error)
 
     const char *output = buf_text(&launch.output);
     const char *complaint = text_or(strstr(output, "E: "), output);
-    return FAIL(error, "apt's lists cannot be fetched: %.*s", (int)strcspn(complaint, "\n"), complaint);
+    complaint = text_slice(a, complaint, strcspn(complaint, "\n"));
+    return FAIL_TRANSIENT_IF(apt_fetch_failure_is_transient(complaint), error, "apt's lists cannot be fetched: %s",
+                             complaint);
 }
 
 bool

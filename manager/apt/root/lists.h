@@ -10,5 +10,7 @@ bool apt_lists_fetch(struct job *job, struct error *error);
 void apt_lists_mark_fetched(struct arena *a);
 /* For a job that does nothing else: takes its turn, and fetches them if they are stale. */
 bool apt_lists_refresh_alone(struct job *job, struct error *error);
+/* Does this line of apt's tell of a failure to fetch that may pass by itself? */
+bool apt_fetch_failure_is_transient(const char *complaint);
 
 #endif

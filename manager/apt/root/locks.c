@@ -49,7 +49,8 @@ apt_wait_for_locks(struct job *job)
             say("waiting for another apt or dpkg to finish.");
         if (job_is_late(job)) {
             close(fd);
-            job_fault(job, &(struct error){ "another apt or dpkg has held its lock for the whole time limit" });
+            job_fault(job, &(struct error){ "another apt or dpkg has held its lock for the whole time limit",
+                                            .transient = true });
             return -1;
         }
         usleep(PAUSE_US);

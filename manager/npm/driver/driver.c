@@ -172,10 +172,10 @@ find_cause(struct job *job, const struct json *report, const char *output)
     (void)report;
     registry_judge_output(job, output, "No matching version found for ", (struct asking){ .unsatisfied = true });
     if (strstr(output, "EALLOWREMOTE") || strstr(output, "EALLOWGIT"))
-        job_add(job, verdict_stop(
-                         job->arena, REASON_FOREIGN_SOURCE,
-                         "Name that source in an `npm install` of its own, to get a hold that a person can approve.",
-                         "a dependency names a URL or a git repository, which npm's error above shows."));
+        job_add(job, verdict_stop(job->arena, REASON_FOREIGN_SOURCE,
+                                  "It has no id to approve, as npm did not ask the gate for it. Name that source in an "
+                                  "`npm install` of its own, to get a hold that a person can approve.",
+                                  "a dependency names a URL or a git repository, which npm's error above shows."));
 }
 
 static void

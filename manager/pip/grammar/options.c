@@ -114,8 +114,10 @@ static struct verdict
 take_file(struct arena *a, const char *value, strv *files)
 {
     if (url_like(value) && !text_starts(value, "file:"))
-        return verdict_stop(a, REASON_FOREIGN_SOURCE, "Download the file first, and give its path.",
-                            "the requirements at %s cannot be judged before pip reads them.", value);
+        return verdict_stop(
+            a, REASON_FOREIGN_SOURCE,
+            "It has no id to approve, as it names no package. Download the file first, and give its path.",
+            "the requirements at %s cannot be judged before pip reads them.", value);
     PUSH(a, *files, text_or(text_after(value, "file://"), value));
     return ALLOW;
 }

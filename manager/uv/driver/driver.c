@@ -18,7 +18,8 @@ judge_torch_backend(const struct job *job)
 {
     if (!words_value(&job->step->words, "torch-backend") && !env_get(job->env, "UV_TORCH_BACKEND"))
         return ALLOW;
-    return verdict_stop(job->arena, REASON_FOREIGN_SOURCE, "Name the index with --index in its place.",
+    return verdict_stop(job->arena, REASON_FOREIGN_SOURCE,
+                        "It has no id to approve, as it names no URL. Name the index with --index instead.",
                         "a torch backend makes uv ask an index that the gate cannot see.");
 }
 

@@ -100,7 +100,7 @@ judge_chosen(struct arena *a, const struct snapshot *s, const struct json *packa
     if (archive && (standing.reason == REASON_UNDATED || standing.observed == REASON_UNDATED)) {
         struct error error;
         if (!find_date(a, s, uri, &facts, &error))
-            return verdict_stop(a, REASON_UNAVAILABLE, "Try again later.",
+            return verdict_stop(a, REASON_UNAVAILABLE, verdict_fault_advice(&error),
                                 "apt package \"%s\" cannot be judged. The archive %s: %s.", facts.name, archive,
                                 error.text);
         standing = release_judge(&rules->policy, rules->decisions, &facts);

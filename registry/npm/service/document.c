@@ -62,7 +62,7 @@ notice(struct exchange *x, const struct view *view)
     if (v.reason != REASON_RELEASE_TOO_NEW && hidden != view_best(view, "", VIEW_ANY))
         return "";
 
-    v.subject.kind = SUBJECT_NONE; /* it gets an id when someone asks for it */
+    v = exchange_unasked(x, v);
     return text_format(x->arena, "npm-notice: %s\r\n", http_one_line(x->arena, exchange_message(x, v), '?'));
 }
 

@@ -30,8 +30,7 @@ yank_reason(struct page *p, const struct release *r)
     if (p->x->arena->size >= MAX_BYTES_FOR_REASONS)
         return "stopped by pkgwicket";
     if (p->last_version != r->version) {
-        struct verdict v = view_verdict(&p->view, r);
-        v.subject.kind = SUBJECT_NONE; /* it gets an id when someone asks for it */
+        struct verdict v = exchange_unasked(p->x, view_verdict(&p->view, r));
         p->last_reason = exchange_message(p->x, v);
         p->last_version = r->version;
     }
