@@ -32,7 +32,7 @@ class Mirror(Registry):
     def __init__(self, guest, source=None):
         """SOURCE is a mirror whose content this one shares."""
         tls, certificate = self_signed()
-        super().__init__(guest, PORT, tls)
+        super().__init__(guest, PORT, tls, "127.0.0.1")
         self.url = f"https://localhost:{PORT}"  # safe-chain makes certificates for names alone
         self.delay = DELAY
         self.special = dict.fromkeys(CACHING, self.send_cached)

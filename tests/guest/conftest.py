@@ -1,11 +1,13 @@
 import json
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from harness import layers, sanitizers
 from harness.guest import Guest
 from harness.image import locked
+from harness.mirror import Mirror
 from harness.registry import Registry
 
 BUILD = Path(__file__).resolve().parents[2] / "build/release"
@@ -15,7 +17,8 @@ BUILD = Path(__file__).resolve().parents[2] / "build/release"
 def guest(request):
     """A fresh guest that is set up for the user "agent". The service is down, as in a new container."""
     marker = request.node.get_closest_marker("layer")
-    with Guest(*getattr(layers, marker.args[0] if marker else "set_up")()) as fresh:
+    usual = "installed" if "mirror" in request.fixturenames else "set_up"
+    with Guest(*getattr(layers, marker.args[0] if marker else usual)()) as fresh:
         yield fresh
         assert not sanitizers.reports(fresh)
 
@@ -25,6 +28,21 @@ def registry(guest):
     local = Registry(guest)
     yield local
     local.close()
+
+
+@pytest.fixture
+def mirror(guest):
+    """The upstream, instead of `registry`. Its credentials are in network.conf, and the agent has none."""
+    with closing(Mirror(guest)) as upstream:
+        upstream.become_upstream()
+        yield upstream
+
+
+@pytest.fixture
+def private(guest):
+    """A source that wants a login, which neither the gate nor the agent has yet. The policy does not list it."""
+    with closing(Mirror(guest, "private.example.org")) as source:
+        yield source
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from pathlib import Path
 import faults
 import pytest
 from harness import packages
+from harness.registry import HOST
 
 RUNNER = "/usr/libexec/pkgwicket/pkgwicket-run"
 PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
@@ -301,7 +302,7 @@ def test_with_egress_only_to_the_listed_hosts_installs_work_and_with_none_they_a
     guest, registry, witnesses
 ):
     """The guest's network has nothing in it but the registry."""
-    assert {line.split(":")[0] for line in guest.ok("pkgwicket hosts").out.split()} == {"127.0.0.1"}
+    assert {line.split(":")[0] for line in guest.ok("pkgwicket hosts").out.split()} == {HOST}
     guest.ok("sudo apt-get install tool")
     registry.apt("other")
     registry.close()

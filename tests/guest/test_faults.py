@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import faults
 import pytest
-from harness.registry import PORT, Registry
+from harness.registry import HOST, PORT, Registry
 
 SOCKET = "/run/pkgwicket/socket"
 STRIDES = [29, pytest.param(1, id="every", marks=pytest.mark.slow)]
@@ -143,7 +143,7 @@ MISBEHAVIOUR = {
     "stalls": (stall, "too slow"),
     "drips": (drip, "too slow"),
     "truncates": (truncate, ""),
-    "redirects": (lambda h: h.reply(302, headers={"Location": f"http://127.0.0.1:{PORT + 1}{h.path}"}), "redirects"),
+    "redirects": (lambda h: h.reply(302, headers={"Location": f"http://{HOST}:{PORT + 1}{h.path}"}), "redirects"),
     "loops": (lambda h: h.reply(302, headers={"Location": h.path}), "redirects"),
     "limits": (lambda h: h.reply(429, headers={"Retry-After": "3600"}), "429"),
     "babbles": (lambda h: h.reply(200, b'{"files": [\xff\0', {"Content-Type": "application/json"}), ""),

@@ -3,6 +3,8 @@
 import json
 import time
 
+from harness.registry import HOST, Registry
+
 LOG = "/var/log/pkgwicket/log.jsonl"
 REFUSED = "sudo gem install rails"
 
@@ -100,7 +102,8 @@ def test_bake_lists_what_many_runs_install_and_trusts_no_name(guest):
 
 def test_hosts_lists_archives_upstreams_and_where_files_really_are(guest, registry):
     registry.pip("six", entry={"url": "http://localhost:8400/moved"})
-    registry.special["/moved"] = lambda handler: handler.reply(302, headers={"Location": "http://127.0.0.2:8400/x"})
+    files = Registry(guest, host="127.0.0.1")
+    files.special["/moved"] = lambda handler: handler.reply(302, headers={"Location": "http://127.0.0.3:8400/x"})
     registry.npm("ms")
     guest.write(
         "/etc/apt/sources.list.d/a.list",
@@ -109,7 +112,8 @@ def test_hosts_lists_archives_upstreams_and_where_files_really_are(guest, regist
     stanzas = "Types: deb\nuris: https://two.example.org\n https://three.example.org\n\n"
     stanzas += "URIs: https://off.example.org\nEnabled: no\n"
     guest.write("/etc/apt/sources.list.d/b.sources", stanzas)
-    expected = "127.0.0.1 127.0.0.2 localhost one.example.org three.example.org two.example.org"
+    expected = f"{HOST} 127.0.0.3 localhost one.example.org three.example.org two.example.org"
     assert guest.ok("pkgwicket hosts").out.split() == expected.split()
     guest.policy("apt = { enabled = false; }; pip = { enabled = false; };")
-    assert guest.ok("pkgwicket hosts --json").json()["hosts"] == ["127.0.0.1"]
+    assert guest.ok("pkgwicket hosts --json").json()["hosts"] == [HOST]
+    files.close()

@@ -105,7 +105,7 @@ def test_lockfiles_are_clean_and_are_judged_even_from_npms_cache(guest, registry
     guest.policy('npm = { allow = [ "lib" ]; };')
     guest.ok("sudo npm install")
     lock = guest.read("/home/agent/package-lock.json")
-    assert lock.count("127.0.0.1") == lock.count(f"{registry.url}/npm/") == 2
+    assert lock.count("127.0.0.") == lock.count(f"{registry.url}/npm/") == 2
     assert guest.ok("find ~ ! -user agent").out == ""
     guest.policy("")
     guest.run("npm ci").expect(75, "(release-too-new)", '"lib" 1.1.0')
@@ -183,7 +183,7 @@ def test_a_projects_own_scripts_and_other_verbs_work_as_without_the_gate(guest, 
     assert guest.ok("npm view lib --json").json()["version"] == "1.0.0"
     registry.special["/npm/mine"] = lambda handler: handler.reply(200 if handler.command == "PUT" else 404, "{}")
     registry.special["/npm/-/npm/v1/security"] = lambda handler: handler.reply(200, "{}")
-    guest.write("/home/agent/.npmrc", "//127.0.0.1:8400/npm/:_authToken=secret\n")
+    guest.write("/home/agent/.npmrc", f"{registry.url.removeprefix('http:')}/npm/:_authToken=secret\n")
     guest.ok("npm publish && npm audit")
     assert "/npm/mine" in registry.requests
     assert [record["typed"][1] for record in guest.log() if record["door"] == "wrapper"] == ["install", "ci"]

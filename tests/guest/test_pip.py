@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import packages
-from harness.registry import Registry, day, self_signed
+from harness.registry import HOST, Registry, day, self_signed
 
 NEWEST = "/opt/newest/bin/pip --python /usr/bin/python3 install --user"
 WRAPPED_NEWEST = "PATH=/usr/local/sbin:/opt/newest/bin:$PATH pip install --target lib"
@@ -256,9 +256,9 @@ def test_the_images_authority_and_credentials_keep_working(guest):
     mirror.npm("left")
     guest.write("/etc/mirror.pem", certificate)
     guest.write(
-        "/etc/pip.conf", "[global]\nindex-url = https://bot:h%40rse@127.0.0.1:8443/simple\ncert = /etc/mirror.pem\n"
+        "/etc/pip.conf", f"[global]\nindex-url = https://bot:h%40rse@{HOST}:8443/simple\ncert = /etc/mirror.pem\n"
     )
-    guest.write("/root/.npmrc", f"registry={mirror.url}/npm/\n//127.0.0.1:8443/npm/:_authToken=t0ken\n", 0o600)
+    guest.write("/root/.npmrc", f"registry={mirror.url}/npm/\n//{HOST}:8443/npm/:_authToken=t0ken\n", 0o600)
     guest.root("pkgwicket setup --user agent")
     guest.ok("sudo pip install lib && python3 -m pip install --target a lib && sudo npm i -g left && npm i left")
     assert (
@@ -269,7 +269,7 @@ def test_the_images_authority_and_credentials_keep_working(guest):
     mirror.authorization = ()  # without credentials, pip fetches files itself, through a tunnel
     guest.root("sed -i '/^  {/d' /etc/pkgwicket/network.conf")
     guest.ok("pip install --target b lib")
-    guest.run("python3 -m pip install --retries 0 https://127.0.0.1:8444/x.tar.gz").expect(1, "(foreign-source)")
+    guest.run(f"python3 -m pip install --retries 0 https://{HOST}:8444/x.tar.gz").expect(1, "(foreign-source)")
     mirror.close()
 
 

@@ -8,7 +8,7 @@ import pytest
 from harness import packages
 from harness.doors import Door
 from harness.guest import wait_for
-from harness.registry import PORT
+from harness.registry import HOST, PORT
 
 SITE = "/usr/local/lib/python3*/dist-packages"
 MODULES = "/usr/local/lib/node_modules"
@@ -123,6 +123,7 @@ ATTEMPTS = {
     "empty a file": "os.truncate('/opt/shared', 0)",
     "write the stage": "open(os.environ['TMPDIR'] + '/../stage/left', 'w')",
     "reach another port": f"socket.create_connection(('127.0.0.1', {PORT}), 1)",
+    "reach another host": f"socket.create_connection(('{HOST}', {PORT}), 1)",
     "send a datagram": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {PORT}))",
     "reach the service's socket": "socket.socket(socket.AF_UNIX).connect('/run/pkgwicket/socket')",
     "gain a privilege": "assert 'NoNewPrivs:\\t0' in open('/proc/self/status').read()",
@@ -143,6 +144,7 @@ raise SystemExit('managed to: ' + repr(done))
 
 @pytest.mark.parametrize("abi", [None, pytest.param(2, marks=pytest.mark.unsanitized)])
 def test_a_build_reaches_nothing_but_its_own_directories_and_the_gate(guest, registry, abi):
+    beside_the_gate = guest.listen(PORT)
     guest.root("useradd -m stranger; chmod 755 /home/agent; pkgwicket start")
     guest.root("mkdir -p /tmp/work/{tmp,stage}; chmod -R 777 /tmp/work")
     guest.write("/home/agent/notes", "mine")
@@ -156,10 +158,11 @@ def test_a_build_reaches_nothing_but_its_own_directories_and_the_gate(guest, reg
     registry.pip("curious", source=True, building=TRYING)
     guest.run("sudo pip install curious").expect(1, "managed to: []", "It ran in a sandbox", "build = [")
     assert guest.read("/opt/shared") == "again\n" and guest.run("pgrep -x sleep").status == 1
+    beside_the_gate.close()
 
 
 def test_a_listed_build_has_the_network_but_is_not_root(guest, registry):
-    building = f"import socket; socket.create_connection(('127.0.0.1', {PORT}), 5); assert os.getuid()"
+    building = f"import socket; socket.create_connection(('{HOST}', {PORT}), 5); assert os.getuid()"
     registry.pip("native", source=True, building=building)
     guest.run("sudo pip install native").expect(1, "It ran in a sandbox")
     guest.policy('pip = { build = [ "native" ]; };')

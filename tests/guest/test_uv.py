@@ -43,7 +43,7 @@ def test_tools(guest):
 def test_a_project_falls_back_and_its_files_work_without_the_gate(guest, registry):
     guest.ok("cd app && uv add lib").expect(0, "in the place of 1.1")
     before = files(guest)
-    assert "pkgwicket" not in before and before.count("127.0.0.1") == before.count(registry.url)
+    assert "pkgwicket" not in before and before.count("127.0.0.") == before.count(registry.url)
     assert "[[tool.uv.index]]" not in before
     guest.run("cd app && uv add parent").expect(75, "(release-too-new)")
     assert guest.ok("uv run --directory app lib").out == "lib 1.0\n"

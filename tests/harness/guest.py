@@ -99,9 +99,9 @@ class Guest:
         with socket.socket() as any_socket:
             fcntl.ioctl(any_socket, 0x8914, b"lo".ljust(16, b"\0") + b"\x49\0".ljust(24, b"\0"))  # SIOCSIFFLAGS
 
-    def listen(self, port):
+    def listen(self, port, host="127.0.0.1"):
         """A listening socket on the guest's loopback."""
-        return self._in_network(lambda: socket.create_server(("127.0.0.1", port), backlog=512))
+        return self._in_network(lambda: socket.create_server((host, port), backlog=512))
 
     def connect(self, port):
         return self._in_network(lambda: socket.create_connection(("127.0.0.1", port)))

@@ -9,9 +9,9 @@ from pathlib import Path
 from harness import sanitizers
 from harness.guest import Guest
 from harness.image import CACHE, base_image, locked
-from harness.registry import PORT
+from harness.registry import HOST, PORT
 
-URL = f"http://127.0.0.1:{PORT}"
+URL = f"http://{HOST}:{PORT}"
 
 
 def point_at_local_registry(guest):
@@ -27,7 +27,8 @@ def point_at_local_registry(guest):
 
 def layer(name, below, prepare, with_package=True, **options):
     if with_package:
-        name += "-" + hashlib.sha256(Path(os.environ["PKGWICKET_DEB"]).read_bytes()).hexdigest()[:12]
+        made_of = Path(os.environ["PKGWICKET_DEB"]).read_bytes() + repr(below).encode()
+        name += "-" + hashlib.sha256(made_of).hexdigest()[:12]
     path = CACHE / "layers" / f"{base_image().name}-{name}"
     with locked(path):
         if not path.exists():
@@ -44,7 +45,7 @@ def layer(name, below, prepare, with_package=True, **options):
 
 def local():
     """Without pkgwicket."""
-    below = layer("local", [base_image()], point_at_local_registry, with_package=False)
+    below = layer(f"local_{HOST}", [base_image()], point_at_local_registry, with_package=False)
     if not sanitizers.WANTED:
         return below
     return [layer("asan", [base_image()], sanitizers.add, with_package=False, machine_network=True)[0], *below]

@@ -18,6 +18,7 @@ from urllib.parse import unquote, urlsplit
 
 from harness import packages
 
+HOST = "127.0.0.2"  # the gate is at 127.0.0.1, and managers treat a registry's own host differently
 PORT = 8400
 OLD = 400
 
@@ -30,12 +31,12 @@ def day(age):
     return stamp(age)[:10]
 
 
-def self_signed():
-    """A server's TLS context for loopback, and the certificate that a client must trust."""
+def self_signed(name="localhost"):
+    """A server's TLS context for NAME and HOST, and the certificate that a client must trust."""
     with tempfile.TemporaryDirectory() as folder:
         key, certificate = Path(folder, "key.pem"), Path(folder, "certificate.pem")
         make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={Path(folder).name}"
-        extensions = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost", "-addext", "basicConstraints=CA:FALSE"]
+        extensions = ["-addext", f"subjectAltName=IP:{HOST},DNS:{name}", "-addext", "basicConstraints=CA:FALSE"]
         argv = [*make.split(), *extensions, "-keyout", key, "-out", certificate]
         subprocess.check_output(argv, stderr=subprocess.PIPE)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -67,6 +68,7 @@ class Handler(BaseHTTPRequestHandler):
         path = self.decoded_path = unquote(urlsplit(self.path).path).replace("/./", "/")
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         registry.requests.append(path)
+        registry.logins.append((path, self.headers.get("Authorization")))
         time.sleep(registry.delay)
         special = [handler for prefix, handler in registry.special.items() if path.startswith(prefix)]
         if special:
@@ -85,21 +87,22 @@ class Server(ThreadingHTTPServer):
 
 
 class Registry:
-    def __init__(self, guest, port=PORT, tls=None):
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{port}"
+    def __init__(self, guest, port=PORT, tls=None, host=HOST):
+        self.url = f"http{'s' if tls else ''}://{host}:{port}"
         self.projects = defaultdict(list)
         self.statuses = {}
         self.documents = {}
         self.archives = {"distro": [], "vendor": []}
         self.files = {}
         self.requests = []
+        self.logins = []  # (path, its Authorization header or None)
         self.special = {}  # path prefix: function(handler)
         self.authorization = ()
         self.delay = self.clock_offset = 0
         self.dates = "json"  # "api": HTML pages, with dates in /pypi/NAME/json; None: no dates at all
-        self.server = Server(("127.0.0.1", port), Handler, bind_and_activate=False)
+        self.server = Server((host, port), Handler, bind_and_activate=False)
         self.server.socket.close()
-        self.server.socket = guest.listen(port)
+        self.server.socket = guest.listen(port, host)
         if tls:  # each connection's own thread shakes hands
             self.server.socket = tls.wrap_socket(self.server.socket, server_side=True, do_handshake_on_connect=False)
         self.server.registry = self
