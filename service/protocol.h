@@ -45,8 +45,7 @@ struct protocol {
     /* What a release that is marked `foreign` takes from elsewhere. May be NULL if none is ever marked. */
     packagev (*foreign_dependencies)(struct arena *a, const struct json *entry);
     /* What a release brings along. It may ask the registry. */
-    bool (*dependencies)(struct arena *a, const struct snapshot *snapshot, const struct json *entry,
-                         packagev *dependencies);
+    bool (*dependencies)(struct arena *a, const struct view *view, const struct json *entry, packagev *dependencies);
 
     /* Choosing a release as the managers do. */
     const struct release *(*choose)(const struct view *view, const char *range, enum view_filter filter);

@@ -128,6 +128,16 @@ url_authority(struct arena *a, const char *s)
 }
 
 bool
+url_same_origin(struct arena *a, const char *s, const char *t)
+{
+    struct url x;
+    struct url y;
+    if (!url_parse(a, s, &x) || !url_parse(a, t, &y))
+        return false;
+    return text_eq(x.scheme, y.scheme) && text_eq(x.host, y.host) && x.port == y.port;
+}
+
+bool
 url_is_loopback(const struct url *url)
 {
     if (text_among(url->host, "localhost [::1]"))

@@ -23,6 +23,8 @@ const char *url_normal(struct arena *a, const char *s);
 const char *url_base(struct arena *a, const char *s);
 /* "host:port", or NULL. */
 const char *url_authority(struct arena *a, const char *s);
+/* Do both parse, with one scheme, host and port? */
+bool url_same_origin(struct arena *a, const char *s, const char *t);
 /* HTTPS, or plain HTTP on loopback. */
 bool url_is_secure(const struct url *url);
 bool url_is_loopback(const struct url *url);

@@ -1,6 +1,5 @@
 #include "lib/state/network.h"
 
-#include "lib/base/url.h"
 #include "lib/os/trusted.h"
 #include "lib/policy/conf.h"
 #include "lib/state/layout.h"
@@ -41,27 +40,10 @@ take_ca_file(struct arena *a, const struct json *value, struct network *network,
 }
 
 static bool
-is_usable(struct arena *a, const struct credential *credential)
-{
-    if (!credential->url)
-        return false;
-    if (!credential->token)
-        return credential->user != NULL;
-    if (credential->user)
-        return false;
-
-    /* A token goes into a header as it is, where a line break would start another. */
-    return text_eq(credential->token, text_printable(a, credential->token));
-}
-
-static bool
 take_credential(struct arena *a, const struct json *value, struct network *network, struct error *error)
 {
-    struct credential credential = { .url = url_base(a, json_get_text(value, "url")),
-                                     .user = json_get_text(value, "user"),
-                                     .password = json_get_text(value, "password"),
-                                     .token = json_get_text(value, "token") };
-    if (!is_usable(a, &credential))
+    struct credential credential;
+    if (!credential_from_json(a, value, &credential))
         return FAIL(error, "credentials need a url, and either a user or a token");
     PUSH(a, network->credentials, credential);
     return true;
@@ -169,31 +151,4 @@ network_render(struct arena *a, const struct network *network)
         PUSH(a, credentials, render_credential(a, credential));
     buf_printf(&out, "credentials = (%s\n);\n", strv_join(a, credentials, ","));
     return buf_text(&out);
-}
-
-const struct credential *
-network_credential(const struct network *network, const char *url)
-{
-    if (network->credentials.n == 0)
-        return NULL;
-
-    SCRATCH(scratch);
-    const char *base = url_base(&scratch, url);
-    const struct credential *best = NULL;
-    size_t best_length = 0;
-    EACH (credential, network->credentials) {
-        const char *origin = url_resolve(&scratch, credential->url, "/");
-        if (!text_starts(base, origin))
-            continue;
-
-        /* One for another path on the same host counts least. Of equals, the last wins. */
-        size_t length = 0;
-        if (text_starts(base, credential->url))
-            length = strlen(credential->url);
-        if (length >= best_length) {
-            best = credential;
-            best_length = length;
-        }
-    }
-    return best;
 }

@@ -40,7 +40,7 @@ static bool
 copy_if_hidden(struct arena *a, const char **file, const char *directory, mode_t mode, gid_t group, struct error *error)
 {
     const char *original = *file;
-    if (!original || text_starts(original, directory))
+    if (!original || text_eq(text_dirname(a, original), directory))
         return true;
     if (!is_hidden(a, original))
         return true;

@@ -9,6 +9,7 @@
 #include "lib/os/user.h"
 #include "lib/policy/record.h"
 #include "lib/state/client.h"
+#include "lib/state/credential.h"
 #include "lib/state/rules.h"
 #include "runner/job/janitor.h"
 #include "runner/job/work.h"
@@ -37,10 +38,11 @@ struct job {
     long long started;
 
     /* What has been gathered. */
-    strv registries;  /* those that the command names, the first instead of the upstream */
-    bool writes_lock; /* the manager writes down what it resolves */
-    strv program;     /* through manager_argv() */
-    strv env;         /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
+    strv registries;    /* those that the command names, the first instead of the upstream */
+    credentialv logins; /* the caller's own: see runner/job/login.h */
+    bool writes_lock;   /* the manager writes down what it resolves */
+    strv program;       /* through manager_argv() */
+    strv env;           /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
 
     /* What has been decided. */
     verdictv stops; /* what prevents the install, or made it fail */

@@ -149,11 +149,17 @@ fetch_handle(const struct snapshot *s, const char *url)
     return h;
 }
 
+const struct credential *
+fetch_credential(const struct snapshot *s, credentialv logins, const char *url)
+{
+    return credential_closer(credentials_find(logins, url), credentials_find(s->network.credentials, url), url);
+}
+
 static struct curl_slist *
 prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
 {
     const struct fetch *f = t->fetch;
-    const struct credential *credential = network_credential(&s->network, f->final_url);
+    const struct credential *credential = fetch_credential(s, f->logins, f->final_url);
     struct curl_slist *headers = f->header ? curl_slist_append(NULL, f->header) : NULL;
     if (credential && credential->token)
         headers = curl_slist_append(headers, text_format(a, "Authorization: Bearer %s", credential->token));
@@ -291,13 +297,24 @@ fetch_run(struct arena *a, const struct snapshot *s, struct fetch *f, struct err
     }
 }
 
+static bool
+fail_for_login(const struct snapshot *s, const struct fetch *f, struct error *error)
+{
+    if (fetch_credential(s, f->logins, f->final_url))
+        return FAIL(error, "it turns the credentials down, with status %ld", f->status);
+    return FAIL(error,
+                "it answers with status %ld (credentials belong in network.conf; without sudo, those in the manager's "
+                "own settings count too)",
+                f->status);
+}
+
 bool
 fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error)
 {
     if (!fetch_run(a, snapshot, fetch, error))
         return false;
     if (fetch->status == 401 || fetch->status == 403)
-        return FAIL(error, "it answers with status %ld (credentials belong in network.conf)", fetch->status);
+        return fail_for_login(snapshot, fetch, error);
     if (fetch->status / 100 != 2)
         return FAIL_TRANSIENT_IF(status_is_transient(fetch->status), error, "it answers with status %ld",
                                  fetch->status);

@@ -19,6 +19,7 @@ enum fetch_kind {
 struct fetch {
     enum fetch_kind kind;
     const char *url, *header;
+    credentialv logins; /* a caller's own, besides network.conf's */
     const char *post;
     size_t post_len;
     size_t limit;      /* on the body's bytes; 0 for that of its kind */
@@ -36,6 +37,8 @@ MUST_USE bool fetch_run(struct arena *a, const struct snapshot *snapshot, struct
 MUST_USE bool fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
 /* May a transfer that ended so succeed later? A certificate that is not trusted stays so. */
 bool fetch_result_is_transient(CURLcode result);
+/* What a request for URL is sent with, of LOGINS and network.conf's; or NULL. */
+const struct credential *fetch_credential(const struct snapshot *snapshot, credentialv logins, const char *url);
 /* A handle with the image's proxy and CA certificates, or NULL. */
 CURL *fetch_handle(const struct snapshot *snapshot, const char *url);
 /* Runs a prepared handle on the shared connections. */

@@ -7,6 +7,7 @@
 #include "lib/state/log_file.h"
 #include "service/control/judge.h"
 #include "service/control/probe.h"
+#include "service/run/logins.h"
 #include "service/run/screen.h"
 #include "service/run/stage.h"
 #include "service/state/pending.h"
@@ -78,7 +79,8 @@ op_open(struct session *s)
 {
     struct question *q = &s->q;
     struct error error;
-    if (!admit(s, &error)) {
+    credentialv logins = { 0 };
+    if (!logins_read(q->arena, q->request, &logins, &error) || !admit(s, &error)) {
         refuse(s, error.text);
         return;
     }
@@ -88,7 +90,8 @@ op_open(struct session *s)
     q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
                                                      .sandboxed = json_get_bool(q->request, "sandboxed"),
                                                      .locking = json_get_bool(q->request, "locking"),
-                                                     .registry = json_get_text(q->request, "registry") });
+                                                     .registry = json_get_text(q->request, "registry"),
+                                                     .logins = logins });
     if (json_get(q->request, "record"))
         s->draft = json_parse(&s->lasting, json_render(q->arena, q->request));
     json_put_text(q->arena, q->answer, "token", q->run->token);

@@ -66,7 +66,7 @@ feed_popular_default(struct arena *a, const struct ecosystem *e, const char **or
         return NULL;
     }
 
-    struct project *p = project_get(s, protocol, registry, protocol->popular_package, false);
+    struct project *p = project_get(s, &(struct project_request){ protocol, registry, protocol->popular_package });
     const struct release *release = choose(s, p);
     *origin = protocol->popular_package;
     if (release)

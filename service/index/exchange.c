@@ -1,5 +1,6 @@
 #include "service/index/exchange.h"
 
+#include "lib/base/url.h"
 #include "lib/os/wire.h"
 
 const char *
@@ -66,13 +67,13 @@ exchange_not_found(struct exchange *x)
 bool
 exchange_fetch(struct exchange *x, const char *url, struct blob *file)
 {
-    struct fetch f = { .kind = FETCH_FILE, .url = text_or(url, "") };
+    struct fetch f = { .kind = FETCH_FILE, .url = text_or(url, ""), .logins = x->run->options.logins };
     struct error error;
     bool ok = fetch_ok(x->arena, x->snapshot, &f, &error);
     *file = f.body;
     if (!ok)
         exchange_refuse(x, verdict_stop(x->arena, REASON_UNAVAILABLE, verdict_fault_advice(&error),
-                                        "%s cannot be fetched: %s.", f.url, error.text));
+                                        "%s cannot be fetched: %s.", url_redact(x->arena, f.url), error.text));
     return ok;
 }
 

@@ -68,6 +68,13 @@ view_flags_for(struct exchange *x)
     return user_is_listed(&user, exempt) ? VIEW_EXEMPT : VIEW_TYPED;
 }
 
+/* Any user can reach a run's port. One whom the kernel does not name is a stranger too. */
+static bool
+is_kept_from(const struct exchange *x)
+{
+    return x->run->options.logins.n > 0 && peer_uid(x->connection->fd) != x->run->uid;
+}
+
 static bool
 serve_one(struct visitor *visitor)
 {
@@ -80,7 +87,12 @@ serve_one(struct visitor *visitor)
     x.snapshot = snapshot;
     x.run = run_for(visitor, &x);
     x.view_flags = view_flags_for(&x);
-    route_serve(&x);
+    if (is_kept_from(&x))
+        http_respond(x.connection, 403,
+                     "this install has its caller's credentials, and the kernel does not say that you are that user",
+                     "", "");
+    else
+        route_serve(&x);
     run_release(x.run);
     return true;
 }

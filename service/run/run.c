@@ -5,6 +5,7 @@
 #include "lib/os/user.h"
 #include "lib/state/log_file.h"
 #include "service/base/thread.h"
+#include "service/run/logins.h"
 #include "service/state/pending.h"
 
 enum { MAX_NOTED = 2000, MAX_PROJECTS = 20000, MAX_BYTES = 64 << 20, TOKEN_LENGTH = 32 };
@@ -20,6 +21,7 @@ run_start(uid_t uid, struct run_options options)
     struct arena arena = { 0 };
     struct run *run = NEW(&arena, struct run);
     options.registry = text_copy(&arena, options.registry);
+    options.logins = logins_copy(&arena, options.logins);
     *run = (struct run){ .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .holders = 1,
                          .uid = uid,
@@ -163,8 +165,10 @@ run_view(struct arena *a, struct run *run, struct snapshot *s, const struct prot
     bool served = flags & RUN_SERVED;
     const char *key = key_of(a, protocol, whole, registry, name);
     const struct project *project = recall(run, key, served);
-    if (!project)
-        project = remember(run, key, project_get(s, protocol, registry->url, name, whole), served);
+    if (!project) {
+        const struct project_request request = { protocol, registry->url, name, whole, run->options.logins };
+        project = remember(run, key, project_get(s, &request), served);
+    }
 
     struct view view = view_open(a, s, project, registry, flags);
     companions_note(&view);

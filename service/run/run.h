@@ -15,6 +15,7 @@ struct run_options {
     bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
     bool anonymous;
     const char *registry; /* the one that the command names, for an index that serves one; or NULL */
+    credentialv logins;   /* the caller's own: see service/run/logins.h */
 };
 
 struct run {

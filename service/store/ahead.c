@@ -61,10 +61,10 @@ claim(struct project *project, const char *url, enum ahead_part part, bool *ours
 }
 
 static void
-download(const struct snapshot *snapshot, struct ahead *file)
+download(const struct snapshot *snapshot, const struct project *project, struct ahead *file)
 {
     SCRATCH(scratch);
-    struct fetch f = { .kind = FETCH_FILE, .url = file->url, .limit = MAX_FILE_BYTES };
+    struct fetch f = { .kind = FETCH_FILE, .url = file->url, .logins = project->logins, .limit = MAX_FILE_BYTES };
     if (file->part == AHEAD_END)
         f.header = END_RANGE;
     struct error ignored; /* if the manager does want it, it is fetched again */
@@ -96,7 +96,7 @@ ahead_fetch(const struct snapshot *snapshot, const struct project *project, cons
     bool ours;
     struct ahead *file = claim((struct project *)project, url, part, &ours);
     if (ours)
-        download(snapshot, file);
+        download(snapshot, project, file);
     return bytes_of(file);
 }
 

@@ -69,14 +69,17 @@ project_sweep(void)
     sweep();
 }
 
-/* Only a listing is kept: a name that is missing now may be published in a moment, and an outage may end. */
+/*
+ * Only a listing is kept: a name that is missing now may be published in a moment, and an outage may end. What a
+ * caller's own login has fetched is not for others.
+ */
 static void
 publish(struct project *p)
 {
     LOCKED(&mutex);
     p->ready = true;
     pthread_cond_broadcast(&loaded);
-    if (p->state != PROJECT_LISTED) {
+    if (p->state != PROJECT_LISTED || p->logins.n > 0) {
         *slot(p->key) = p->same_bucket;
         return;
     }
@@ -116,22 +119,34 @@ dates_for(const struct policy_section *policy, const char *registry)
     return policy->dates;
 }
 
-struct project *
-project_get(const struct snapshot *s, const struct protocol *protocol, const char *registry, const char *name,
-            bool whole)
+/* None, unless the registry is sent one of them. */
+static credentialv
+logins_for(const struct snapshot *s, const struct project_request *request)
 {
-    const struct ecosystem *e = protocol->ecosystem;
-    const char *dates = dates_for(policy_section(&s->rules.policy, e), registry);
+    const struct credential *sent = fetch_credential(s, request->logins, request->registry);
+    if (sent && sent == credentials_find(request->logins, request->registry))
+        return request->logins;
+    return (credentialv){ 0 };
+}
+
+struct project *
+project_get(const struct snapshot *s, const struct project_request *request)
+{
+    const struct ecosystem *e = request->protocol->ecosystem;
+    const char *dates = dates_for(policy_section(&s->rules.policy, e), request->registry);
     struct arena arena = { 0 };
     struct project *fresh = NEW(&arena, struct project);
     *fresh = (struct project){
-        .protocol = protocol,
+        .protocol = request->protocol,
         .ecosystem = e,
-        .registry = text_copy(&arena, registry),
-        .name = text_copy(&arena, name),
-        .whole = whole,
-        .key = text_format(&arena, "%s %d %s %s %s", e->name, whole, registry, text_or(dates, ""), name),
+        .registry = text_copy(&arena, request->registry),
+        .name = text_copy(&arena, request->name),
+        .whole = request->whole,
+        .logins = logins_for(s, request),
     };
+    /* Where the logins lie tells their run from any other, so only its own threads wait for what it loads. */
+    fresh->key = text_format(&arena, "%s %d %p %s %s %s", e->name, fresh->whole, (void *)fresh->logins.v,
+                             fresh->registry, text_or(dates, ""), fresh->name);
     fresh->arena = arena;
 
     struct project *p = find_or_add(fresh);

@@ -127,7 +127,7 @@ companions_note(const struct view *view)
             continue;
         /* If they cannot be had, its companions are held, and named. */
         packagev dependencies = { 0 };
-        if (p->protocol->dependencies(&scratch, view->snapshot, release_entry(&scratch, p, r), &dependencies))
+        if (p->protocol->dependencies(&scratch, view, release_entry(&scratch, p, r), &dependencies))
             note(view, parent, r, dependencies);
         noted++;
     }

@@ -18,7 +18,7 @@ static void
 redate(const struct snapshot *s, struct project *p, const char *dates)
 {
     SCRATCH(scratch);
-    struct project *other = project_get(s, p->protocol, dates, p->name, false);
+    struct project *other = project_get(s, &(struct project_request){ p->protocol, dates, p->name });
     struct table known = { 0 };
     EACH (r, other->releases)
         table_put(&scratch, &known, release_name(r), r);
@@ -93,6 +93,7 @@ bool
 project_fetch(struct arena *a, const struct snapshot *s, struct project *p, struct fetch *f)
 {
     struct error error;
+    f->logins = p->logins;
     bool ok = fetch_ok(a, s, f, &error);
     if (f->status == 404 || f->status == 410)
         p->state = PROJECT_MISSING;

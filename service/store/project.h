@@ -28,7 +28,8 @@ struct project {
     const struct protocol *protocol;
     const struct ecosystem *ecosystem; /* the protocol's */
     const char *registry, *name;
-    bool whole; /* with the fields that an install does not read */
+    bool whole;         /* with the fields that an install does not read */
+    credentialv logins; /* a run's own, if it is fetched with one of them. Only that run has such a project */
 
     enum project_state state;
     struct error failure;
@@ -50,9 +51,15 @@ struct project {
     struct project *same_bucket, *younger;
 };
 
+struct project_request {
+    const struct protocol *protocol;
+    const char *registry, *name;
+    bool whole;
+    credentialv logins; /* the run's own, which outlast its projects */
+};
+
 /* Loads it, unless it is cached or another thread is doing so. The caller releases it. */
-struct project *project_get(const struct snapshot *snapshot, const struct protocol *protocol, const char *registry,
-                            const char *name, bool whole);
+struct project *project_get(const struct snapshot *snapshot, const struct project_request *request);
 void project_release(struct project *project);
 /* Drops what has outlived its time. */
 void project_sweep(void);

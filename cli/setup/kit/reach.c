@@ -1,5 +1,6 @@
 #include "cli/setup/kit/reach.h"
 
+#include "lib/base/netrc.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 
@@ -53,30 +54,23 @@ reach_login(struct arena *a, const char *url, const char *pair)
 const char *
 reach_take_url(struct arena *a, struct network *network, const char *url)
 {
-    struct url parsed;
-    if (!url_parse(a, url, &parsed) || url_is_gate(url))
+    if (url_is_gate(url))
         return NULL;
-
-    const char *base = url_base(a, url);
-    if (parsed.userinfo) {
-        struct credential login = reach_login(a, base, parsed.userinfo);
-        login.user = url_decode(a, login.user);
-        login.password = url_decode(a, login.password);
-        reach_add_credential(a, network, login);
-    }
-    return base;
+    struct credential login = credential_in_url(a, url);
+    reach_add_credential(a, network, login);
+    return login.url;
 }
 
-/* The URL that a netrc entry is for, or NULL if the entry is not wanted. */
-static const char *
-machine_url(struct arena *a, const char *machine, const char *only_url)
+static void
+add_netrc_entry(struct arena *a, struct network *network, const struct netrc_entry *entry, const char *url)
 {
-    if (only_url) {
-        struct url only;
-        if (url_parse(a, only_url, &only) && text_eq(only.host, machine))
-            return only_url;
-        return NULL;
-    }
+    reach_add_credential(a, network,
+                         (struct credential){ .url = url, .user = entry->login, .password = entry->password });
+}
+
+static const char *
+machine_url(struct arena *a, const char *machine)
+{
     if (url_like(machine))
         return url_base(a, machine);
     return url_base(a, text_format(a, "https://%s", machine));
@@ -85,21 +79,18 @@ machine_url(struct arena *a, const char *machine, const char *only_url)
 void
 reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *only_url)
 {
-    strv words = text_split(a, file_text(a, path), TEXT_SPACE);
-    /* An entry ends where the next begins, so the last one needs a successor. */
-    PUSH(a, words, "machine");
-
-    struct credential entry = { 0 };
-    for (size_t i = 0; i < words.n; i += 2) {
-        const char *key = words.v[i];
-        const char *value = text_or(words.v[i + 1], "");
-        if (text_eq(key, "machine")) {
-            reach_add_credential(a, network, entry);
-            entry = (struct credential){ .url = machine_url(a, value, only_url) };
-        } else if (text_eq(key, "login")) {
-            entry.user = value;
-        } else if (text_eq(key, "password")) {
-            entry.password = value;
-        }
+    netrc_entries entries = netrc_parse(a, file_text(a, path));
+    if (!only_url) {
+        EACH (entry, entries)
+            if (entry->machine)
+                add_netrc_entry(a, network, entry, machine_url(a, entry->machine));
+        return;
     }
+
+    struct url only;
+    if (!url_parse(a, only_url, &only))
+        return;
+    const struct netrc_entry *entry = netrc_find(entries, only.host);
+    if (entry)
+        add_netrc_entry(a, network, entry, only_url);
 }

@@ -1,5 +1,6 @@
 #include "manager/pip/driver/own_rights.h"
 
+#include "lib/base/netrc.h"
 #include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
@@ -44,6 +45,25 @@ gate_options(struct job *job)
         PUSH(a, options, text_format(a, "--requirement=%s", text_or(file, "")));
     }
     return options;
+}
+
+/* Where pip writes down the files' own URLs it fetches them itself, and the gate's index URL has no login for that. */
+static void
+lend_logins(struct job *job)
+{
+    struct arena *a = job->arena;
+    if (!job->writes_lock || job->logins.n == 0)
+        return;
+
+    /* Of two entries for one machine, Python takes the last. */
+    struct buf entries = { .arena = a };
+    EACH (login, job->logins) {
+        struct url url;
+        if (url_parse(a, login->url, &url))
+            buf_printf(&entries, "machine %s login %s password %s\n", url.host, netrc_quote(a, login->user),
+                       netrc_quote(a, text_or(login->password, "")));
+    }
+    env_set(a, &job->env, "NETRC", job_write(job, "netrc", buf_text(&entries)));
 }
 
 /* Variables, as a pip that is too old for a setting ignores it there, and builds inherit them. */
@@ -100,6 +120,7 @@ pip_run_with_own_rights(struct job *job)
     const char *report = NULL;
     if (text_eq(job->step->verb, "install") && job_directory(job))
         report = text_path(job->arena, job->directory, "report.json");
+    lend_logins(job);
     if (job->stops.n > 0)
         return EXIT_UNAVAILABLE;
     set_variables(job, report);

@@ -7,6 +7,7 @@
 #include "runner/job/ask.h"
 #include "runner/job/caller.h"
 #include "runner/job/foreign.h"
+#include "runner/job/login.h"
 #include "runner/job/registry.h"
 
 static bool
@@ -118,6 +119,7 @@ python_gather_sources(struct job *job, struct step *draft)
     if (!job_add(job, step_refusal(job->arena, draft, job->policy)))
         return false;
     registry_choose(job);
+    login_offer_netrc_and_urls(job);
     foreign_pin_all(job, draft);
 
     /* A page or directory of files may have what the registry lacks, so only the index can tell what is needed. */

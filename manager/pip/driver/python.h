@@ -11,7 +11,7 @@ bool python_read_files(struct job *job, struct step *draft, enum python_files ki
 /* Adds each of the space-separated URLS to DRAFT's indexes. */
 void python_add_indexes(struct arena *a, struct step *draft, const char *urls, enum option_class class,
                         const char *where);
-/* Applies the policy's lists, chooses the registries and pins the foreign sources, in that order. */
+/* Applies the policy's lists, chooses the registries, offers the caller's logins and pins the foreign sources. */
 bool python_gather_sources(struct job *job, struct step *draft);
 bool python_judge(struct job *job);
 

@@ -37,9 +37,9 @@ choose(const struct view *view, const char *range, enum view_filter filter)
 }
 
 static bool
-dependencies(struct arena *a, const struct snapshot *snapshot, const struct json *entry, packagev *all)
+dependencies(struct arena *a, const struct view *view, const struct json *entry, packagev *all)
 {
-    (void)snapshot;
+    (void)view;
     *all = npm_manifest_dependencies(a, entry, NPM_INSTALLED_LISTS);
     return true;
 }

@@ -78,6 +78,7 @@ pypi_dates_find(const struct snapshot *s, struct project *p, long long started)
 
     const char *up = text_ends(p->registry, "simple/") ? "../" : "";
     struct fetch f = { .url = url_resolve(&scratch, p->registry, text_format(&scratch, "%spypi/%s/json", up, p->name)),
+                       .logins = p->logins,
                        .started = started };
     struct error error;
     if (fetch_ok(&scratch, s, &f, &error)) {

@@ -206,7 +206,7 @@ files_come_through_gate(const struct exchange *x, const struct registry *registr
 {
     if (x->run->options.elevated)
         return true;
-    return !x->run->options.locking && network_credential(&x->snapshot->network, registry->url);
+    return !x->run->options.locking && fetch_credential(x->snapshot, x->run->options.logins, registry->url);
 }
 
 void

@@ -249,6 +249,15 @@ needs_dates(const struct policy *policy, const struct registry *registry)
     return registry->min_name_age || registry->min_release_age;
 }
 
+/* Where a login is sent, a refusal may mean that it has expired, and the upstream must not stand in. */
+static bool
+is_open_source(const struct snapshot *s, const struct project *p, const struct registry *registry)
+{
+    if (registry == &policy_section(&s->rules.policy, &pypi_ecosystem)->upstream)
+        return false;
+    return !fetch_credential(s, p->logins, p->registry);
+}
+
 void
 pypi_project_load(const struct snapshot *s, struct project *p)
 {
@@ -264,7 +273,7 @@ pypi_project_load(const struct snapshot *s, struct project *p)
 
     const struct policy *policy = &s->rules.policy;
     const struct registry *registry = policy_registry(policy, &pypi_ecosystem, p->registry);
-    if (f.status == 403 && registry != &policy_section(policy, &pypi_ecosystem)->upstream)
+    if (f.status == 403 && is_open_source(s, p, registry))
         p->state = PROJECT_MISSING; /* how an index in an object store, such as PyTorch's, says so */
     if (p->state == PROJECT_LISTED && needs_dates(policy, registry))
         pypi_dates_find(s, p, f.started);

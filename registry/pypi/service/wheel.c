@@ -122,12 +122,12 @@ wheel_source_of(struct arena *a, const struct json *entry, enum wheel_part fallb
 }
 
 bool
-wheel_fetch_requirements(struct arena *a, const struct snapshot *s, const struct json *entry, packagev *requirements)
+wheel_fetch_requirements(struct arena *a, const struct view *view, const struct json *entry, packagev *requirements)
 {
     struct wheel_source source = wheel_source_of(a, entry, WHEEL_WHOLE);
-    struct fetch f = { .kind = FETCH_FILE, .url = source.url };
+    struct fetch f = { .kind = FETCH_FILE, .url = source.url, .logins = view->project->logins };
     struct error ignored;
-    bool ok = fetch_ok(a, s, &f, &ignored);
+    bool ok = fetch_ok(a, view->snapshot, &f, &ignored);
     if (ok)
         ok = wheel_read(a, &f.body, source.part, requirements, &ignored);
     blob_free(&f.body);

@@ -2,7 +2,7 @@
 #ifndef PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_H
 #define PKGWICKET_REGISTRY_PYPI_SERVICE_WHEEL_H
 
-#include "service/base/fetch.h"
+#include "service/store/view.h"
 
 enum { WHEEL_MAX_METADATA = 16 << 20 };
 
@@ -26,7 +26,7 @@ void wheel_read_metadata(struct arena *a, const char *text, packagev *requiremen
 /* Of an archive it reads every METADATA, as pip's choice among several is not ours to guess. */
 MUST_USE bool wheel_read(struct arena *a, const struct blob *file, enum wheel_part part, packagev *requirements,
                          struct error *error);
-MUST_USE bool wheel_fetch_requirements(struct arena *a, const struct snapshot *snapshot, const struct json *entry,
+MUST_USE bool wheel_fetch_requirements(struct arena *a, const struct view *view, const struct json *entry,
                                        packagev *requirements);
 
 #endif

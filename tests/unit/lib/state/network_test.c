@@ -44,10 +44,10 @@ TEST(credentials_go_to_their_own_origin_by_the_longest_prefix)
     PUSH(a, network.credentials, (struct credential){ .url = "https://example.org/a/b/", .token = "long" });
     PUSH(a, network.credentials, (struct credential){ .url = "https://example.org/a/", .token = "short" });
 
-    assert_text(network_credential(&network, "https://example.org/a/b/c")->token, "long");
-    assert_text(network_credential(&network, "https://example.org/a/bc")->token, "short");
-    assert_non_null(network_credential(&network, "https://example.org/files/x"));
+    assert_text(credentials_find(network.credentials, "https://example.org/a/b/c")->token, "long");
+    assert_text(credentials_find(network.credentials, "https://example.org/a/bc")->token, "short");
+    assert_non_null(credentials_find(network.credentials, "https://example.org/files/x"));
     strv others = STRV(a, "http://example.org/a/", "https://example.org:8443/a/", "https://example.org.test/a/", "");
     EACH (url, others)
-        assert_null(network_credential(&network, *url));
+        assert_null(credentials_find(network.credentials, *url));
 }
