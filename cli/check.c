@@ -101,7 +101,7 @@ add_forecast(struct arena *a, struct outcome *o, struct flow_forecast forecast)
     }
     if (forecast.step->elevated)
         o->elevated = true;
-    if (o->stops.n == 0)
+    if (o->stops.n == 0 && forecast.step->frontend)
         json_put(a, o->run, NULL, json_strings(a, step_argv(a, forecast.step)));
 }
 
@@ -160,7 +160,7 @@ api_check(struct arena *a, const struct api_check *check, int *status)
     json_put_text(a, result, "reason", verdict_reason_word(v));
     json_put_text(a, result, "message", message);
     json_put_text(a, result, "hold", check->offline ? NULL : verdict_id(a, v));
-    json_put_text(a, result, "ecosystem", plan.steps.n > 0 ? ecosystem_name(plan.steps.v[0]->ecosystem) : NULL);
+    json_put_text(a, result, "ecosystem", ecosystem_name(plan_ecosystem(&plan)));
     json_put(a, result, "packages", o.packages);
     json_put_bool(a, result, "elevated", o.elevated);
     json_put(a, result, "run", o.run);

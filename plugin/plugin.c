@@ -18,7 +18,8 @@ extern struct audit_plugin pkgwicket_audit;
 static struct sudo_request request;
 static const struct sudoers *sudoers;
 static sudo_printf_t print;
-static bool request_opened, sudoers_asked_last;
+static bool request_opened, sudoers_asked_last, command_checked;
+static bool listed_for_judge; /* that is no request of anyone's, so sudoers does not log it */
 static char **replaced_env;
 
 /* Set by each entry point that allocates. sudo exits soon after an error, so what was open then may stay open. */
@@ -84,6 +85,8 @@ audit_accept(const char *name, unsigned int type, char *const info[], char *cons
 {
     if (!request_opened)
         return SUDO_ERROR;
+    if (listed_for_judge)
+        return SUDO_ALLOWED;
     return from_auditor(sudoers->audit->accept(name, type, info, argv, envp, errstr));
 }
 
@@ -99,7 +102,7 @@ author(const char *name, unsigned int type)
 static int
 audit_reject(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
 {
-    if (!request_opened)
+    if (!request_opened || listed_for_judge)
         return SUDO_ALLOWED;
     return sudoers->audit->reject(author(name, type), type, message, info, errstr);
 }
@@ -107,7 +110,7 @@ audit_reject(const char *name, unsigned int type, const char *message, char *con
 static int
 audit_error(const char *name, unsigned int type, const char *message, char *const info[], const char **errstr)
 {
-    if (!request_opened)
+    if (!request_opened || listed_for_judge)
         return SUDO_ALLOWED;
     return sudoers->audit->error(author(name, type), type, message, info, errstr);
 }
@@ -196,11 +199,32 @@ check_for_member(char *env_add[], struct decision_slots out)
     return hand_to_runner(runner_argv, out);
 }
 
+/* The denial stands, whatever happens here. */
+static void
+explain_denial(const char *program)
+{
+    if (setjmp(out_of_memory))
+        return;
+    const char *line = sudo_request_denied(&request, program);
+    if (line)
+        print(SUDO_CONV_ERROR_MSG, "%s\n", line);
+}
+
+static int
+check_as_typed(int argc, char *const argv[], char *env_add[], struct decision_slots out)
+{
+    int result = ask_sudoers(argc, argv, env_add, out);
+    /* A password that could not be asked for is an error to sudoers. */
+    if (argc > 0 && (result == SUDO_REJECTED || result == SUDO_ERROR))
+        explain_denial(argv[0]);
+    return result;
+}
+
 /* Anyone else is put to sudoers as typed, and the command is rewritten once sudoers has allowed it. */
 static int
 check_for_other(int argc, char *const argv[], char *env_add[], struct decision_slots out)
 {
-    int result = ask_sudoers(argc, argv, env_add, out);
+    int result = check_as_typed(argc, argv, env_add, out);
     if (result != SUDO_ALLOWED)
         return result;
     strv allowed = strv_of(&request.arena, (const char *const *)*out.info);
@@ -219,13 +243,15 @@ policy_check(int argc, char *const argv[], char *env_add[], char **info[], char 
              const char **errstr)
 {
     const struct decision_slots out = { info, argv_out, env_out, errstr };
-    if (!request.gated)
+    /* Under sudoers' `intercept`, sudo asks again about each program that the command starts. */
+    if (command_checked)
         return ask_sudoers(argc, argv, env_add, out);
+    command_checked = true;
+
+    if (!request.gated)
+        return check_as_typed(argc, argv, env_add, out);
     if (setjmp(out_of_memory))
         return fail(errstr, "out of memory");
-
-    /* Under sudoers' `intercept`, sudo asks again about each program that the runner starts. */
-    request.gated = false;
     if (request.member)
         return check_for_member(env_add, out);
     return check_for_other(argc, argv, env_add, out);
@@ -241,6 +267,7 @@ policy_version(int verbose)
 static int
 policy_list(int argc, char *const argv[], int verbose, const char *user, const char **errstr)
 {
+    listed_for_judge = request.from_judge;
     return from_sudoers(sudoers->policy->list(argc, argv, verbose, user, errstr));
 }
 

@@ -3,6 +3,7 @@
 #include "lib/os/user.h"
 #include "lib/state/layout.h"
 #include "lib/state/runner_protocol.h"
+#include "plugin/full_rule.h"
 
 #include <grp.h>
 
@@ -85,15 +86,45 @@ tell_of_membership(struct sudo_request *r)
         env_set(&r->arena, &r->user_info, "groups", text_format(&r->arena, "%s,%u", held, ours->gr_gid));
 }
 
-/* Without the judge, nobody can be known to be exempt. */
 static bool
-load_judge_and_ask(struct sudo_request *r, const struct recognition *found, void (*out_of_memory)(void))
+load_judge(struct sudo_request *r)
 {
+    if (r->judge)
+        return true;
     r->judge = judge_load(&r->load_failure);
     if (!r->judge)
+        return false;
+    r->judge->open(r->out_of_memory);
+    return true;
+}
+
+/* Without the judge, nobody can be known to be exempt. */
+static bool
+takes_managers(struct sudo_request *r, const struct recognition *found)
+{
+    if (!load_judge(r))
         return true;
-    r->judge->open(out_of_memory);
     return r->judge->applies(&r->caller, found->unjudged_manager != NULL);
+}
+
+/* Rules out most callers before sudoers has to be asked. The judge is loaded if it says yes. */
+static bool
+may_be_gate_only(struct sudo_request *r)
+{
+    if (r->caller.ids.uid == 0 || !strv_has(r->caller.groups, GATE_GROUP) || full_rule_names(&r->caller))
+        return false;
+    return load_judge(r) && r->judge->applies(&r->caller, false);
+}
+
+/* A rule for some other command takes no install away from a member, but it gives them stock sudo for the rest. */
+static bool
+takes_extras(struct sudo_request *r, const struct recognition *found)
+{
+    if (!asks_for_root(r) || !may_be_gate_only(r))
+        return false;
+    if (!found->has_manager)
+        return r->judge->is_gate_only(&r->caller);
+    return takes_managers(r, found) && r->judge->is_denied(&r->caller, r->words);
 }
 
 /* sudoers is asked about the runner alone, which needs neither a shell nor the caller's environment. */
@@ -113,7 +144,9 @@ sudo_request_open(struct sudo_request *r, struct sudo_submission submitted, void
     r->user_info = list(r, submitted.user_info);
     r->words = list(r, submitted.command);
     r->through_shell = env_get(r->settings, "run_shell") || env_get(r->settings, "login_shell");
+    r->out_of_memory = out_of_memory;
     read_caller(r);
+    r->from_judge = r->caller.ids.uid == 0 && env_get(list(r, submitted.env), JUDGE_LISTING_VARIABLE);
 
     if (calls_runner(r)) {
         look_up_groups(r);
@@ -125,7 +158,7 @@ sudo_request_open(struct sudo_request *r, struct sudo_submission submitted, void
         return;
 
     look_up_groups(r);
-    r->gated = load_judge_and_ask(r, &found, out_of_memory);
+    r->gated = found.has_extras ? takes_extras(r, &found) : takes_managers(r, &found);
     if (!r->gated)
         return;
     r->caller_env = list(r, submitted.env);
@@ -160,6 +193,21 @@ sudo_request_judge(struct sudo_request *r, strv words)
                     "  Root can install pkgwicket again, or turn the gate off with `pkgwicket disable`.",
                     text_printable(&r->arena, r->load_failure.text));
     return (struct judgement){ .reason = "unavailable", .message = message };
+}
+
+const char *
+sudo_request_denied(struct sudo_request *r, const char *program)
+{
+    look_up_groups(r);
+    if (!may_be_gate_only(r) || !r->judge->is_gate_only(&r->caller))
+        return NULL;
+
+    /* With -s or -i, sudoers was asked about a shell; with -e, about the files. */
+    if (env_get(r->settings, "sudoedit"))
+        program = "sudoedit";
+    else if (r->words.n > 0)
+        program = r->words.v[0];
+    return r->judge->note_denial(&r->caller, program);
 }
 
 strv

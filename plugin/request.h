@@ -11,7 +11,10 @@ struct sudo_request {
     struct judge_caller caller;
     bool through_shell; /* -s or -i */
 
-    bool gated; /* it is a package manager's command, and the policy does not leave it alone. Only then: */
+    bool from_judge; /* root has started this sudo to list a caller's rights */
+    void (*out_of_memory)(void);
+
+    bool gated;                /* the gate carries the command out, or refuses it. Only then: */
     const struct judge *judge; /* NULL if it could not be loaded, */
     struct error load_failure; /* for this reason */
     bool member;               /* the caller is in the group that sudoers grants the runner, and asks for root */
@@ -29,6 +32,8 @@ void sudo_request_open(struct sudo_request *request, struct sudo_submission subm
 /* The command as it is judged and run. RESOLVED, if given, is the program that sudoers has found. */
 strv sudo_request_words(struct sudo_request *request, char *const env_add[], const char *resolved);
 struct judgement sudo_request_judge(struct sudo_request *request, strv words);
+/* sudoers has denied PROGRAM. For a gate-only caller this records that, and returns a line for them; otherwise NULL. */
+const char *sudo_request_denied(struct sudo_request *request, const char *program);
 
 /* These turn what sudoers has allowed into a run of the runner. */
 strv sudo_request_runner_argv(struct sudo_request *request, strv words);

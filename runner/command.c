@@ -6,6 +6,7 @@
 #include "runner/adopt.h"
 #include "runner/flow.h"
 #include "runner/job/launch.h"
+#include "runner/streams.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,6 +90,30 @@ run_step(struct turn turn, bool is_last)
     return run_in_callers_child(&turn);
 }
 
+static int
+run_with_streams(struct turn turn, bool is_last)
+{
+    if (!turn.step->frontend)
+        return 0;
+
+    struct saved_streams saved;
+    struct error error;
+    if (!streams_redirect(turn.step->typed->control.streams, &saved, &error))
+        return refuse_fault(&turn, &error);
+    int status = run_step(turn, is_last);
+    streams_restore(&saved);
+    return status;
+}
+
+static bool
+needs_root(const struct plan *plan)
+{
+    EACH (step, plan->steps)
+        if ((*step)->elevated)
+            return true;
+    return false;
+}
+
 /* The plugin has judged the command too, but the runner can be called without it. */
 static struct verdict
 verdict_on(struct arena *a, const struct plan *plan)
@@ -101,7 +126,7 @@ verdict_on(struct arena *a, const struct plan *plan)
         return plan->verdict;
 
     struct error error;
-    if (plan->steps.v[0]->elevated && !spawn_restore_limits(&error))
+    if (needs_root(plan) && !spawn_restore_limits(&error))
         return verdict_stop(a, REASON_BAD_ENV, "Run the command from a shell without that limit.", "%s.", error.text);
     return ALLOW;
 }
@@ -110,6 +135,14 @@ static bool
 was_interrupted(int status)
 {
     return status == EXIT_TIME_LIMIT || status > EXIT_BY_SIGNAL;
+}
+
+static bool
+is_skipped(enum shell_condition condition, int status)
+{
+    if (status == 0)
+        return condition == SHELL_IF_FAILURE;
+    return condition == SHELL_IF_SUCCESS;
 }
 
 int
@@ -125,9 +158,11 @@ runner_carry_out(struct arena *a, const struct request *request, struct rules *r
     int status = 0;
     for (size_t i = 0; i < plan.steps.n && !was_interrupted(status); i++) {
         const struct step *step = plan.steps.v[i];
-        if (status != 0 && step->typed->after_success)
+        if (is_skipped(step->typed->control.condition, status))
             continue;
-        status = run_step((struct turn){ a, request, rules, callers_umask, step }, i + 1 == plan.steps.n);
+        status = run_with_streams((struct turn){ a, request, rules, callers_umask, step }, i + 1 == plan.steps.n);
+        if (status != 0 && step->typed->control.ends_on_failure)
+            break;
     }
     return status;
 }

@@ -1,7 +1,10 @@
 /* Every manager's driver. A command whose grammar has no row here is refused. */
 #include "manager/apt/root/driver.h"
+#include "manager/apt/root/maintenance.h"
 #include "manager/npm/driver/driver.h"
 #include "manager/pip/driver/driver.h"
 #include "manager/uv/driver/driver.h"
 
-const struct driver *const driver_table[] = { &apt_driver, &pip_driver, &npm_driver, &uv_driver, NULL };
+const struct driver *const driver_table[] = {
+    &apt_driver, &pip_driver, &npm_driver, &uv_driver, &apt_maintenance_driver, NULL
+};

@@ -316,6 +316,52 @@ solve(session &s, pkgProblemResolver &resolver, const std::string &verb)
     return APT::Upgrade::Upgrade(*s.cache, limits);
 }
 
+/* The first package that has a candidate for one of the alternatives from FIRST to LAST, or an iterator's end. */
+pkgCache::PkgIterator
+first_installable(session &s, pkgCache::DepIterator first, const pkgCache::DepIterator &last)
+{
+    for (;; ++first) {
+        const std::unique_ptr<pkgCache::Version *[]> targets(first.AllTargets());
+        for (size_t i = 0; targets[i]; i++) {
+            const pkgCache::VerIterator version(*s.cache.GetPkgCache(), targets[i]);
+            if (s.cache->GetCandidateVersion(version.ParentPkg()) == version)
+                return version.ParentPkg();
+        }
+        if (first == last)
+            return {};
+    }
+}
+
+void
+report_unmet_recommends(session &s, const pkgCache::PkgIterator &package)
+{
+    if (package.end() || !s.cache[package].NewInstall())
+        return;
+    for (auto next = s.cache[package].InstVerIter(s.cache).DependsList(); !next.end();) {
+        pkgCache::DepIterator first;
+        pkgCache::DepIterator last;
+        next.GlobOr(first, last);
+        const bool is_met = ((*s.cache)[last] & pkgDepCache::DepGInstall) != 0;
+        if (first->Type != pkgCache::Dep::Recommends || is_met)
+            continue;
+        const pkgCache::PkgIterator wanted = first_installable(s, first, last);
+        if (!wanted.end())
+            s.listener->left_out(s.listener->context, wanted.FullName(true).c_str());
+    }
+}
+
+/* What the typed NAMES recommend comes first. */
+void
+report_left_out(session &s, const char *const *names)
+{
+    if (_config->FindB("APT::Install-Recommends"))
+        return;
+    for (; *names; names++)
+        report_unmet_recommends(s, find_literal(s, *names));
+    for (auto package = s.cache->PkgBegin(); !package.end(); ++package)
+        report_unmet_recommends(s, package);
+}
+
 bool
 plan(session &s, const std::string &verb, const char *const *names)
 {
@@ -339,6 +385,8 @@ plan(session &s, const std::string &verb, const char *const *names)
         else if (state.Install() && solved)
             report_version(s, state.InstVerIter(s.cache), false);
     }
+    if (solved)
+        report_left_out(s, names);
     return true;
 }
 

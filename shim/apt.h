@@ -37,6 +37,8 @@ struct apt_listener {
     /* PROBLEM is one of those above. DETAIL lists the versions or providers that there are. */
     void (*unknown)(void *context, const char *typed, const char *problem, const char *detail);
     void (*change)(void *context, const struct apt_change *change);
+    /* A package that a new one recommends, that could be installed, and that the settings leave out. */
+    void (*left_out)(void *context, const char *name);
     void (*failure)(void *context, const char *message);
     void *context;
 };

@@ -17,6 +17,7 @@ struct answer {
     struct json *all;
     struct json *unknown;
     struct json *changes;
+    strv left_out;
 };
 
 static void
@@ -50,6 +51,13 @@ on_change(void *context, const struct apt_change *change)
 }
 
 static void
+on_left_out(void *context, const char *name)
+{
+    struct answer *answer = context;
+    strv_add_once(&answer->arena, &answer->left_out, text_copy(&answer->arena, name));
+}
+
+static void
 on_failure(void *context, const char *message)
 {
     struct answer *answer = context;
@@ -77,7 +85,7 @@ distribution_origins(struct arena *a)
 static void
 ask(struct answer *answer, const char *verb, strv settings, const char *const *names)
 {
-    const struct apt_listener listener = { on_unknown, on_change, on_failure, answer };
+    const struct apt_listener listener = { on_unknown, on_change, on_left_out, on_failure, answer };
     if (!apt_start(settings.v, distribution_origins(&answer->arena).v, &listener))
         return;
     if (text_eq(verb, "describe"))
@@ -107,6 +115,7 @@ main(int argc, char **argv)
     ask(&answer, argv[1], settings, names);
     json_put(a, answer.all, "unknown", answer.unknown);
     json_put(a, answer.all, "changes", answer.changes);
+    json_put(a, answer.all, "left_out", json_strings(a, answer.left_out));
 
     if (!fd_puts(STDOUT_FILENO, json_render(a, answer.all)))
         return EXIT_FAILURE;

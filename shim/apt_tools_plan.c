@@ -121,6 +121,44 @@ read_simulation(struct arena *a, const char *output)
     return items;
 }
 
+/* What apt-get lists under that heading in OUTPUT, with "|" between alternatives. */
+static strv
+read_recommended(struct arena *a, const char *output)
+{
+    strv words = { 0 };
+    strv lines = text_lines(a, tools_past(output, "Recommended packages:\n"));
+    for (size_t i = 0; i < lines.n && text_starts(lines.v[i], " "); i++)
+        strv_extend(a, &words, text_split(a, lines.v[i], " "));
+    return words;
+}
+
+/* Of each set of alternatives, the first that can be installed. */
+static bool
+report_left_out(struct arena *a, const char *output, const struct apt_listener *listener)
+{
+    const strv words = read_recommended(a, output);
+    strv names = { 0 };
+    EACH (word, words)
+        if (!text_eq(*word, "|"))
+            PUSH(a, names, *word);
+    apt_versionv all;
+    if (!tools_look_up(a, names, (strv){ 0 }, &all, listener))
+        return false;
+
+    bool reported = false;
+    for (size_t i = 0; i < words.n; i++) {
+        if (text_eq(words.v[i], "|"))
+            continue;
+        if (i > 0 && !text_eq(words.v[i - 1], "|"))
+            reported = false;
+        if (!reported && offer_of(a, all, tools_up_to(a, words.v[i], ":")).has_candidate) {
+            listener->left_out(listener->context, words.v[i]);
+            reported = true;
+        }
+    }
+    return true;
+}
+
 bool
 apt_plan(const char *verb, const char *const *names, const struct apt_listener *listener)
 {
@@ -136,6 +174,8 @@ apt_plan(const char *verb, const char *const *names, const struct apt_listener *
     if (tools_ask(a, STRV(a, TOOLS_APT_GET, "--simulate", "--allow-remove-essential", verb), literal, &output) < 0)
         return tools_fail(a, listener, output);
     strv items = read_simulation(a, output);
+    if (!report_left_out(a, output, listener))
+        return false;
 
     /* Newer versions of apt refuse to remove an essential package before they list anything. */
     bool refused = items.n == 0 && strstr(output, "E: ");

@@ -1,6 +1,8 @@
 #include "lib/base/shell.h"
 
 #define LINE_CONTINUATION "\\\n"
+#define ENDS_WORD " \t\n&;|<>"
+#define DEV_NULL "/dev/null"
 
 /* Each member is a set of characters. Those that a shell would give a meaning are refused. */
 struct dialect {
@@ -11,9 +13,9 @@ struct dialect {
 };
 
 static const struct dialect script_dialect = {
-    .ends_word = " \t\n&;",
+    .ends_word = ENDS_WORD,
     .refused_first = "#~!",
-    .refused = "$`|<>()*?[]{}",
+    .refused = "$`()*?[]{}",
     .refused_in_quotes = "$`",
     .escapable_in_quotes = "$`\"\\\n",
 };
@@ -117,17 +119,149 @@ skip_blanks(const char *s, const char *blanks)
     return s;
 }
 
-/* Reads words up to an operator, a newline or the end of the script, and returns that place, or NULL. */
-static const char *
-read_command(struct arena *a, const char *s, strv *words)
+static bool
+ends_word(char c)
 {
-    while (*s && !is_in(*s, ";&\n")) {
-        s = read_word(a, &script_dialect, s, words);
+    return c == '\0' || is_in(c, ENDS_WORD);
+}
+
+/* What follows WORD at S, if it is a whole word there; or NULL. */
+static const char *
+skip_word(const char *s, const char *word)
+{
+    const char *rest = text_after(s, word);
+    if (!rest || !ends_word(*rest))
+        return NULL;
+    return rest;
+}
+
+/* Each of the next three returns where it stopped, or NULL if S does not start with such a thing. */
+
+static const char *
+read_duplication(const char *s, struct shell_streams *streams)
+{
+    static const struct {
+        const char *spelling;
+        enum shell_stream changed, copied;
+    } duplications[] = {
+        { "2>&1", SHELL_STDERR, SHELL_STDOUT },
+        { "1>&2", SHELL_STDOUT, SHELL_STDERR },
+        { ">&2", SHELL_STDOUT, SHELL_STDERR },
+    };
+
+    for (size_t i = 0; i < COUNT(duplications); i++) {
+        const char *rest = skip_word(s, duplications[i].spelling);
+        if (rest) {
+            streams->of[duplications[i].changed] = streams->of[duplications[i].copied];
+            return rest;
+        }
+    }
+    return NULL;
+}
+
+static const char *
+read_null_redirection(const char *s, struct shell_streams *streams)
+{
+    static const struct {
+        const char *spelling;
+        enum shell_stream first, last;
+    } operators[] = {
+        { "<", SHELL_STDIN, SHELL_STDIN },     { ">", SHELL_STDOUT, SHELL_STDOUT },
+        { ">>", SHELL_STDOUT, SHELL_STDOUT },  { "1>", SHELL_STDOUT, SHELL_STDOUT },
+        { "1>>", SHELL_STDOUT, SHELL_STDOUT }, { "2>", SHELL_STDERR, SHELL_STDERR },
+        { "2>>", SHELL_STDERR, SHELL_STDERR }, { "&>", SHELL_STDOUT, SHELL_STDERR },
+    };
+
+    for (size_t i = 0; i < COUNT(operators); i++) {
+        const char *target = text_after(s, operators[i].spelling);
+        if (!target)
+            continue;
+        const char *rest = skip_word(skip_blanks(target, " \t"), DEV_NULL);
+        if (rest) {
+            streams->of[operators[i].first] = SHELL_NULL;
+            streams->of[operators[i].last] = SHELL_NULL;
+            return rest;
+        }
+    }
+    return NULL;
+}
+
+/* A plain path, and then everything in it. */
+static const char *
+read_glob(struct arena *a, const char *s, struct shell_command *command)
+{
+    size_t len = strspn(s, TEXT_ALNUM "/");
+    if (len == 0 || s[len - 1] != '/')
+        return NULL;
+    const char *rest = skip_word(s + len, "*");
+    if (!rest)
+        return NULL;
+
+    PUSH(a, command->words, text_slice(a, s, (size_t)(rest - s)));
+    command->has_glob = true;
+    return rest;
+}
+
+/* Digits before an operator are a descriptor's number, and no word. */
+static bool
+starts_redirection(const char *s)
+{
+    return is_in(s[strspn(s, TEXT_DIGITS)], "<>") || text_starts(s, "&>");
+}
+
+static const char *
+read_token(struct arena *a, const char *s, struct shell_command *command)
+{
+    if (starts_redirection(s))
+        return text_or(read_duplication(s, &command->streams), read_null_redirection(s, &command->streams));
+    const char *rest = read_glob(a, s, command);
+    if (rest)
+        return rest;
+    return read_word(a, &script_dialect, s, &command->words);
+}
+
+static bool
+ends_command(const char *s)
+{
+    if (starts_redirection(s))
+        return false;
+    return *s == '\0' || is_in(*s, ";&|\n");
+}
+
+/* Reads up to an operator, a newline or the end of the script, and returns that place, or NULL. */
+static const char *
+read_command(struct arena *a, const char *s, struct shell_command *command)
+{
+    while (!ends_command(s)) {
+        s = read_token(a, s, command);
         if (!s)
             return NULL;
         s = skip_blanks(s, " \t");
     }
     return s;
+}
+
+/* S follows a command. Returns what follows the operator there, or NULL for a pipe or a background job. */
+static const char *
+read_operator(const char *s, enum shell_condition *next)
+{
+    static const struct {
+        const char *spelling;
+        enum shell_condition next;
+    } operators[] = {
+        { "&&", SHELL_IF_SUCCESS }, { "||", SHELL_IF_FAILURE }, { ";", SHELL_ALWAYS }, { "\n", SHELL_ALWAYS }
+    };
+
+    *next = SHELL_ALWAYS;
+    if (*s == '\0')
+        return s;
+    for (size_t i = 0; i < COUNT(operators); i++) {
+        if (text_starts(s, operators[i].spelling)) {
+            *next = operators[i].next;
+            return s + strlen(operators[i].spelling);
+        }
+    }
+    return NULL;
 }
 
 bool
@@ -137,28 +271,41 @@ shell_parse(struct arena *a, const char *script, shell_commands *commands)
     if (!script)
         return false;
 
-    bool after_success = false;
+    enum shell_condition condition = SHELL_ALWAYS;
     const char *s = skip_blanks(script, " \t\n");
     while (*s) {
-        struct shell_command command = { .after_success = after_success };
-        s = read_command(a, s, &command.words);
+        struct shell_command command = { .condition = condition, .streams = SHELL_UNREDIRECTED };
+        s = read_command(a, s, &command);
         if (!s || command.words.n == 0)
             return false;
-
-        after_success = text_starts(s, "&&");
-        if (after_success)
-            s += strlen("&&");
-        else if (*s == '&')
+        s = read_operator(s, &condition);
+        if (!s)
             return false;
-        else if (*s == ';')
-            s++;
 
         PUSH(a, *commands, command);
         s = skip_blanks(s, " \t\n");
     }
 
-    /* "&&" needs a command after it. */
-    return commands->n > 0 && !after_success;
+    /* "&&" and "||" need a command after them. */
+    return commands->n > 0 && condition == SHELL_ALWAYS;
+}
+
+bool
+shell_is_redirected(struct shell_streams streams)
+{
+    for (size_t fd = 0; fd < COUNT(streams.of); fd++)
+        if (streams.of[fd] != fd)
+            return true;
+    return false;
+}
+
+struct shell_streams
+shell_streams_within(struct shell_streams outer, struct shell_streams inner)
+{
+    for (size_t fd = 0; fd < COUNT(inner.of); fd++)
+        if (inner.of[fd] != SHELL_NULL)
+            inner.of[fd] = outer.of[inner.of[fd]];
+    return inner;
 }
 
 bool

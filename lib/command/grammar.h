@@ -11,6 +11,8 @@ struct grammar {
     const struct ecosystem *ecosystem;
     /* Fills in the second half of STEP, and refuses or allows. Holds are found later. */
     struct verdict (*parse)(struct arena *a, struct step *step);
+    /* Gives an elevated step what the policy's keys for this manager ask, or refuses it. May be NULL. */
+    struct verdict (*apply_policy)(struct arena *a, struct step *step, const struct policy *policy);
     /* The holds of its own that can be told without a registry. May be NULL. */
     verdictv (*offline_holds)(struct arena *a, const struct step *step, const struct policy *policy);
     /* It installs for the whole machine whoever starts it, so a local file is held even without sudo. */

@@ -1,5 +1,6 @@
 #include "lib/command/plan.h"
 
+#include "lib/command/grammar.h"
 #include "lib/command/order.h"
 
 /* Only the machine's own manager installs for root. Any other program of that name gets the caller's rights. */
@@ -49,8 +50,17 @@ add_step(struct arena *a, const struct plan_world *world, const struct typed_ste
                             PLAN_MAX_WORDS);
 
     struct step *step = NEW(a, struct step);
-    struct verdict v = parse(a, world, typed, step);
     PUSH(a, plan->steps, step);
+    if (!typed->frontend) {
+        *step = (struct step){ .typed = typed, .action = ACTION_OTHER, .program = typed->program, .args = typed->args };
+        return ALLOW;
+    }
+
+    struct verdict v = parse(a, world, typed, step);
+    if (verdict_stops(v))
+        return v;
+    if (step->elevated && step->grammar->apply_policy)
+        v = step->grammar->apply_policy(a, step, &world->rules->policy);
     if (verdict_stops(v))
         return v;
     return judge(a, step, &world->rules->policy);
@@ -83,6 +93,9 @@ plan_make(struct arena *a, const struct plan_world *world, strv words)
     struct recognition found;
     if (!recognise(a, (struct link_reader){ world->follow, &world->caller }, words, &found))
         return plan;
+    /* Without sudo there is nothing to stand in for. */
+    if (!world->sudo && (found.has_maintenance || !found.has_manager))
+        return plan;
 
     if (found.unjudged_manager)
         plan.verdict = judge_unjudged_manager(a, world, found.unjudged_manager);
@@ -95,6 +108,15 @@ plan_make(struct arena *a, const struct plan_world *world, strv words)
     if (verdict_stops(world->rules->fault) && plan_changes(&plan))
         plan.verdict = world->rules->fault;
     return plan;
+}
+
+const struct ecosystem *
+plan_ecosystem(const struct plan *plan)
+{
+    EACH (step, plan->steps)
+        if ((*step)->ecosystem)
+            return (*step)->ecosystem;
+    return NULL;
 }
 
 bool

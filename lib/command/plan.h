@@ -29,6 +29,8 @@ struct plan {
 };
 
 struct plan plan_make(struct arena *a, const struct plan_world *world, strv words);
+/* That of the first step which has one, or NULL. */
+const struct ecosystem *plan_ecosystem(const struct plan *plan);
 /* Does any step fetch or change packages? The others run even when the policy is broken. */
 bool plan_changes(const struct plan *plan);
 

@@ -4,8 +4,8 @@
 
 enum { MAX_DURATION_DIGITS = 9 };
 
-static bool
-is_assignment(const char *word)
+bool
+prefix_is_assignment(const char *word)
 {
     size_t len = strspn(word, TEXT_ALNUM "_");
     return len > 0 && word[len] == '=' && !strchr(TEXT_DIGITS, *word);
@@ -117,7 +117,7 @@ static size_t
 read_prefix(struct arena *a, struct prefixed *command)
 {
     const char *first = command->words.v[0];
-    if (is_assignment(first)) {
+    if (prefix_is_assignment(first)) {
         PUSH(a, command->env, first);
         return 1;
     }

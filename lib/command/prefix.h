@@ -14,5 +14,7 @@ struct prefixed {
 
 /* Takes every prefix that is understood off the words, and notes what it says. False if no command is left. */
 MUST_USE bool prefix_strip(struct arena *a, struct prefixed *command);
+/* Is it NAME=VALUE? */
+bool prefix_is_assignment(const char *word);
 
 #endif

@@ -1,7 +1,8 @@
 #include "lib/command/recognise.h"
 
-#include "lib/base/shell.h"
 #include "lib/command/prefix.h"
+#include "lib/command/script.h"
+#include "lib/state/layout.h"
 
 enum { MAX_NESTING = 8 };
 
@@ -14,7 +15,7 @@ struct search {
 /* One command, and where it stands among the `sh -c` strings around it. */
 struct reading {
     struct prefixed command;
-    bool after_success;
+    struct step_control control;
     int depth;
 };
 
@@ -43,6 +44,26 @@ interpreter_named(const char *program)
     return NULL;
 }
 
+/* The first LENGTH words are the program. */
+static struct typed_step
+step_of(struct arena *a, const struct reading *r, const struct frontend *frontend, size_t length)
+{
+    const strv words = r->command.words;
+    return (struct typed_step){ .frontend = frontend,
+                                .program = strv_from(a, (strv){ .v = words.v, .n = length }, 0),
+                                .args = strv_from(a, words, length),
+                                .env = r->command.env,
+                                .timeout = r->command.timeout,
+                                .control = r->control };
+}
+
+static void
+add_extra(struct search *s, struct typed_step step)
+{
+    PUSH(s->arena, s->found->steps, step);
+    s->found->has_extras = true;
+}
+
 /* NAME is what the command's first word is taken for. */
 static bool
 find_manager(struct search *s, const struct reading *r, const char *name)
@@ -56,77 +77,108 @@ find_manager(struct search *s, const struct reading *r, const char *name)
     if (!name)
         return false;
 
-    const struct typed_step step = { .frontend = frontend_named(name),
-                                     .program = strv_from(a, (strv){ .v = words.v, .n = length }, 0),
-                                     .args = strv_from(a, words, length),
-                                     .env = r->command.env,
-                                     .timeout = r->command.timeout,
-                                     .after_success = r->after_success };
+    const struct typed_step step = step_of(a, r, frontend_named(name), length);
     if (!step.frontend) {
         if (!unjudged_manager_installs(text_basename(name), step.args))
             return false;
         s->found->unjudged_manager = text_basename(name);
+        s->found->has_manager = true;
         return true;
     }
     if (step.frontend->is_gated && !step.frontend->is_gated(step.args))
         return false;
     PUSH(a, s->found->steps, step);
+    s->found->has_manager = true;
     return true;
 }
 
-/* The string that a shell is given with -c, or NULL if there is none or another option could change its meaning. */
-static const char *
-script_of(strv words, bool *errexit)
+/* A path elsewhere means a program of the caller's own, whatever its name. */
+static bool
+names_distributions_program(struct arena *a, const char *program)
 {
-    bool has_script = false;
-    size_t i = 1;
-    for (; i < words.n && *words.v[i] == '-'; i++) {
-        if (text_among(words.v[i], "-- --login --norc --noprofile"))
-            continue;
-        const char *letters = words.v[i] + 1;
-        if (!text_only(letters, "celuxo"))
-            return NULL;
-        if (strchr(letters, 'c'))
-            has_script = true;
-        if (strchr(letters, 'e'))
-            *errexit = true;
-        if (strchr(letters, 'o')) {
-            i++;
-            if (i == words.n || !text_eq(words.v[i], "pipefail"))
-                return NULL;
-        }
+    if (!strchr(program, '/'))
+        return true;
+    return strv_has(text_split(a, DISTRIBUTION_PATH, ":"), text_dirname(a, program));
+}
+
+static bool
+find_maintenance(struct search *s, const struct reading *r, const char *name)
+{
+    const strv words = r->command.words;
+    if (!names_distributions_program(s->arena, words.v[0]))
+        return false;
+    if (text_eq(name, "true") && words.n == 1) {
+        add_extra(s, step_of(s->arena, r, NULL, 1));
+        return true;
     }
-    if (!has_script || i == words.n)
-        return NULL;
-    return words.v[i];
+
+    for (size_t i = 0; maintenance_table[i]; i++) {
+        const struct frontend *frontend = maintenance_table[i];
+        if (!frontend->is_named(name))
+            continue;
+        const struct typed_step step = step_of(s->arena, r, frontend, 1);
+        if (!frontend->is_gated(step.args))
+            continue;
+        add_extra(s, step);
+        s->found->has_maintenance = true;
+        return true;
+    }
+    return false;
 }
 
 static bool find(struct search *s, struct reading r);
 
+/* The shell would expand a glob, so it may stand only where the grammar does that. */
+static bool
+find_with_glob(struct search *s, struct reading r)
+{
+    size_t before = s->found->steps.n;
+    if (!find(s, r) || s->found->steps.n != before + 1)
+        return false;
+    const struct frontend *frontend = s->found->steps.v[before].frontend;
+    return frontend && frontend->takes_glob;
+}
+
+static bool
+find_in_line(struct search *s, const struct reading *outer, const struct script_line *line)
+{
+    const struct shell_command *command = &line->command;
+    struct reading inner = {
+        .command = { command->words, strv_from(s->arena, outer->command.env, 0), outer->command.timeout },
+        .control = { command->condition, line->ends_on_failure,
+                     shell_streams_within(outer->control.streams, command->streams) },
+        .depth = outer->depth + 1,
+    };
+    strv_extend(s->arena, &inner.command.env, line->exported);
+    /* The one command of a shell inside a shell stands where that shell stood. */
+    if (outer->depth > 0) {
+        inner.control.condition = outer->control.condition;
+        inner.control.ends_on_failure = outer->control.ends_on_failure;
+    }
+    if (command->condition == SHELL_IF_FAILURE || shell_is_redirected(command->streams))
+        s->found->has_extras = true;
+
+    if (command->has_glob)
+        return find_with_glob(s, inner);
+    if (!line->is_builtin)
+        return find(s, inner);
+    add_extra(s, step_of(s->arena, &inner, NULL, 1));
+    return true;
+}
+
 static bool
 find_in_script(struct search *s, const struct reading *r)
 {
-    bool errexit = false;
-    const char *script = script_of(r->command.words, &errexit);
-    shell_commands commands;
-    if (!script || !shell_parse(s->arena, script, &commands))
-        return false;
-    if (commands.n > RECOGNISE_MAX_STEPS || r->depth == MAX_NESTING)
+    script_lines lines;
+    if (r->depth == MAX_NESTING || !script_read(s->arena, r->command.words, &lines))
         return false;
     /* A list inside a list would need its own brackets. */
-    if (commands.n > 1 && r->depth > 0)
+    if (lines.n > 1 && r->depth > 0)
         return false;
 
-    EACH (each, commands) {
-        const struct reading inner = {
-            .command = { each->words, strv_from(s->arena, r->command.env, 0), r->command.timeout },
-            /* With -e, ';' goes on only after success too. */
-            .after_success = r->after_success || errexit || each->after_success,
-            .depth = r->depth + 1,
-        };
-        if (!find(s, inner))
+    EACH (line, lines)
+        if (!find_in_line(s, r, line))
             return false;
-    }
     return true;
 }
 
@@ -139,7 +191,7 @@ find(struct search *s, struct reading r)
     const char *name = text_basename(program);
     if (text_among(name, "sh bash dash ash zsh"))
         return find_in_script(s, &r);
-    if (find_manager(s, &r, name))
+    if (find_manager(s, &r, name) || find_maintenance(s, &r, name))
         return true;
 
     /* A link may give a manager another name. */
@@ -156,5 +208,5 @@ recognise(struct arena *a, struct link_reader links, strv words, struct recognit
 {
     struct search search = { a, links, found };
     *found = (struct recognition){ 0 };
-    return find(&search, (struct reading){ .command.words = words });
+    return find(&search, (struct reading){ .command.words = words, .control.streams = SHELL_UNREDIRECTED });
 }

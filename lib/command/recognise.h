@@ -1,15 +1,14 @@
 /*
- * Finds the package managers in a command. It sees through VAR=value, env, timeout and their like, and through `sh -c`
- * with a string that needs no shell. Every sudo runs this, so it needs no policy and no library but libc.
+ * Finds the package managers in a command, and the maintenance commands that go with an install. It sees through
+ * VAR=value, env, timeout and their like, and through `sh -c` with a string that needs no shell. Every sudo runs this,
+ * so it needs no policy and no library but libc.
  */
 #ifndef PKGWICKET_LIB_COMMAND_RECOGNISE_H
 #define PKGWICKET_LIB_COMMAND_RECOGNISE_H
 
-#include "lib/base/text.h"
+#include "lib/base/shell.h"
 
 #include <time.h>
-
-enum { RECOGNISE_MAX_STEPS = 50 };
 
 /* One of the programs through which a manager is used. Two are the same if their pointers are. */
 struct frontend {
@@ -17,6 +16,7 @@ struct frontend {
     bool (*is_named)(const char *program);
     /* Are these arguments the gate's business? NULL if all are. */
     bool (*is_gated)(strv args);
+    bool takes_glob; /* its grammar knows what the shell would have made of one */
 };
 
 /* A program that can be told to run a manager. */
@@ -28,23 +28,35 @@ struct interpreter {
 
 /* manager/frontend_table.c has these. Each ends with NULL. */
 extern const struct frontend *const frontend_table[];
+extern const struct frontend *const maintenance_table[]; /* programs that are no manager, or do not act as one */
 extern const struct interpreter *const interpreter_table[];
 /* manager/unjudged_table.c: is this an install by a package manager that the gate cannot judge? */
 bool unjudged_manager_installs(const char *program, strv args);
 
-/* One run of one manager, as it was typed. */
+/* When a step of a `sh -c` string runs, and with what. */
+struct step_control {
+    enum shell_condition condition;
+    bool ends_on_failure; /* under `set -e` */
+    struct shell_streams streams;
+};
+
+/* One command, as it was typed. */
 struct typed_step {
-    const struct frontend *frontend;
-    strv program; /* the words before the manager's arguments */
+    const struct frontend *frontend; /* NULL for one that does nothing but succeed: true, set and export */
+    strv program;                    /* the words before the manager's arguments */
     strv args;
     strv env;
-    time_t timeout;     /* asked for with timeout(1); 0 for none */
-    bool after_success; /* it runs only if the step before it has succeeded */
+    time_t timeout; /* asked for with timeout(1); 0 for none */
+    struct step_control control;
 };
 
 struct recognition {
     VEC(struct typed_step) steps;
     const char *unjudged_manager; /* one that the command would run, or NULL */
+    bool has_manager, has_maintenance;
+    /* It has more than managers, ";" and "&&". The gate stands in for those only where sudoers has left no other way.
+     */
+    bool has_extras;
 };
 
 /* How links are read. Start one as zero to take every name at its word. */
@@ -54,7 +66,7 @@ struct link_reader {
     const void *context;
 };
 
-/* False unless every command in WORDS is a package manager's. */
+/* False unless every command in WORDS is one that the gate can carry out, or an unjudged manager's install. */
 MUST_USE bool recognise(struct arena *a, struct link_reader links, strv words, struct recognition *found);
 
 /* These go by the last part of PROGRAM, and give NULL for any other name. */

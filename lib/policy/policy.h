@@ -34,6 +34,8 @@ struct policy_section {
     struct patterns scripts, build, unsafe_files, protected;
     bool sandbox_builds; /* what `build` does not list is built in the sandbox, and not held */
     bool break_system_packages;
+    bool recommends; /* the manager's own setting decides on recommended packages */
+    strv services;
 };
 
 struct policy {

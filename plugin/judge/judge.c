@@ -5,6 +5,7 @@
 #include "lib/policy/record.h"
 #include "lib/state/bundle.h"
 #include "lib/state/log_file.h"
+#include "plugin/judge/rights.h"
 
 extern const struct judge pkgwicket_judge;
 
@@ -71,9 +72,33 @@ judge(const struct judge_caller *caller, strv words)
                                .message = verdict_render(&arena, verdict, NULL) };
 }
 
+/* A command's arguments may hold anything, so the program's name is all that is kept. */
+static const char *
+note_denial(const struct judge_caller *caller, const char *program)
+{
+    const char *name = text_printable(&arena, text_format(&arena, "%.64s", text_basename(program)));
+    const struct record record = {
+        .entry_point = "sudo",
+        .typed = STRV(&arena, name),
+        .names = STRV(&arena, name),
+        .verdict = verdict_stop(&arena, REASON_DENIED, "", "sudoers allows this user nothing but installs."),
+        .status = 1,
+    };
+    struct error ignored; /* the command is denied either way */
+    (void)!log_append(&rules.policy, caller->name, record_to_json(&arena, &record), &ignored);
+
+    return text_format(&arena,
+                       "pkgwicket: your sudo covers installs only (%s), and no password changes that. For this \"%s\" "
+                       "command, ask the operator to run it or to add a rule for it in /etc/sudoers.d.",
+                       ecosystem_choice(&arena), name);
+}
+
 __attribute__((visibility("default"))) const struct judge pkgwicket_judge = {
     .version = JUDGE_VERSION,
     .open = open_judge,
     .applies = applies,
     .judge = judge,
+    .is_gate_only = rights_are_gate_only,
+    .is_denied = rights_deny,
+    .note_denial = note_denial,
 };

@@ -39,6 +39,14 @@ apt_range_valid(const char *range)
     return !*range;
 }
 
+bool
+apt_service_name_valid(const char *name)
+{
+    if (!text_only(name, TEXT_ALNUM "._-@") || strlen(name) > ECOSYSTEM_MAX_NAME)
+        return false;
+    return strchr(TEXT_ALNUM, *name) != NULL;
+}
+
 static bool
 is_path_or_url(struct arena *a, const char *text)
 {

@@ -70,6 +70,7 @@ struct job {
     bool interrupted; /* by a signal or the time limit: no more is started */
     int signal;       /* that ended the manager */
     strv notes;
+    strv remarks; /* on what it has installed: they follow the summary */
     struct record record;
 };
 

@@ -56,5 +56,7 @@ job_message(const struct job *job)
     }
     if (needs_summary(job))
         PUSH(a, lines, own_line(a, summary(a, &job->record)));
+    EACH (remark, job->remarks)
+        PUSH(a, lines, own_line(a, *remark));
     return strv_join(a, lines, "\n");
 }

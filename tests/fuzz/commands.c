@@ -3,6 +3,7 @@
 #include "lib/command/order.h"
 #include "lib/command/plan.h"
 #include "manager/apt/grammar/grammar.h"
+#include "manager/apt/grammar/maintenance.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/pip/grammar/grammar.h"
 #include "manager/pip/grammar/requirements.h"
@@ -79,6 +80,19 @@ check_canonical(struct arena *a, const struct step *step)
     REQUIRE(same(argv, step_argv(a, again.steps.v[0])));
 }
 
+/* Beyond its fixed words, it has only plain operands. */
+static void
+check_maintenance(struct arena *a, const struct step *step)
+{
+    strv argv = step_argv(a, step);
+    REQUIRE(text_among(argv.v[0], "empty-directory dpkg locale-gen ldconfig update-ca-certificates service"));
+    EACH (word, argv) {
+        if (text_among(*word, APT_LISTS " --force-confdef --force-confold --configure -a --add-architecture --fresh"))
+            continue;
+        REQUIRE(text_only(*word, TEXT_ALNUM "._@-") && strchr(TEXT_ALNUM, **word));
+    }
+}
+
 void
 fuzz_command(struct arena *a, const char *input, size_t len)
 {
@@ -94,7 +108,9 @@ fuzz_command(struct arena *a, const char *input, size_t len)
             const struct step *step = plan.steps.v[i];
             REQUIRE(sudo || !step->elevated);
             REQUIRE(step->words.options_end <= step->args.n);
-            if (!step_offline_holds(a, step, default_policy()).n && step->elevated)
+            if (step->grammar == &apt_maintenance_grammar)
+                check_maintenance(a, step);
+            else if (!step_offline_holds(a, step, default_policy()).n && step->elevated)
                 check_canonical(a, step);
         }
     }

@@ -218,7 +218,7 @@ def test_the_runner_runs_nothing_but_managers(guest, witnesses):
         WITNESS,
         f"env {WITNESS}",
         f"sh -c 'apt-get clean; {WITNESS}'",
-        "dpkg --configure -a",
+        f"dpkg --configure -a --pre-invoke={WITNESS}",
         "python3 -c 1",
     ):
         for mode in ("--", "--tool --"):

@@ -9,9 +9,9 @@ from harness import layers
 from harness.guest import Guest
 
 USERS = """
-for name in admin asks narrow logged bare stranger; do useradd --create-home --shell /bin/bash $name; done
+for name in admin asks wider aliased narrow logged bare stranger; do useradd --create-home --shell /bin/bash $name; done
 groupadd --gid 2000 staff2
-usermod --append --groups pkgwicket asks
+for name in asks wider aliased; do usermod --append --groups pkgwicket $name; done
 printf 'asks:secret\\nstranger:secret\\n' | chpasswd --crypt-method SHA256 --sha-rounds 1000
 sed -i '/pam_unix/s/$/ nodelay/' /etc/pam.d/common-auth
 echo original >/etc/edited
@@ -25,11 +25,14 @@ Defaults:bare !use_pty, !pam_session, !pam_setcred
 Defaults:narrow env_keep+=KEPT, umask=0077
 admin, logged, bare ALL=(ALL:ALL) NOPASSWD: ALL
 asks ALL=(ALL:ALL) ALL
+wider ALL=(root) NOPASSWD: /usr/bin/id
+User_Alias TRUSTED = aliased
+TRUSTED ALL=(ALL) NOPASSWD: ALL
 narrow ALL=(root) NOPASSWD: /usr/bin/id, /usr/bin/printenv, /usr/bin/echo one, sudoedit /etc/edited, !/usr/bin/id -u
 narrow ALL=(nobody) NOPASSWD: /usr/bin/whoami, /usr/bin/pip3, NOEXEC: /usr/bin/env
 """
 
-# User: invocations, in order. "agent" and "asks" are members of the gate's group.
+# User: invocations, in order. "agent", "asks", "wider" and "aliased" are members of the gate's group.
 INVOCATIONS = {
     "admin": r"""
         sudo true
@@ -107,6 +110,8 @@ INVOCATIONS = {
         sudo echo apt-get install jq
         sudo sh -c 'echo pip install rich'
         sudo dpkg -l sudo
+        sudo dpkg --configure -a
+        sudo service procps status
         sudo dpkg --print-architecture
         sudo apt-mark showhold
         sudo -u nobody apt-get --version
@@ -169,7 +174,24 @@ INVOCATIONS = {
         sudo -l
         sudo -v
     """,
+    "wider": r"""
+        sudo id
+        sudo -n whoami
+        sudo -n true
+        sudo -n ldconfig
+        sudo -n service procps status
+        sudo -n rm -rf /var/lib/apt/lists/*
+        PKGWICKET_LISTING=1 sudo -l
+    """,
+    "aliased": r"""
+        sudo true
+        sudo -E sh -c 'set -e; export A=1; true'
+        sudo service procps status
+        sudo sh -c 'set -x; apt-get --version >/dev/null || true'
+    """,
     "stranger": r"""
+        sudo -n true
+        sudo -n dpkg --configure -a
         sudo -n id
         sudo -S id <<<secret
         sudo -Sl <<<secret
@@ -189,6 +211,7 @@ INVOCATIONS = {
     "root": r"""
         sudo id
         sudo -u agent env
+        PKGWICKET_LISTING=1 sudo true
         sudo -l -U agent id
         setpriv --reuid=admin --regid=admin --init-groups --no-new-privs sudo id
         setpriv --reuid=4242 sudo id
@@ -228,9 +251,12 @@ def transcript(with_plugin):
         seen = {}
         for user, command in CASES:
             result = guest.run(command, user, timeout=30)
+            if user == "agent":  # gate-only: a denial has one line more
+                result.err = re.sub(r"(?m)^pkgwicket: your sudo covers installs only.*\n", "", result.err)
             logged = steady(guest.path("/var/log/sudo.log").read_text(errors="replace"))
             guest.write("/var/log/sudo.log", "", 0o600)
-            seen[user, command] = (result.status, steady(result.out), steady(result.err), logged, list(drain(syslog)))
+            sent = [line for line in drain(syslog) if user != "agent" or '"door":"sudo"' not in line]
+            seen[user, command] = (result.status, steady(result.out), steady(result.err), logged, sent)
         return seen
 
 

@@ -32,8 +32,8 @@ dpkg_parse(struct arena *a, struct step *step)
     if (!step->may_elevate)
         return ALLOW;
 
-    /* dpkg installs a file whichever version is there. */
-    strv args = STRV(a, "install", "--reinstall", "--allow-downgrades");
+    /* dpkg installs a file whichever version is there, and brings nothing that it recommends. */
+    strv args = STRV(a, "install", "--no-install-recommends", "--reinstall", "--allow-downgrades");
     const char *refused = NULL;
     EACH (word, step->args)
         if (!translate(a, *word, &args))

@@ -26,5 +26,115 @@ dpkg_installs(strv args)
     return false;
 }
 
+static bool
+is_rm(const char *name)
+{
+    return text_eq(name, "rm");
+}
+
+/* The glob itself is such a path too. */
+static bool
+is_among_lists(const char *path)
+{
+    const char *name = text_after(path, APT_LISTS "/");
+    return name && *name && *name != '.' && !strchr(name, '/');
+}
+
+static bool
+empties_lists(strv args)
+{
+    bool recursive = false;
+    bool has_path = false;
+    EACH (word, args) {
+        const char *letters = text_after(*word, "-");
+        if (is_among_lists(*word))
+            has_path = true;
+        else if (!text_only(letters, "rRfv") && !text_among(*word, "--recursive --force --verbose --"))
+            return false;
+        else if (text_eq(*word, "--recursive") || (*letters != '-' && strpbrk(letters, "rR")))
+            recursive = true;
+    }
+    return recursive && has_path;
+}
+
+static bool
+configures_pending(strv args)
+{
+    EACH (word, args)
+        if (!text_among(*word, "--configure -a --pending --force-confdef --force-confold"))
+            return false;
+    if (!strv_has(args, "--configure"))
+        return false;
+    return strv_has(args, "-a") || strv_has(args, "--pending");
+}
+
+static bool
+adds_architecture(strv args)
+{
+    return args.n == 2 && text_eq(args.v[0], "--add-architecture");
+}
+
+static bool
+is_locale_gen(const char *name)
+{
+    return text_eq(name, "locale-gen");
+}
+
+static bool
+names_locales(strv args)
+{
+    EACH (word, args)
+        if (**word == '-' && !text_eq(*word, "--purge"))
+            return false;
+    return true;
+}
+
+static bool
+is_ldconfig(const char *name)
+{
+    return text_eq(name, "ldconfig");
+}
+
+static bool
+has_no_arguments(strv args)
+{
+    return args.n == 0;
+}
+
+static bool
+is_update_ca_certificates(const char *name)
+{
+    return text_eq(name, "update-ca-certificates");
+}
+
+static bool
+is_at_most_fresh(strv args)
+{
+    EACH (word, args)
+        if (!text_among(*word, "-f --fresh"))
+            return false;
+    return true;
+}
+
+static bool
+is_service(const char *name)
+{
+    return text_eq(name, "service");
+}
+
+static bool
+controls_service(strv args)
+{
+    return args.n == 2 && text_among(args.v[1], "start stop restart status");
+}
+
 const struct frontend apt_frontend = { .manager = "apt", .is_named = is_apt };
 const struct frontend dpkg_frontend = { .manager = "apt", .is_named = is_dpkg, .is_gated = dpkg_installs };
+
+const struct frontend empty_lists_frontend = { "apt", is_rm, empties_lists, .takes_glob = true };
+const struct frontend dpkg_configure_frontend = { "apt", is_dpkg, configures_pending };
+const struct frontend dpkg_architecture_frontend = { "apt", is_dpkg, adds_architecture };
+const struct frontend locale_gen_frontend = { "apt", is_locale_gen, names_locales };
+const struct frontend ldconfig_frontend = { "apt", is_ldconfig, has_no_arguments };
+const struct frontend ca_certificates_frontend = { "apt", is_update_ca_certificates, is_at_most_fresh };
+const struct frontend service_frontend = { "apt", is_service, controls_service };

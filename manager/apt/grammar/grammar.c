@@ -2,6 +2,7 @@
 
 #include "lib/command/machine.h"
 #include "lib/os/trusted.h"
+#include "manager/apt/grammar/maintenance.h"
 #include "manager/apt/grammar/parse.h"
 
 #define APT_GET "/usr/bin/apt-get"
@@ -9,9 +10,19 @@
 static struct verdict
 parse(struct arena *a, struct step *step)
 {
+    if (step->frontend == &apt_frontend)
+        return apt_parse(a, step);
     if (step->frontend == &dpkg_frontend)
         return dpkg_parse(a, step);
-    return apt_parse(a, step);
+    return apt_maintenance_grammar.parse(a, step);
+}
+
+static struct verdict
+apply_policy(struct arena *a, struct step *step, const struct policy *policy)
+{
+    if (text_eq(step->verb, "install") && !policy_section(policy, &apt_ecosystem)->recommends)
+        apt_default_to_no_recommends(a, step);
+    return ALLOW;
 }
 
 static strv
@@ -29,6 +40,7 @@ const struct grammar apt_grammar = {
     .manager = "apt",
     .ecosystem = &apt_ecosystem,
     .parse = parse,
+    .apply_policy = apply_policy,
     .installs_for_machine = true,
     .order = &apt_order_grammar,
     .machine_program = machine_apt,

@@ -45,19 +45,22 @@ is_idle_permission(const struct step *step, const struct given *given)
     return text_eq(option->name, "allow-remove-essential") && step->action == ACTION_INSTALL;
 }
 
-/* An install's canonical argv starts with --no-install-recommends. Another one matters only to undo its opposite. */
-static void
-drop_default_recommends(struct step *step)
+void
+apt_default_to_no_recommends(struct arena *a, struct step *step)
 {
-    if (!text_eq(step->verb, "install"))
-        return;
-    EACH (given, step->words.options) {
-        if (!text_eq(given->option.name, "install-recommends"))
-            continue;
-        if (!given->negated)
-            return;
-        given->option.class = OPTION_DROP;
+    givenv kept = { 0 };
+    PUSH(a, kept, (struct given){ .option.name = "install-recommends", .negated = true });
+
+    /* Another one matters only to undo its opposite. */
+    bool recommends = false;
+    EACH (given, step->kept) {
+        bool is_about_them = text_eq(given->option.name, "install-recommends");
+        if (is_about_them && !given->negated)
+            recommends = true;
+        if (recommends || !is_about_them)
+            PUSH(a, kept, *given);
     }
+    step->kept = kept;
 }
 
 struct verdict
@@ -71,6 +74,5 @@ apt_review_options(struct arena *a, struct step *step)
         if (is_idle_permission(step, given))
             given->option.class = OPTION_DROP;
     }
-    drop_default_recommends(step);
     return words_screen(a, &step->words, step->elevated, &step->kept);
 }

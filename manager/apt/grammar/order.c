@@ -52,8 +52,6 @@ static strv
 head(struct arena *a, const struct order *order, strv options, strv own)
 {
     strv argv = STRV(a, "apt-get", order->verb, "-y", "-q");
-    if (text_eq(order->verb, "install"))
-        PUSH(a, argv, "--no-install-recommends");
     EACH (option, options)
         PUSH(a, argv, manual_spelling(*option));
     PUSH(a, argv, APT_LITERAL_NAMES);

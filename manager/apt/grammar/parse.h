@@ -12,6 +12,8 @@ enum apt_truth apt_truth(struct arena *a, const char *word);
 void apt_words(struct arena *a, strv args, struct words *words);
 /* Gives each of the step's options its final class, and screens them. */
 struct verdict apt_review_options(struct arena *a, struct step *step);
+/* Puts --no-install-recommends before the options that the step keeps. */
+void apt_default_to_no_recommends(struct arena *a, struct step *step);
 
 /* These are a grammar's parse(), one for each frontend. */
 struct verdict apt_parse(struct arena *a, struct step *step);

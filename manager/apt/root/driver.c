@@ -13,6 +13,7 @@
 #include "manager/apt/root/lists.h"
 #include "manager/apt/root/locks.h"
 #include "manager/apt/root/plan.h"
+#include "manager/apt/root/remarks.h"
 #include "manager/apt/root/settings.h"
 #include "runner/job/ask.h"
 #include "runner/job/directory.h"
@@ -28,6 +29,7 @@ struct state {
     int lock;           /* keeps other runners out; -1 for none */
     strv options;       /* the gate's own */
     strv judged;        /* what the plan has passed, as the hook reads it */
+    strv left_out;      /* recommended packages */
     struct error lists; /* why they could not be fetched; empty if they could */
     bool lists_fetched;
 };
@@ -85,8 +87,11 @@ static void
 judge(struct job *job)
 {
     struct state *s = job->state;
-    if (job->step->action != ACTION_MAINTAIN && !job->interrupted)
-        strv_extend(job->arena, &s->judged, apt_plan(job, &s->lists));
+    if (job->step->action == ACTION_MAINTAIN || job->interrupted)
+        return;
+    const struct apt_forecast forecast = apt_plan(job, &s->lists);
+    strv_extend(job->arena, &s->judged, forecast.judged);
+    s->left_out = forecast.left_out;
 }
 
 static bool
@@ -194,10 +199,21 @@ explain_failure(struct job *job, const char *output)
     job_fault(job, &error);
 }
 
+static void
+remark(struct job *job, strv services_before)
+{
+    const struct state *s = job->state;
+    if (job->record.installed.n == 0)
+        return;
+    apt_remark_on_services(job, services_before);
+    apt_remark_on_recommends(job, s->left_out);
+}
+
 static int
 run(struct job *job)
 {
     struct arena *a = job->arena;
+    const strv services = apt_services_present(a);
     struct launch launch;
     int status = run_apt(job, &launch);
     if (status == APT_FAILED && !job->interrupted && fix_failure(job, buf_text(&launch.output)))
@@ -208,6 +224,7 @@ run(struct job *job)
     if (status == 0) {
         job->record.installed = installed_from_json(a, json_get(outcome, "installed"));
         after_success(job, buf_text(&launch.output));
+        remark(job, services);
     } else if (status == APT_FAILED) {
         explain_failure(job, buf_text(&launch.output));
     }

@@ -3,18 +3,20 @@
 #include "lib/base/date.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
+#include "lib/os/tree.h"
+#include "lib/os/trusted.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "manager/apt/grammar/frontends.h"
 #include "manager/apt/root/locks.h"
 #include "manager/apt/root/settings.h"
 #include "registry/apt/sources.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-
-#define LISTS "/var/lib/apt/lists"
 
 static const char *
 stamp_path(struct arena *a)
@@ -36,7 +38,7 @@ changed_ms(const char *path)
 static long long
 fetched_ms(struct arena *a)
 {
-    long long directory = changed_ms(LISTS);
+    long long directory = changed_ms(APT_LISTS);
     long long stamp = changed_ms(stamp_path(a));
     return directory > stamp ? directory : stamp;
 }
@@ -58,7 +60,7 @@ sources_changed_after(struct arena *a, long long moment_ms)
 bool
 apt_lists_are_stale(struct arena *a)
 {
-    if (file_glob(a, LISTS "/*_Packages*").n == 0)
+    if (file_glob(a, APT_LISTS "/*_Packages*").n == 0)
         return true;
     long long fetched = fetched_ms(a);
     long long age = time(NULL) - fetched / 1000;
@@ -136,4 +138,34 @@ apt_lists_refresh_alone(struct job *job, struct error *error)
     if (!apt_lists_are_stale(job->arena))
         return true;
     return apt_lists_fetch(job, error);
+}
+
+/* Without the lock's file, the next apt would lock a new one while another still waited for this. */
+static bool
+remove_all_but_lock(struct arena *a, const char *directory, struct error *error)
+{
+    strv names = { 0 };
+    if (!file_list(a, directory, &names, error))
+        return false;
+
+    EACH (name, names) {
+        const char *path = text_path(a, directory, *name);
+        if (!text_among(*name, "lock .*") && !tree_remove(path))
+            return FAIL_ERRNO(error, "remove %s", path);
+    }
+    return true;
+}
+
+bool
+apt_lists_empty(struct job *job)
+{
+    struct error error;
+    const char *directory = trusted_path(job->arena, APT_LISTS, &error);
+    if (!directory)
+        return errno == ENOENT || job_fault(job, &error);
+
+    AUTO_CLOSE int lock = apt_lock_lists(job);
+    if (lock < 0)
+        return false;
+    return remove_all_but_lock(job->arena, directory, &error) || job_fault(job, &error);
 }

@@ -12,5 +12,7 @@ void apt_lists_mark_fetched(struct arena *a);
 bool apt_lists_refresh_alone(struct job *job, struct error *error);
 /* Does this line of apt's tell of a failure to fetch that may pass by itself? */
 bool apt_fetch_failure_is_transient(const char *complaint);
+/* Removes them under apt's own lock. False after a stop. */
+bool apt_lists_empty(struct job *job);
 
 #endif

@@ -2,15 +2,18 @@
 
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
+#include "manager/apt/grammar/frontends.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#define LISTS_LOCK APT_LISTS "/lock"
+
 enum { PAUSE_US = 50000, QUIET_PAUSES = 20 };
 
-static const char *const system_locks[] = { "/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock",
-                                            "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock" };
+static const char *const system_locks[] = { "/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", LISTS_LOCK,
+                                            "/var/cache/apt/archives/lock" };
 
 static bool
 is_locked(const char *path)
@@ -33,18 +36,25 @@ try_turn(int own_lock)
     return true;
 }
 
-int
-apt_wait_for_locks(struct job *job)
+static bool
+try_lock(int fd)
 {
-    int fd = open(text_path(job->arena, layout()->run, "apt.lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct flock whole = { .l_type = F_WRLCK };
+    return fcntl(fd, F_SETLK, &whole) == 0;
+}
+
+static int
+open_and_wait(struct job *job, const char *path, mode_t mode, bool (*try)(int fd))
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
     if (fd < 0) {
         struct error error;
-        error_from_errno(&error, "lock %s", layout()->run);
+        error_from_errno(&error, "lock %s", path);
         job_fault(job, &error);
         return -1;
     }
 
-    for (int pauses = 0; !try_turn(fd); pauses++) {
+    for (int pauses = 0; !try(fd); pauses++) {
         if (pauses == QUIET_PAUSES)
             say("waiting for another apt or dpkg to finish.");
         if (job_is_late(job)) {
@@ -56,4 +66,16 @@ apt_wait_for_locks(struct job *job)
         usleep(PAUSE_US);
     }
     return fd;
+}
+
+int
+apt_wait_for_locks(struct job *job)
+{
+    return open_and_wait(job, text_path(job->arena, layout()->run, "apt.lock"), 0600, try_turn);
+}
+
+int
+apt_lock_lists(struct job *job)
+{
+    return open_and_wait(job, LISTS_LOCK, 0640, try_lock);
 }

@@ -7,5 +7,7 @@
 /* Waits, within the job's time, until no apt or dpkg is at work. The result keeps other runners out; -1 after a stop.
  */
 int apt_wait_for_locks(struct job *job);
+/* The same for apt's own lock on its lists, which keeps out an apt that root has started too. */
+int apt_lock_lists(struct job *job);
 
 #endif

@@ -34,8 +34,6 @@ plan_settings(const struct job *job)
 {
     struct arena *a = job->arena;
     strv settings = { 0 };
-    if (text_eq(job->order->verb, "install") && job->step->elevated)
-        PUSH(a, settings, "APT::Install-Recommends=false");
     EACH (option, job->order->options) {
         const char *setting = setting_of(a, job->order, option);
         if (setting)
@@ -75,13 +73,13 @@ judged_lines(struct arena *a, const struct json *changes)
     return lines;
 }
 
-strv
+struct apt_forecast
 apt_plan(struct job *job, const struct error *lists_failure)
 {
     struct arena *a = job->arena;
     /* These are source packages: apt reads what they need, and the hook judges that. */
     if (text_eq(job->step->verb, "build-dep"))
-        return (strv){ 0 };
+        return (struct apt_forecast){ 0 };
 
     strv names = { 0 };
     EACH (item, job->order->items)
@@ -92,6 +90,7 @@ apt_plan(struct job *job, const struct error *lists_failure)
         job_add(job, unknown_name(a, item, lists_failure));
 
     if (job->stops.n > 0 || !apt_judge_changes(job, json_get(answer, "changes")))
-        return (strv){ 0 };
-    return judged_lines(a, json_get(answer, "changes"));
+        return (struct apt_forecast){ 0 };
+    return (struct apt_forecast){ .judged = judged_lines(a, json_get(answer, "changes")),
+                                  .left_out = json_get_strings(a, answer, "left_out") };
 }

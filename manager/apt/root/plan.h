@@ -4,7 +4,12 @@
 
 #include "runner/job/job.h"
 
-/* Returns the lines for APT_JUDGED. LISTS_FAILURE says why the lists could not be fetched, or is empty. */
-strv apt_plan(struct job *job, const struct error *lists_failure);
+struct apt_forecast {
+    strv judged;   /* the lines for APT_JUDGED */
+    strv left_out; /* what the new packages recommend, and will not get */
+};
+
+/* LISTS_FAILURE says why the lists could not be fetched, or is empty. */
+struct apt_forecast apt_plan(struct job *job, const struct error *lists_failure);
 
 #endif

@@ -6,8 +6,8 @@ TEST(a_script_of_gated_commands_is_a_plan)
         command_plan("", "sudo timeout 2m sh -c 'apt-get update; TZ=UTC apt-get install a && pip install b'");
     assert_verdict(plan.verdict, "allow");
     assert_int_equal(plan.steps.n, 3);
-    assert_false(plan.steps.v[1]->typed->after_success);
-    assert_true(plan.steps.v[2]->typed->after_success);
+    assert_int_equal(plan.steps.v[1]->typed->control.condition, SHELL_ALWAYS);
+    assert_int_equal(plan.steps.v[2]->typed->control.condition, SHELL_IF_SUCCESS);
     assert_text(env_get(plan.steps.v[1]->env, "TZ"), "UTC");
     assert_null(env_get(plan.steps.v[2]->env, "TZ"));
     assert_int_equal(plan.steps.v[2]->timeout, 120);

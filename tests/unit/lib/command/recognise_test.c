@@ -24,8 +24,10 @@ found_in(const char *command)
     struct buf out = { .arena = a };
     EACH (step, found.steps) {
         if (out.len > 0)
-            buf_puts(&out, step->after_success ? " && " : "; ");
-        buf_printf(&out, "%s %s", step->frontend->manager, strv_join(a, step->args, " "));
+            buf_puts(&out, step->control.condition == SHELL_IF_SUCCESS ? " && " : "; ");
+        buf_printf(&out, "%s %s", step->frontend ? step->frontend->manager : "nothing", strv_join(a, step->args, " "));
+        if (step->control.ends_on_failure)
+            buf_puts(&out, "!");
     }
     return buf_text(&out);
 }
@@ -50,7 +52,11 @@ TEST(only_some_commands_of_some_programs_are_gated)
 TEST(a_shells_string_is_read_if_it_has_only_managers)
 {
     assert_text(found_in("sh -c 'apt update; pip list && npm ls'"), "apt update; pip list && npm ls");
-    assert_text(found_in("bash -eo pipefail -c 'apt update; pip list'"), "apt update && pip list");
+    assert_text(found_in("bash -eo pipefail -c 'apt update; pip list'"), "apt update!; pip list!");
+    assert_text(found_in("sh -c 'apt update; set -e; pip list && npm ls'"),
+                "apt update; nothing -e; pip list && npm ls!");
+    assert_text(found_in("sh -c 'apt update && set -e; pip list'"), "none");
+    assert_text(found_in("sh -c 'pip install /a/*'"), "none");
     assert_text(found_in("sh -c 'apt update; id'"), "none");
     assert_text(found_in("sh -ic 'apt update'"), "none");
     assert_text(found_in("sh 'apt update'"), "none");

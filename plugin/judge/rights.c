@@ -1,0 +1,60 @@
+#include "plugin/judge/rights.h"
+
+#include "lib/os/program.h"
+#include "lib/os/spawn.h"
+#include "lib/os/trusted.h"
+#include "lib/state/layout.h"
+
+enum { LISTING_SECONDS = 30, NOT_ALLOWED = 1 };
+
+/* The exit status of `sudo -l`, or -1. */
+static int
+list_rights(struct arena *a, const struct judge_caller *caller, strv command, struct buf *output)
+{
+    struct error ignored; /* sudoers then has the command as it was typed */
+    const char *sudo = program_find(a, "sudo", SYSTEM_PATH);
+    if (!sudo || !trusted_path(a, sudo, &ignored))
+        return -1;
+
+    /* It stays in this session, as sudoers may require a terminal. */
+    const struct user root = user_by_id(a, 0);
+    struct spawn spawn = { .argv = STRV(a, sudo, "-n", "-l", "-U", caller->name, "--"),
+                           .env = STRV(a, "PATH=" SYSTEM_PATH, "LC_ALL=C", JUDGE_LISTING_VARIABLE "=1"),
+                           .user = &root,
+                           .cwd = "/",
+                           .in = SPAWN_NULL,
+                           .err = SPAWN_NULL };
+    strv_extend(a, &spawn.argv, command);
+    return spawn_capture(spawn, LISTING_SECONDS, output, &ignored);
+}
+
+bool
+rights_are_gate_only(const struct judge_caller *caller)
+{
+    SCRATCH(scratch);
+    struct arena *a = &scratch;
+    struct buf output = { .arena = a };
+    if (list_rights(a, caller, (strv){ 0 }, &output) != 0)
+        return false;
+
+    /* Each rule has a line that starts with whom it runs as. Into a pipe, no line is wrapped. */
+    const char *own_rule = text_format(a, "(root) NOPASSWD: %s", layout()->runner);
+    bool has_own_rule = false;
+    strv lines = text_lines(a, buf_text(&output));
+    EACH (line, lines) {
+        const char *rule = text_trim(a, *line);
+        if (text_eq(rule, own_rule))
+            has_own_rule = true;
+        else if (text_starts(rule, "("))
+            return false;
+    }
+    return has_own_rule;
+}
+
+bool
+rights_deny(const struct judge_caller *caller, strv words)
+{
+    SCRATCH(scratch);
+    struct buf output = { .arena = &scratch };
+    return list_rights(&scratch, caller, words, &output) == NOT_ALLOWED;
+}
