@@ -49,6 +49,8 @@ section_fields(const struct policy_section *s)
     NUMBER_FIELD(s, build.n);
     NUMBER_FIELD(s, unsafe_files.n);
     NUMBER_FIELD(s, protected.n);
+    NUMBER_FIELD(s, recommends);
+    NUMBER_FIELD(s, services.n);
     NUMBER_FIELD(s, sandbox_builds);
     NUMBER_FIELD(s, break_system_packages);
     TEXT_FIELD(s, upstream.url);
@@ -116,6 +118,8 @@ static const struct sample section_samples[] = {
     { "sources", "( { url = \"https://example.org\"; } )", "sources.n=1" },
     { "foreign", "( { source = \"a\"; pin = \"b\"; } )", "foreign.n=1" },
     { "protected", "[ \"a\" ]", "protected.n=5" },
+    { "recommends", "true", "recommends=1" },
+    { "services", "[ \"a\" ]", "services.n=1" },
     { "upstream", "\"https://example.org\"", "upstream.url=https://example.org/" },
     { "dates", "\"https://example.org\"", "dates=https://example.org/" },
     { "build", "[ \"a\" ]", "build.n=1" },

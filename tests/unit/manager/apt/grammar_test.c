@@ -72,8 +72,8 @@ TEST(apt_refuses_what_does_not_fit_the_verb)
 TEST(dpkgs_install_becomes_apts)
 {
     const struct step *step = command_step("sudo dpkg -iE --force-confold ./a.deb");
-    assert_text(strv_join(a, step->args, " "),
-                "install --reinstall --allow-downgrades --option=Dpkg::Options::=--force-confold ./a.deb");
+    assert_text(strv_join(a, step->args, " "), "install --no-install-recommends --reinstall --allow-downgrades "
+                                               "--option=Dpkg::Options::=--force-confold ./a.deb");
     assert_verdict(command_verdict("sudo dpkg -i --force-all ./a.deb"), "bad-option");
     assert_verdict(command_verdict("sudo dpkg -i jq"), "bad-name");
 }
