@@ -4,6 +4,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
+#include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
 #include "runner/job/ask.h"
@@ -130,7 +131,7 @@ note_content(const struct deciding *d, struct decision *approval)
 static bool
 draft_decision(const struct deciding *d, struct decision *decision)
 {
-    *decision = (struct decision){ .id = d->id, .by = d->request->caller.name, .time = time(NULL) };
+    *decision = (struct decision){ .id = d->id, .by = d->request->caller.name, .time = gate_clock_now() };
 
     /* Root may say on whose behalf it acts: the person who typed `sudo pkgwicket approve`. */
     if (d->request->caller.uid == 0)

@@ -5,6 +5,7 @@
 #include "lib/base/json_read.h"
 #include "lib/os/spawn.h"
 #include "lib/state/daemon.h"
+#include "lib/state/gate_clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,7 +117,7 @@ export_approvals(struct arena *a)
     struct error error;
     if (!rules_load_decisions(a, &decisions, &error))
         return command_fail(&error, EXIT_POLICY);
-    if (fputs(decisions_export(a, decisions, time(NULL)), stdout) < 0)
+    if (fputs(decisions_export(a, decisions, gate_clock_now()), stdout) < 0)
         return EXIT_FAILURE;
     return 0;
 }

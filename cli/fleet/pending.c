@@ -2,6 +2,7 @@
 #include "cli/api.h"
 #include "cli/command.h"
 #include "lib/base/date.h"
+#include "lib/state/gate_clock.h"
 
 const struct json *
 api_pending(struct arena *a, struct api_failure *failure)
@@ -45,7 +46,7 @@ print_holds(struct arena *a, const struct json *holds)
     }
     print_line(a, "ID        USER        REASON           AGE       CLEARS      WHAT");
     JSON_EACH (hold, holds)
-        print_hold(a, hold, time(NULL));
+        print_hold(a, hold, gate_clock_now());
 }
 
 static int

@@ -34,6 +34,18 @@ policy_registry(const struct policy *policy, const struct ecosystem *ecosystem, 
     return last;
 }
 
+bool
+policy_has_host(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *url)
+{
+    const struct policy_section *section = policy_section(policy, ecosystem);
+    if (url_same_origin(a, url, section->upstream.url))
+        return true;
+    EACH (source, section->sources)
+        if (url_same_origin(a, url, source->url))
+            return true;
+    return false;
+}
+
 const struct registry *
 policy_registry_for(const struct policy *policy, const struct ecosystem *ecosystem, const char *name)
 {

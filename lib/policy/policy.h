@@ -61,6 +61,8 @@ MUST_USE bool policy_parse(struct arena *a, const struct policy_file *files, siz
 const struct policy_section *policy_section(const struct policy *policy, const struct ecosystem *ecosystem);
 /* The upstream or source with this URL, or NULL. */
 const struct registry *policy_registry(const struct policy *policy, const struct ecosystem *ecosystem, const char *url);
+/* Is the upstream, or a source, on URL's host and port? */
+bool policy_has_host(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem, const char *url);
 /* Where NAME is looked up unless a command names a source. NULL if no upstream is known. */
 const struct registry *policy_registry_for(const struct policy *policy, const struct ecosystem *ecosystem,
                                            const char *name);

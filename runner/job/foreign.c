@@ -7,6 +7,7 @@
 #include "lib/os/system.h"
 #include "lib/policy/git.h"
 #include "lib/policy/release.h"
+#include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "runner/job/caller.h"
 #include "runner/job/directory.h"
@@ -20,7 +21,7 @@ foreign_approved(const struct job *job, enum subject_kind kind)
 {
     const struct rules *rules = job->request->rules;
     return release_approved_sources(job->arena, &rules->policy, rules->decisions, job->step->ecosystem, kind,
-                                    time(NULL));
+                                    gate_clock_now());
 }
 
 bool
@@ -136,7 +137,7 @@ static const char *
 approved_pin(const struct job *job, const struct subject *subject)
 {
     const struct rules *rules = job->request->rules;
-    const char *pin = release_foreign_pin(&rules->policy, rules->decisions, subject, time(NULL));
+    const char *pin = release_foreign_pin(&rules->policy, rules->decisions, subject, gate_clock_now());
     if (!pin && subject->kind == SUBJECT_GIT)
         return pin_of_same_repository(job, subject);
     return pin;

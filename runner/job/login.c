@@ -4,23 +4,10 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 
-static bool
-hosts_registry(const struct job *job, const char *url)
-{
-    struct arena *a = job->arena;
-    const struct policy_section *section = policy_section(job->policy, job->step->ecosystem);
-    if (url_same_origin(a, url, section->upstream.url))
-        return true;
-    EACH (source, section->sources)
-        if (url_same_origin(a, url, source->url))
-            return true;
-    return false;
-}
-
 void
 login_offer(struct job *job, struct credential login)
 {
-    if (job->step->elevated || !hosts_registry(job, login.url))
+    if (job->step->elevated || !policy_has_host(job->arena, job->policy, job->step->ecosystem, login.url))
         return;
     if (!login.user && !login.token)
         return;

@@ -4,6 +4,7 @@
 #include "lib/os/program.h"
 #include "lib/os/trusted.h"
 #include "lib/policy/release.h"
+#include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "runner/job/driver.h"
 
@@ -72,7 +73,7 @@ place_may_be_unsafe(const struct job *job, const struct origin_facts *package)
                                  .version = package->version,
                                  .file = package->file,
                                  .published = package->published,
-                                 .now = time(NULL) };
+                                 .now = gate_clock_now() };
     return release_may_be_unsafe(&rules->policy, rules->decisions, &facts, package->source);
 }
 

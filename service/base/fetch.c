@@ -3,7 +3,9 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
+#include "service/base/redirect.h"
 
+#include <netdb.h>
 #include <pthread.h>
 #include <strings.h>
 #include <sys/param.h>
@@ -13,6 +15,7 @@ enum { MAX_REDIRECTS = 5, CONNECT_PATIENCE_MS = 10000 };
 enum { LEAST_BYTES_PER_MS = 256, LEAST_FILE_BYTES_PER_MS = 8, LONGEST_DOCUMENT_MS = 120000 };
 /* A failure is tried again only while that costs little. */
 enum { RETRY_WITHIN_MS = 3000, RETRY_BELOW_BYTES = 1 << 20 };
+enum { PEEK_BYTES = 64 << 10, LONGEST_AGE = 366 * 24 * 3600 };
 static const useconds_t pauses_before_retries[] = { 50000, 400000 };
 
 struct size_limit {
@@ -26,6 +29,13 @@ struct attempt {
     long long last_progress;
     curl_off_t received;
     const char *complaint;
+    bool has_enough;
+    time_t age; /* for which a cache has kept the answer */
+
+    unsigned reach;       /* the kinds of address that may be asked */
+    bool is_out_of_reach; /* the host has another kind */
+    unsigned kind;        /* of the address that has answered */
+    const char *location; /* a redirect's target, or NULL */
 };
 
 static struct size_limit
@@ -44,6 +54,10 @@ on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct attempt *t = context;
     size_t len = size * count;
+    if (t->fetch->kind == FETCH_PEEK && t->fetch->body.len > PEEK_BYTES) {
+        t->has_enough = true; /* the server takes no notice of ranges */
+        return 0;
+    }
     if (t->fetch->body.len + len > t->limit.bytes)
         t->complaint = t->limit.complaint;
     else if (!blob_add(&t->fetch->body, bytes, len))
@@ -62,6 +76,16 @@ read_date(const char *line, const char *name, time_t *date)
         *date = 0;
 }
 
+static void
+read_age(const char *line, time_t *age)
+{
+    SCRATCH(scratch);
+    long long seconds;
+    const char *value = text_after(text_lower(&scratch, line), "age:");
+    if (value && text_number(text_trim(&scratch, value), &seconds) && seconds < LONGEST_AGE)
+        *age = seconds;
+}
+
 static size_t
 on_header(char *bytes, size_t size, size_t count, void *context)
 {
@@ -70,6 +94,7 @@ on_header(char *bytes, size_t size, size_t count, void *context)
     memcpy(line, bytes, MIN(size * count, sizeof(line) - 1));
     read_date(line, "date:", &t->fetch->date);
     read_date(line, "last-modified:", &t->fetch->modified);
+    read_age(line, &t->age);
     return size * count;
 }
 
@@ -101,6 +126,48 @@ on_progress(void *context, curl_off_t total, curl_off_t received, curl_off_t to_
     if (is_too_slow(t, now))
         t->complaint = "it is too slow";
     return t->complaint != NULL;
+}
+
+static bool
+may_ask(struct attempt *t, const char *address)
+{
+    t->is_out_of_reach = !(t->reach & address_kind(address));
+    return !t->is_out_of_reach;
+}
+
+static curl_socket_t
+on_open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *to)
+{
+    (void)purpose;
+    char address[NI_MAXHOST];
+    if (getnameinfo(&to->addr, to->addrlen, address, sizeof(address), NULL, 0, NI_NUMERICHOST) != 0)
+        return CURL_SOCKET_BAD;
+    if (!may_ask(context, address))
+        return CURL_SOCKET_BAD;
+    return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+}
+
+/* For a connection that was open already. The types are libcurl's. */
+static int
+on_connected(void *context, char *address, char *own, int port,
+             int own_port) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)own, (void)port, (void)own_port;
+    if (!may_ask(context, address))
+        return CURL_PREREQFUNC_ABORT;
+    return CURL_PREREQFUNC_OK;
+}
+
+/* A proxy looks names up itself, so behind one only what a URL spells out can be told. */
+static void
+guard_addresses(const struct snapshot *s, CURL *h, struct attempt *t)
+{
+    if (t->reach == ADDRESS_ANY || s->network.proxy)
+        return;
+    curl_easy_setopt(h, CURLOPT_OPENSOCKETFUNCTION, on_open_socket);
+    curl_easy_setopt(h, CURLOPT_OPENSOCKETDATA, t);
+    curl_easy_setopt(h, CURLOPT_PREREQFUNCTION, on_connected);
+    curl_easy_setopt(h, CURLOPT_PREREQDATA, t);
 }
 
 static void
@@ -173,6 +240,8 @@ prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
         curl_easy_setopt(h, CURLOPT_POSTFIELDSIZE, (long)f->post_len);
     } else if (f->kind == FETCH_HEAD) {
         curl_easy_setopt(h, CURLOPT_NOBODY, 1L);
+    } else if (f->kind == FETCH_PEEK) {
+        curl_easy_setopt(h, CURLOPT_RANGE, "0-0");
     } else if (f->kind == FETCH_DOCUMENT) {
         curl_easy_setopt(h, CURLOPT_ACCEPT_ENCODING, "");
     }
@@ -184,6 +253,7 @@ prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
     curl_easy_setopt(h, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(h, CURLOPT_XFERINFODATA, t);
     curl_easy_setopt(h, CURLOPT_NOPROGRESS, 0L);
+    guard_addresses(s, h, t);
     return headers;
 }
 
@@ -216,10 +286,39 @@ status_is_transient(long status)
     return status == 408 || status == 429 || (status >= 500 && status != 501);
 }
 
-/* One request to FINAL_URL. A redirect's target goes to *LOCATION. */
-static bool
-attempt(struct arena *a, const struct snapshot *s, struct fetch *f, const char **location, struct error *error)
+static unsigned
+kind_of_server(struct arena *a, const struct snapshot *s, CURL *h, const char *url)
 {
+    struct url parsed;
+    if (s->network.proxy && url_parse(a, url, &parsed))
+        return address_kind(parsed.host);
+    char *address = NULL;
+    curl_easy_getinfo(h, CURLINFO_PRIMARY_IP, &address);
+    return address_kind(text_or(address, ""));
+}
+
+static void
+read_outcome(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
+{
+    struct fetch *f = t->fetch;
+    curl_easy_getinfo(h, CURLINFO_RESPONSE_CODE, &f->status);
+    if (f->status)
+        PUSH(a, f->answered, f->final_url);
+    if (f->date)
+        f->date += t->age;
+
+    char *target = NULL;
+    curl_easy_getinfo(h, CURLINFO_REDIRECT_URL, &target);
+    t->location = text_copy(a, target);
+    if (target)
+        t->kind = kind_of_server(a, s, h, f->final_url);
+}
+
+/* One request to FINAL_URL. */
+static bool
+attempt(struct arena *a, const struct snapshot *s, struct attempt *t, struct error *error)
+{
+    struct fetch *f = t->fetch;
     blob_free(&f->body);
     f->status = 0;
     f->date = 0;
@@ -228,37 +327,43 @@ attempt(struct arena *a, const struct snapshot *s, struct fetch *f, const char *
     if (!h)
         return FAIL(error, "its address is malformed");
 
-    struct attempt t = { .fetch = f, .limit = size_limit_of(f), .last_progress = clock_ms() };
-    struct curl_slist *headers = prepare(a, s, h, &t);
+    struct curl_slist *headers = prepare(a, s, h, t);
     CURLcode result = fetch_perform(h);
-
-    char *target = NULL;
-    curl_easy_getinfo(h, CURLINFO_RESPONSE_CODE, &f->status);
-    curl_easy_getinfo(h, CURLINFO_REDIRECT_URL, &target);
-    *location = text_copy(a, target);
+    read_outcome(a, s, h, t);
     curl_easy_cleanup(h);
     curl_slist_free_all(headers);
-    if (result != CURLE_OK)
-        return FAIL_TRANSIENT_IF(fetch_result_is_transient(result), error, "%s",
-                                 text_or(t.complaint, curl_easy_strerror(result)));
-    return true;
+
+    if (result == CURLE_OK || t->has_enough)
+        return true;
+    if (t->is_out_of_reach)
+        return FAIL(error, "it redirects to %.200s, a local address where the policy lists no source",
+                    url_redact(a, f->final_url));
+    return FAIL_TRANSIENT_IF(fetch_result_is_transient(result), error, "%s",
+                             text_or(t->complaint, curl_easy_strerror(result)));
 }
 
 static bool
-may_follow(struct arena *a, const struct fetch *f, const char *location)
+is_configured(struct arena *a, const struct snapshot *s, const char *url)
 {
-    struct url from;
-    struct url to;
-    if (f->kind == FETCH_POST)
-        return false;
-    if (!url_parse(a, f->final_url, &from) || !url_parse(a, location, &to))
-        return false;
+    EACH_ECOSYSTEM (e)
+        if (policy_has_host(a, &s->rules.policy, e, url))
+            return true;
+    return credentials_find(s->network.credentials, url) != NULL;
+}
 
-    if (f->kind == FETCH_DOCUMENT)
-        return text_eq(from.scheme, to.scheme) && text_eq(from.host, to.host) && from.port == to.port;
-    if (url_is_loopback(&to))
-        return url_is_loopback(&from);
-    return text_eq(to.scheme, "https") || text_eq(from.scheme, "http");
+/* 0 if the redirect is not followed. */
+static unsigned
+reach_after(struct arena *a, const struct snapshot *s, const struct attempt *t)
+{
+    const struct fetch *f = t->fetch;
+    if (f->kind == FETCH_POST)
+        return 0;
+    const struct redirect redirect = { .from = f->final_url,
+                                       .to = t->location,
+                                       .from_kind = t->kind,
+                                       .of_document = f->kind == FETCH_DOCUMENT,
+                                       .configured = is_configured(a, s, t->location) };
+    return redirect_reach(&redirect);
 }
 
 static bool
@@ -280,20 +385,22 @@ fetch_run(struct arena *a, const struct snapshot *s, struct fetch *f, struct err
 
     size_t retries = 0;
     int redirects = 0;
+    unsigned reach = ADDRESS_ANY;
     for (;;) {
-        const char *location = NULL;
-        bool answered = attempt(a, s, f, &location, error);
+        struct attempt t = { .fetch = f, .limit = size_limit_of(f), .last_progress = clock_ms(), .reach = reach };
+        bool answered = attempt(a, s, &t, error);
         if (retries < COUNT(pauses_before_retries) && is_worth_retrying(f, answered)) {
             usleep(pauses_before_retries[retries++]);
             continue;
         }
-        if (!answered || !location)
+        if (!answered || !t.location)
             return answered;
 
         redirects++;
-        if (redirects > MAX_REDIRECTS || !may_follow(a, f, location))
-            return FAIL(error, "it redirects to %.200s", url_redact(a, location));
-        f->final_url = location;
+        reach = reach_after(a, s, &t);
+        if (redirects > MAX_REDIRECTS || !reach)
+            return FAIL(error, "it redirects to %.200s", url_redact(a, t.location));
+        f->final_url = t.location;
     }
 }
 

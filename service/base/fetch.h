@@ -10,8 +10,9 @@
 enum { FETCH_DOCUMENT_MIB = 256, FETCH_FILE_MIB = 8192, FETCH_PATIENCE_MS = 12000 };
 
 enum fetch_kind {
-    FETCH_DOCUMENT, /* may be compressed; redirects stay on the host; must keep a pace */
-    FETCH_FILE,     /* taken as it is; may be redirected to another host, which gets no credentials */
+    FETCH_DOCUMENT, /* may be compressed; must keep a pace */
+    FETCH_FILE,     /* taken as it is */
+    FETCH_PEEK,     /* a file's first bytes, to see where it leads. Some stores take no HEAD */
     FETCH_HEAD,
     FETCH_POST,
 };
@@ -27,11 +28,15 @@ struct fetch {
 
     long status;
     const char *final_url;
+    strv answered;         /* every URL that has, the first and the final one too */
     time_t date, modified; /* 0 if the answer has none */
     struct blob body;      /* the caller frees it */
 };
 
-/* True if an answer came whole, with any status. */
+/*
+ * True if an answer came whole, with any status. Redirects are followed as service/base/redirect.h allows, and each
+ * host gets its own credentials alone.
+ */
 MUST_USE bool fetch_run(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);
 /* Like fetch_run(), but a status other than 2xx is an error too. */
 MUST_USE bool fetch_ok(struct arena *a, const struct snapshot *snapshot, struct fetch *fetch, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "lib/base/url.h"
 #include "lib/os/system.h"
+#include "lib/state/gate_clock.h"
 
 enum { MAX_NAMES_TRIED = 12 };
 
@@ -107,7 +108,7 @@ probe_digest(struct question *q, bool trusted)
     const char *digest = NULL;
     if (trusted)
         digest = digest_of(q, url, q->attached, &error);
-    else if (release_foreign_pin(&rules->policy, rules->decisions, &subject, time(NULL)))
+    else if (release_foreign_pin(&rules->policy, rules->decisions, &subject, gate_clock_now()))
         digest = digest_of(q, url, -1, &error);
 
     if (digest) {

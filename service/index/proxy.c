@@ -2,6 +2,8 @@
 
 #include "lib/base/url.h"
 #include "lib/policy/git.h"
+#include "lib/state/gate_clock.h"
+#include "service/index/file_hosts.h"
 #include "service/index/tunnel.h"
 #include "service/run/stage.h"
 
@@ -11,7 +13,8 @@ proxy_approved(struct exchange *x, const struct protocol *protocol, enum subject
     const struct rules *rules = &x->snapshot->rules;
     if (x->run->options.elevated && !protocol->stage_fetches_sources)
         return (foreignv){ 0 };
-    return release_approved_sources(x->arena, &rules->policy, rules->decisions, protocol->ecosystem, kind, time(NULL));
+    return release_approved_sources(x->arena, &rules->policy, rules->decisions, protocol->ecosystem, kind,
+                                    gate_clock_now());
 }
 
 /* The sources without age rules, which the caller's own manager may read for itself. */
@@ -79,7 +82,9 @@ may_tunnel(struct exchange *x, const char *authority)
     EACH (url, urls)
         if (text_eq(url_authority(x->arena, *url), authority))
             return true;
-    return project_file_host(authority) || exchange_is_exempt(x);
+    if (project_file_host(authority) || exchange_is_exempt(x))
+        return true;
+    return file_hosts_lead_to(x, authority);
 }
 
 /* The hold on a request of which too little is known for a person to approve it. */

@@ -1,4 +1,5 @@
 #include "service/run/screen.h"
+#include "lib/state/gate_clock.h"
 
 enum { MAX_STOPS = 100 };
 
@@ -25,7 +26,7 @@ screen_name(struct arena *a, const struct snapshot *s, const struct ecosystem *e
 bool
 screen_is_approved(const struct snapshot *s, const struct verdict *hold)
 {
-    return release_foreign_pin(&s->rules.policy, s->rules.decisions, &hold->subject, time(NULL)) != NULL;
+    return release_foreign_pin(&s->rules.policy, s->rules.decisions, &hold->subject, gate_clock_now()) != NULL;
 }
 
 void

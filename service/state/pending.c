@@ -6,6 +6,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/policy/release.h"
+#include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "service/base/thread.h"
 
@@ -145,7 +146,7 @@ static void
 take_census(const struct snapshot *s)
 {
     SCRATCH(scratch);
-    time_t now = time(NULL);
+    time_t now = gate_clock_now();
     arena_free(&census.arena);
     memset(&census, 0, sizeof(census));
 
@@ -211,7 +212,7 @@ entry_text(struct arena *a, struct verdict hold, const char *user, const struct 
     struct json *entry = verdict_to_json(a, hold);
     json_put_number(a, entry, "v", PENDING_VERSION);
     json_put_text(a, entry, "user", user);
-    json_put_text(a, entry, "asked", date_stamp(a, time(NULL)));
+    json_put_text(a, entry, "asked", date_stamp(a, gate_clock_now()));
     json_put_text(a, entry, "command", command_of(a, typed));
     json_put_bool(a, entry, "again", again);
     return json_render(a, entry);
@@ -221,7 +222,7 @@ entry_text(struct arena *a, struct verdict hold, const char *user, const struct 
 static bool
 is_listed(const struct snapshot *s, const struct json *entry, struct verdict hold)
 {
-    time_t now = time(NULL);
+    time_t now = gate_clock_now();
     if (!text_eq(json_get_text(entry, "reason"), verdict_reason_word(hold)))
         return false;
     return waits(s, entry, now) && !has_expired(entry, now);
@@ -245,7 +246,7 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
         return hold;
     if (!subject_valid(&hold.subject))
         return verdict_without_id(a, hold, UNFIT);
-    const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, time(NULL));
+    const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, gate_clock_now());
     if (decision && !decision->approved)
         return decision_refusal(a, decision);
 
@@ -276,7 +277,7 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
 struct json *
 pending_list(struct arena *a, const struct snapshot *s, bool all)
 {
-    time_t now = time(NULL);
+    time_t now = gate_clock_now();
     struct json *list = json_array(a);
     LOCKED(&mutex);
     entryv entries = read_entries(a, now);

@@ -2,8 +2,10 @@
 
 #include "lib/base/url.h"
 #include "lib/os/system.h"
+#include "lib/state/gate_clock.h"
 #include "service/base/thread.h"
 #include "service/protocol.h"
+#include "service/state/heard_time.h"
 
 enum { MAX_FILE_HOSTS = 256, MAX_BYTES_OF_ENTRIES = 1 << 30 };
 
@@ -48,16 +50,62 @@ find_creation(struct project *p)
     }
 }
 
+/* The listed registry with the longest URL that URL lies under, or NULL. */
+static const struct registry *
+registry_above(const struct policy_section *section, const char *url)
+{
+    const struct registry *found = NULL;
+    if (text_starts(url, section->upstream.url))
+        found = &section->upstream;
+    EACH (source, section->sources) {
+        if (!text_starts(url, source->url))
+            continue;
+        if (!found || strlen(source->url) > strlen(found->url))
+            found = source;
+    }
+    return found;
+}
+
+const struct registry *
+project_ruled_by(const struct project *p, const struct policy *policy, const struct registry *asked)
+{
+    if (!p->moved_to)
+        return asked;
+
+    SCRATCH(scratch);
+    const struct policy_section *section = policy_section(policy, p->ecosystem);
+    const struct registry *target = registry_above(section, p->moved_to);
+    if (target && text_eq(target->url, p->registry))
+        return asked;
+    if (target)
+        return target;
+    if (url_same_origin(&scratch, p->moved_to, p->registry))
+        return asked;
+    return &section->upstream;
+}
+
+/* What a source has passed on to the upstream is dated as the upstream's own is. */
+static const char *
+dates_after_move(const struct policy *policy, const struct project *p)
+{
+    const struct policy_section *section = policy_section(policy, p->ecosystem);
+    if (text_eq(p->registry, section->dates) || project_ruled_by(p, policy, NULL) != &section->upstream)
+        return NULL;
+    return section->dates;
+}
+
 void
 project_load(const struct snapshot *s, struct project *p, const char *dates)
 {
     error_set(&p->failure, "its answer is not a list of releases");
-    p->loaded_at = time(NULL);
+    p->loaded_at = gate_clock_now();
     p->protocol->load(s, p);
     p->loaded_ms = clock_ms();
 
     if (p->state == PROJECT_LISTED && !p->releases.n)
         p->state = PROJECT_MISSING;
+    if (!dates)
+        dates = dates_after_move(&s->rules.policy, p);
     if (p->state == PROJECT_LISTED && dates)
         redate(s, p, dates);
     find_creation(p);
@@ -99,8 +147,14 @@ project_fetch(struct arena *a, const struct snapshot *s, struct project *p, stru
         p->state = PROJECT_MISSING;
     if (!ok)
         p->failure = error;
+    if (!text_eq(f->final_url, f->url))
+        p->moved_to = url_normal(&p->arena, f->final_url);
+
+    /* A restored snapshot's own clock is wrong. */
     if (f->date)
-        p->loaded_at = f->date; /* a restored snapshot's own clock is wrong */
+        p->loaded_at = f->date;
+    if (ok && !p->moved_to)
+        heard_time(f->date, text_eq(p->registry, policy_section(&s->rules.policy, p->ecosystem)->upstream.url));
     return ok;
 }
 
@@ -184,7 +238,7 @@ project_accepts_url(struct project *p, const char *text)
     SCRATCH(scratch);
     struct url url;
     struct url registry;
-    if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, p->registry, &registry))
+    if (!url_parse(&scratch, text, &url) || !url_parse(&scratch, text_or(p->moved_to, p->registry), &registry))
         return false;
     if (!url_is_secure(&url))
         return false;

@@ -33,6 +33,7 @@ struct project {
 
     enum project_state state;
     struct error failure;
+    const char *moved_to; /* the URL that has answered, if the registry has sent the request on; or NULL */
     VEC(struct release) releases;
     struct blob entries;
     const struct json *head; /* what the protocol keeps of the document besides its releases */
@@ -64,6 +65,12 @@ void project_release(struct project *project);
 /* Drops what has outlived its time. */
 void project_sweep(void);
 
+/*
+ * The registry whose rules count, for a project that was asked of ASKED. One that passes a name on cannot vouch for it:
+ * the rules are then the target's, or the upstream's if the policy does not know the target.
+ */
+const struct registry *project_ruled_by(const struct project *project, const struct policy *policy,
+                                        const struct registry *asked);
 time_t project_now(const struct project *project);
 const struct json *release_entry(struct arena *a, const struct project *project, const struct release *release);
 

@@ -115,6 +115,7 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
 {
     const struct policy *policy = &snapshot->rules.policy;
     const struct policy_section *section = policy_section(policy, p->ecosystem);
+    registry = project_ruled_by(p, policy, registry);
     struct view view = { a, snapshot, p, .standings = arena_alloc(a, p->releases.n + 1, sizeof(struct standing)) };
     view.facts = (struct facts){ .ecosystem = p->ecosystem,
                                  .name = p->name,

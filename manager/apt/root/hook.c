@@ -4,6 +4,7 @@
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/policy/release.h"
+#include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
 #include "manager/apt/grammar/grammar.h"
@@ -122,7 +123,7 @@ judge_local_file(struct job *job, const struct apt_item *item)
     if (digest)
         hold = release_foreign_file(a, hold, text_basename(item->file), digest);
     const struct rules *rules = job->request->rules;
-    if (!release_foreign_pin(&rules->policy, rules->decisions, &hold.subject, time(NULL)))
+    if (!release_foreign_pin(&rules->policy, rules->decisions, &hold.subject, gate_clock_now()))
         job_add(job, hold);
 }
 

@@ -2,8 +2,10 @@
 #include "registry/apt/service/protocol.h"
 
 #include "lib/base/url.h"
+#include "lib/state/gate_clock.h"
 #include "registry/apt/names.h"
 #include "registry/apt/sources.h"
+#include "service/state/heard_time.h"
 
 #include <sys/stat.h>
 
@@ -64,6 +66,7 @@ find_date(struct arena *a, const struct snapshot *s, const char *uri, struct fac
     blob_free(&f.body);
     if (f.date)
         facts->now = f.date;
+    heard_time(f.date, false);
     if (!ok)
         return is_lasting_refusal(f.status);
     facts->published = f.modified;
@@ -93,7 +96,7 @@ judge_chosen(struct arena *a, const struct snapshot *s, const struct json *packa
                            .name = json_get_text(package, "name"),
                            .version = text_or(json_get_text(package, "range"), ""),
                            .registry = &registry,
-                           .now = time(NULL) };
+                           .now = gate_clock_now() };
 
     /* The archive is asked only if the date would matter. */
     struct standing standing = release_judge(&rules->policy, rules->decisions, &facts);

@@ -69,6 +69,19 @@ is_outage(long status)
     return status == 0 || status == 200 || status == 429 || status >= 500;
 }
 
+/* Of the index that has answered. */
+static const char *
+api_url(struct arena *a, const struct project *p)
+{
+    const char *index = p->registry;
+    const char *page = text_format(a, "/%s/", p->name);
+    if (text_ends(url_base(a, p->moved_to), page))
+        index = url_resolve(a, url_base(a, p->moved_to), "../");
+
+    const char *up = text_ends(index, "simple/") ? "../" : "";
+    return url_resolve(a, index, text_format(a, "%spypi/%s/json", up, p->name));
+}
+
 void
 pypi_dates_find(const struct snapshot *s, struct project *p, long long started)
 {
@@ -76,10 +89,7 @@ pypi_dates_find(const struct snapshot *s, struct project *p, long long started)
     if (has_any_date(p))
         return;
 
-    const char *up = text_ends(p->registry, "simple/") ? "../" : "";
-    struct fetch f = { .url = url_resolve(&scratch, p->registry, text_format(&scratch, "%spypi/%s/json", up, p->name)),
-                       .logins = p->logins,
-                       .started = started };
+    struct fetch f = { .url = api_url(&scratch, p), .logins = p->logins, .started = started };
     struct error error;
     if (fetch_ok(&scratch, s, &f, &error)) {
         take_dates(p, &f.body);

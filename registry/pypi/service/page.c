@@ -9,6 +9,7 @@
 #include "registry/pypi/service/index.h"
 #include "registry/pypi/service/protocol.h"
 #include "registry/pypi/service/staging.h"
+#include "service/index/file_hosts.h"
 #include "service/run/prefetch.h"
 
 enum { MAX_BYTES_FOR_REASONS = 4 << 20 };
@@ -200,13 +201,22 @@ url_at_gate(struct exchange *x, const struct registry *registry, const char *nam
                        name);
 }
 
-/* Root's files are looked into, and the manager has not got the service's credentials. */
+/* Root's files are looked into. Any other manager fetches what it can, for the sake of its cache. */
 static bool
-files_come_through_gate(const struct exchange *x, const struct registry *registry)
+files_come_through_gate(const struct exchange *x, const struct view *view)
 {
-    if (x->run->options.elevated)
+    const struct run_options *options = &x->run->options;
+    if (options->elevated)
         return true;
-    return !x->run->options.locking && fetch_credential(x->snapshot, x->run->options.logins, registry->url);
+    if (options->locking)
+        return false;
+
+    /* The manager has not got the service's credentials. */
+    if (fetch_credential(x->snapshot, options->logins, view->project->registry))
+        return true;
+    if (fetch_credential(x->snapshot, options->logins, view->project->file_origin))
+        return true;
+    return exchange_is_from(x, "pip/") && file_hosts_redirect(view);
 }
 
 void
@@ -229,9 +239,12 @@ pypi_page_serve(struct exchange *x, const struct registry *registry, const char 
     struct page p = { .x = x,
                       .view = view,
                       .url = url_at_gate(x, registry, name),
-                      .through_gate = files_come_through_gate(x, registry),
+                      .through_gate = files_come_through_gate(x, &view),
                       .yank = true,
                       .entries.blob = &view.project->entries };
+    if (!p.through_gate)
+        file_hosts_offered(x, &view);
+
     const struct release *stopped = dead_end(&view);
     if (stopped && x->run->options.anonymous && exchange_is_from(x, "pip/"))
         p.yank = false; /* pip shows a reason only when it is refused a file, so it is left to ask for one */

@@ -3,6 +3,7 @@
 #include "registry/pypi/service/entry.h"
 #include "registry/pypi/service/protocol.h"
 #include "registry/pypi/service/wheel.h"
+#include "service/index/file_hosts.h"
 #include "service/store/ahead.h"
 
 static packagev
@@ -49,4 +50,6 @@ pypi_prefetch(struct run *run, const struct view *view, const struct guess *gues
     }
     if (whole)
         ahead_fetch(view->snapshot, view->project, url, AHEAD_WHOLE);
+    if (!run->options.elevated)
+        file_hosts_redirect(view); /* so that the page need not wait for it */
 }

@@ -272,7 +272,8 @@ pypi_project_load(const struct snapshot *s, struct project *p)
     blob_free(&f.body);
 
     const struct policy *policy = &s->rules.policy;
-    const struct registry *registry = policy_registry(policy, &pypi_ecosystem, p->registry);
+    const struct registry *registry =
+        project_ruled_by(p, policy, policy_registry(policy, &pypi_ecosystem, p->registry));
     if (f.status == 403 && is_open_source(s, p, registry))
         p->state = PROJECT_MISSING; /* how an index in an object store, such as PyTorch's, says so */
     if (p->state == PROJECT_LISTED && needs_dates(policy, registry))
