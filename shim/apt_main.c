@@ -64,6 +64,18 @@ on_failure(void *context, const char *message)
     json_put_text(&answer->arena, answer->all, "failure", text_copy(&answer->arena, message));
 }
 
+/* Ubuntu Pro's archives have the vendor's name with one of these after it, as in "UbuntuESM". */
+#define OWN_ARCHIVE_SUFFIXES "ESM ESMApps FIPS FIPSUpdates FIPSPreview RealtimeKernel CIS CC ROS ROSUpdates"
+
+static void
+add_vendor(struct arena *a, const char *vendor, strv *origins)
+{
+    strv_add_once(a, origins, vendor);
+    strv suffixes = text_split(a, OWN_ARCHIVE_SUFFIXES, " ");
+    EACH (suffix, suffixes)
+        strv_add_once(a, origins, text_format(a, "%s%s", vendor, *suffix));
+}
+
 /* dpkg records the distribution and those that it derives from, by the names that their Release files have. */
 static strv
 distribution_origins(struct arena *a)
@@ -75,7 +87,7 @@ distribution_origins(struct arena *a)
         EACH (line, lines) {
             const char *vendor = text_after(*line, "Vendor:");
             if (vendor)
-                strv_add_once(a, &origins, text_trim(a, vendor));
+                add_vendor(a, text_trim(a, vendor), &origins);
         }
     }
     return origins;

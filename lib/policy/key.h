@@ -38,7 +38,7 @@ struct section_schema {
     const struct policy_key *keys;   /* those that follow section_keys; NULL for none */
     const char *defaults;            /* the inside of its section, on one line. The policy's hash depends on it */
     const struct scope_rule *scopes; /* NULL if it has none */
-    bool signed_sources;             /* its manager checks signatures, so a source may use plain HTTP */
+    bool signed_sources;             /* its manager checks signatures, so a source may use any transport */
 };
 
 extern const struct policy_key top_keys[];

@@ -73,6 +73,34 @@ check_scope(const struct assignment *to, const char *scope, struct error *error)
     return true;
 }
 
+/* Such as file:/srv/repo or mirror+file:/etc/mirrors, which only the manager itself can read. */
+static bool
+has_other_transport(struct arena *a, const char *url)
+{
+    if (!url)
+        return false;
+    size_t len = strspn(url, TEXT_ALNUM "+-");
+    if (len == 0 || !text_starts(url + len, ":/"))
+        return false;
+    return !text_among(text_lower(a, text_slice(a, url, len)), "http https");
+}
+
+/* As it is compared, or NULL. */
+static const char *
+read_source_url(const struct assignment *to, const char *url, struct error *error)
+{
+    struct arena *a = to->arena;
+    enum plain_http plain_http = PLAIN_HTTP_ON_LOOPBACK;
+    if (to->ecosystem->schema->signed_sources) {
+        if (has_other_transport(a, url) && text_eq(url, url_redact(a, url)))
+            return url;
+        plain_http = PLAIN_HTTP_ANYWHERE;
+    }
+    if (!key_check_url(a, url, plain_http, error))
+        return NULL;
+    return url_base(a, url);
+}
+
 static bool
 add_source(const struct assignment *to, struct error *error)
 {
@@ -80,15 +108,12 @@ add_source(const struct assignment *to, struct error *error)
     if (scope && !check_scope(to, scope, error))
         return false;
 
-    const char *url = json_get_text(to->value, "url");
-    enum plain_http plain_http = PLAIN_HTTP_ON_LOOPBACK;
-    if (to->ecosystem->schema->signed_sources)
-        plain_http = PLAIN_HTTP_ANYWHERE;
-    if (!key_check_url(to->arena, url, plain_http, error))
+    const char *url = read_source_url(to, json_get_text(to->value, "url"), error);
+    if (!url)
         return false;
 
     struct registry source = {
-        .url = url_base(to->arena, url),
+        .url = url,
         .scope = scope,
         .min_name_age = age_or_inherited(to->value, "min_name_age"),
         .min_release_age = age_or_inherited(to->value, "min_release_age"),

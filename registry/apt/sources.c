@@ -1,6 +1,7 @@
 #include "registry/apt/sources.h"
 
 #include "lib/os/file.h"
+#include "registry/apt/uri.h"
 
 strv
 apt_sources_files(struct arena *a)
@@ -14,14 +15,7 @@ apt_sources_files(struct arena *a)
 static void
 add_uri(struct arena *a, const char *uri, strv *uris)
 {
-    strv lines = STRV(a, uri);
-    const char *mirror_list = text_after(uri, "mirror+file:");
-    if (mirror_list)
-        lines = text_lines(a, file_text(a, mirror_list));
-
-    EACH (line, lines)
-        if (**line && **line != '#')
-            strv_add_once(a, uris, text_slice(a, *line, strcspn(*line, " \t")));
+    strv_add_once(a, uris, apt_uri_expanded(a, text_replace(a, uri, "\"", "")));
 }
 
 /* The URI in "deb [ OPTIONS ] URI SUITE ...", or NULL. */
@@ -97,7 +91,7 @@ read_stanzas(struct arena *a, strv lines, strv *uris)
 }
 
 strv
-apt_sources_uris(struct arena *a)
+apt_sources_archives(struct arena *a)
 {
     strv files = apt_sources_files(a);
     strv uris = { 0 };
@@ -107,6 +101,34 @@ apt_sources_uris(struct arena *a)
             read_stanzas(a, lines, &uris);
         else
             read_one_line_format(a, lines, &uris);
+    }
+    return uris;
+}
+
+strv
+apt_sources_mirrors(struct arena *a, const char *text)
+{
+    strv mirrors = { 0 };
+    strv lines = text_lines(a, text);
+    EACH (line, lines) {
+        strv words = text_split(a, *line, TEXT_SPACE);
+        if (words.n > 0 && *words.v[0] != '#')
+            PUSH(a, mirrors, words.v[0]);
+    }
+    return mirrors;
+}
+
+strv
+apt_sources_uris(struct arena *a)
+{
+    strv uris = { 0 };
+    strv archives = apt_sources_archives(a);
+    EACH (archive, archives) {
+        const char *list = apt_uri_local(a, apt_uri_mirror_list(a, *archive));
+        if (list)
+            strv_extend(a, &uris, apt_sources_mirrors(a, file_text(a, list)));
+        else
+            PUSH(a, uris, *archive);
     }
     return uris;
 }

@@ -61,36 +61,14 @@ reach_take_url(struct arena *a, struct network *network, const char *url)
     return login.url;
 }
 
-static void
-add_netrc_entry(struct arena *a, struct network *network, const struct netrc_entry *entry, const char *url)
-{
-    reach_add_credential(a, network,
-                         (struct credential){ .url = url, .user = entry->login, .password = entry->password });
-}
-
-static const char *
-machine_url(struct arena *a, const char *machine)
-{
-    if (url_like(machine))
-        return url_base(a, machine);
-    return url_base(a, text_format(a, "https://%s", machine));
-}
-
 void
-reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *only_url)
+reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *url)
 {
-    netrc_entries entries = netrc_parse(a, file_text(a, path));
-    if (!only_url) {
-        EACH (entry, entries)
-            if (entry->machine)
-                add_netrc_entry(a, network, entry, machine_url(a, entry->machine));
+    struct url parsed;
+    if (!url_parse(a, url, &parsed))
         return;
-    }
-
-    struct url only;
-    if (!url_parse(a, only_url, &only))
-        return;
-    const struct netrc_entry *entry = netrc_find(entries, only.host);
+    const struct netrc_entry *entry = netrc_find(netrc_parse(a, file_text(a, path)), parsed.host);
     if (entry)
-        add_netrc_entry(a, network, entry, only_url);
+        reach_add_credential(a, network,
+                             (struct credential){ .url = url, .user = entry->login, .password = entry->password });
 }

@@ -13,8 +13,7 @@ void reach_add_credential(struct arena *a, struct network *network, struct crede
 struct credential reach_login(struct arena *a, const char *url, const char *pair);
 /* The URL without its credentials, which go to NETWORK. NULL if it does not parse, and for the gate's own. */
 const char *reach_take_url(struct arena *a, struct network *network, const char *url);
-/* Reads a netrc(5) file, whose machines may have a scheme and a path. Unless ONLY_URL is NULL, just its host's entry.
- */
-void reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *only_url);
+/* Takes the entry for URL's host from a netrc(5) file. */
+void reach_read_netrc(struct arena *a, struct network *network, const char *path, const char *url);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "lib/policy/release.h"
 #include "manager/apt/root/guard.h"
+#include "registry/apt/access.h"
 #include "registry/apt/names.h"
 #include "runner/job/ask.h"
 
@@ -39,6 +40,7 @@ judge_change(struct job *job, const struct json *change, struct json *questions)
     json_put_text(a, question, "name", name);
     json_put_text(a, question, "range", version);
     json_put_text(a, question, "source", json_get_text(change, "uri"));
+    json_put(a, question, "logins", credentials_to_json(a, apt_access_logins(a)));
     json_put(a, questions, NULL, question);
 }
 

@@ -5,6 +5,7 @@
 #include "lib/os/program.h"
 #include "lib/state/layout.h"
 #include "manager/apt/root/helper.h"
+#include "registry/apt/access.h"
 #include "registry/apt/names.h"
 
 static const char *
@@ -58,10 +59,9 @@ check_hook(struct doctor *d)
 static void
 read_machine_logins(struct arena *a, struct network *network)
 {
-    strv files = file_glob(a, "/etc/apt/auth.conf.d/*.conf");
-    PUSH(a, files, "/etc/apt/auth.conf");
-    EACH (file, files)
-        reach_read_netrc(a, network, *file, NULL);
+    credentialv logins = apt_access_logins(a);
+    EACH (login, logins)
+        reach_add_credential(a, network, *login);
 }
 
 static const struct manager_hook hook = {
