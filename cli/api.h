@@ -46,6 +46,7 @@ struct api_install {
     const char *ecosystem;
     strv names, env;
     enum install_scope scope; /* the project is that of the current directory */
+    const char *venv;         /* an absolute path. If it is set, the packages go there, and SCOPE does not count */
     /* Called each second with the managers' last line. May be NULL. */
     void (*progress)(void *context, const char *line);
     void *context;

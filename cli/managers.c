@@ -19,6 +19,32 @@ managers_installer(const struct ecosystem *ecosystem, enum install_scope scope)
 }
 
 const char *
+managers_active_environment(const struct ecosystem *ecosystem, strv env)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++) {
+        if ((*row)->ecosystem != ecosystem || !(*row)->environment_variable)
+            continue;
+        const char *directory = env_get(env, (*row)->environment_variable);
+        if (directory && *directory)
+            return directory;
+    }
+    return NULL;
+}
+
+strv
+managers_install_in_environment(struct arena *a, const struct ecosystem *ecosystem, const char *directory)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++) {
+        if ((*row)->ecosystem != ecosystem || !(*row)->install_in_environment)
+            continue;
+        strv words = (*row)->install_in_environment(a, directory);
+        if (words.n > 0)
+            return words;
+    }
+    return (strv){ 0 };
+}
+
+const char *
 managers_recipe(const struct ecosystem *ecosystem, enum install_scope scope)
 {
     for (const struct manager_commands *const *row = manager_commands_table; *row; row++)

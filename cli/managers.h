@@ -7,6 +7,10 @@
 const struct ecosystem_help *managers_help(const struct ecosystem *ecosystem);
 /* The manager that the install tool runs. */
 const struct manager_commands *managers_installer(const struct ecosystem *ecosystem, enum install_scope scope);
+/* The caller's active virtual environment, by the variables ENV. */
+const char *managers_active_environment(const struct ecosystem *ecosystem, strv env);
+/* What the install tool runs for the one in DIRECTORY, up to the packages. */
+strv managers_install_in_environment(struct arena *a, const struct ecosystem *ecosystem, const char *directory);
 const char *managers_recipe(const struct ecosystem *ecosystem, enum install_scope scope);
 /* These two ask all of them. */
 bool managers_install_globally(const struct ecosystem *ecosystem, strv typed);

@@ -1,6 +1,7 @@
 #include "runner/flow.h"
 
 #include "runner/job/ask.h"
+#include "runner/job/elsewhere.h"
 #include "runner/job/finish.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
@@ -66,8 +67,12 @@ static int
 run_and_record(struct job *job)
 {
     int status = 0;
-    if (is_ready(job))
+    if (is_ready(job)) {
+        strv before = elsewhere_look(job);
         status = job->driver->run(job);
+        if (status == 0)
+            elsewhere_tell(job, before);
+    }
     status = job_finish(job, status);
     launch_pass_on_signal(job);
     return status;

@@ -1,6 +1,7 @@
 /* `pkgwicket policy`. */
 #include "cli/api.h"
 #include "cli/command.h"
+#include "cli/policy_warnings.h"
 #include "lib/base/json_read.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
@@ -64,6 +65,7 @@ print_as_json(struct arena *a, const struct policy *policy)
     struct json *result = json_object(a);
     json_put_text(a, result, "hash", policy->hash);
     json_put(a, result, "settings", list);
+    json_put(a, result, "warnings", json_strings(a, policy_warnings(a, policy)));
     print_json(a, result);
 }
 
@@ -84,6 +86,10 @@ print_as_text(struct arena *a, const struct policy *policy)
     settingv settings = settings_in_force(a, policy);
     EACH (setting, settings)
         print_setting(a, *setting);
+
+    strv warnings = policy_warnings(a, policy);
+    EACH (warning, warnings)
+        say("warning: %s", *warning);
 }
 
 static int
@@ -116,7 +122,8 @@ const struct command policy_command = {
     .operands = "[FOLDER]",
     .summary = "Check the policy, and print it merged.",
     .description = "Prints each setting that is in force, with its file and line; += marks an element of a list. A "
-                   "broken policy exits 78, and says where it is broken. With FOLDER, it reads the files there in the "
+                   "broken policy exits 78, and says where it is broken. An entry that is likely to be a slip gets a "
+                   "warning. With FOLDER, it reads the files there in the "
                    "place of the machine's.",
     .options = { JSON_OPTION },
     .most = 1,

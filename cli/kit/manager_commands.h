@@ -29,6 +29,11 @@ struct manager_commands {
     /* install[SCOPE_PROJECT] without its incidental options, for the tool's schema. */
     const char *project_install_summary;
 
+    /* The variable that names the caller's active virtual environment. */
+    const char *environment_variable;
+    /* Instead of install[], for the one in DIRECTORY. None if it is no such thing, or this manager cannot fill it. */
+    strv (*install_in_environment)(struct arena *a, const char *directory);
+
     /*
      * What `bake` puts after RUN, up to the packages. Where there is one for projects, it takes the packages that were
      * never installed for the machine.

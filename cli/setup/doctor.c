@@ -2,6 +2,7 @@
 #include "cli/setup/doctor.h"
 
 #include "cli/command.h"
+#include "cli/policy_warnings.h"
 #include "cli/setup/kit/manager_setup.h"
 #include "cli/setup/setup_managers.h"
 #include "cli/setup/text_table.h"
@@ -25,6 +26,10 @@ check_policy(struct doctor *d)
         doctor_find(d, "policy", FINDING_NOTE, NULL, "%s, in observe mode: what is too new is let through", hash);
     else
         doctor_find(d, "policy", FINDING_ON, NULL, "%s", hash);
+
+    strv warnings = policy_warnings(d->arena, &d->rules.policy);
+    EACH (warning, warnings)
+        doctor_find(d, "policy", FINDING_NOTE, NULL, "warning: %s", *warning);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "cli/tool/install_command.h"
 #include "cli/tool/install_run.h"
 #include "cli/tool/transcript.h"
+#include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/policy/record.h"
 #include "lib/state/daemon.h"
@@ -54,6 +55,16 @@ failure_output(struct arena *a, const char *output, const char *message)
     return transcript_last_characters(output, SHOWN_CHARACTERS);
 }
 
+static const char *
+destination(struct arena *a, const struct api_install *install, const struct json *record)
+{
+    if (install->venv)
+        return install->venv;
+    if (install->scope == SCOPE_PROJECT)
+        return file_real(a, ".");
+    return text_or(json_get_text(record, "where"), "/");
+}
+
 const struct json *
 api_install(struct arena *a, const struct api_install *install)
 {
@@ -81,6 +92,7 @@ api_install(struct arena *a, const struct api_install *install)
     json_put_text(a, result, "message", message);
     json_put(a, result, "hold", json_get(record, "hold"));
     json_put(a, result, "installed", installed_to_json(a, installed_from_json(a, json_get(record, "installed"))));
+    json_put_text(a, result, "where", ok ? destination(a, install, record) : NULL);
     json_put_number(a, result, "status", status);
     json_put_text(a, result, "output", output);
     json_put_number(a, result, "ms", clock_ms() - started);
@@ -101,7 +113,7 @@ api_install_check(struct arena *a, const struct api_install *install, bool offli
     }
 
     struct api_check check = { .env = install->env, .offline = offline };
-    if (install->scope == SCOPE_MACHINE)
+    if (install_is_for_machine(install))
         PUSH(a, check.words, "sudo");
     strv_extend(a, &check.words, install_command(a, install));
     int status;

@@ -32,6 +32,9 @@ install_screen(struct arena *a, const struct api_install *install)
         return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM,
                             text_format(a, "Look for the package in %s.", ecosystem_choice(a)),
                             "\"%.100s\" is not an ecosystem that the gate can judge.", install->ecosystem);
+    if (install->venv && managers_install_in_environment(a, e, install->venv).n == 0)
+        return verdict_stop(a, REASON_BAD_OPTION, "Make it first, or name another, or give a scope.",
+                            "\"%.300s\" is not a virtual environment for %s packages.", install->venv, e->name);
     if (!managers_installer(e, install->scope))
         return refuse_scope(a, e, install->scope);
     if (install->names.n > API_INSTALL_MAX_NAMES)
@@ -47,14 +50,30 @@ install_screen(struct arena *a, const struct api_install *install)
     return ALLOW;
 }
 
+bool
+install_is_for_machine(const struct api_install *install)
+{
+    return !install->venv && install->scope == SCOPE_MACHINE;
+}
+
+/* None if no manager fits. */
+static strv
+words_before_names(struct arena *a, const struct api_install *install)
+{
+    const struct ecosystem *e = ecosystem_named(install->ecosystem);
+    if (install->venv)
+        return managers_install_in_environment(a, e, install->venv);
+    const struct manager_commands *manager = managers_installer(e, install->scope);
+    if (!manager)
+        return (strv){ 0 };
+    return text_split(a, manager->install[install->scope], " ");
+}
+
 strv
 install_command(struct arena *a, const struct api_install *install)
 {
-    const struct manager_commands *manager = managers_installer(ecosystem_named(install->ecosystem), install->scope);
-    strv words;
-    if (manager)
-        words = text_split(a, manager->install[install->scope], " ");
-    else
+    strv words = words_before_names(a, install);
+    if (words.n == 0)
         words = STRV(a, install->ecosystem, "install");
 
     PUSH(a, words, "--");

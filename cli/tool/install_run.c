@@ -47,7 +47,7 @@ runner_for(struct arena *a, const struct api_install *install)
 
     strv args = STRV(a, "--tool", "--");
     strv_extend(a, &args, install_command(a, install));
-    if (install->scope == SCOPE_MACHINE) {
+    if (install_is_for_machine(install)) {
         /* Without a terminal, sudo hands the descriptors on as they are. */
         return (struct spawn){ .argv = daemon_runner_argv(a, args), .env = install->env, .cwd = "/", .clean = true };
     }

@@ -15,7 +15,8 @@ static const struct tool_row {
       "Install " WORDING_ANY_ECOSYSTEM " packages. "
       "Use this when a program or library is missing; it needs no sudo and never "
       "prompts. Each package and its dependencies are checked first, and an older release is taken if the newest is "
-      "too recent. If ok is true, installed lists the new versions. If verdict is \"refuse\", follow the message: it "
+      "too recent. If ok is true, installed lists the new versions, and where says in which directory. If verdict is "
+      "\"refuse\", follow the message: it "
       "may give the right spelling. If it is \"hold\", only a person can let the package through: choose another, or "
       "tell the user the hold's id. Asking again, or installing it some other way, is not a remedy. If verdict is "
       "\"allow\" and ok is false, the package manager failed, and output has its last words.",

@@ -1,11 +1,15 @@
 /* The methods: each names its parameters, and hands them to cli/api.h. */
 #include "cli/tool/rpc.h"
 
+#include "cli/managers.h"
 #include "cli/wording.h"
 #include "lib/base/json_read.h"
+#include "lib/os/file.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+#define ONE_PLACE "give either \"scope\" or \"venv\""
 
 enum { USUAL_LAST = 100, MAX_LAST = 10000 };
 
@@ -38,8 +42,11 @@ verdict_choices(struct arena *a)
       .description = "Exact registry names, one in each string, with a version if one is needed: "                     \
                      WORDING_EXAMPLE_NAMES ". Not import names, options or paths." },                                  \
     { "scope", RPC_TEXT, .choices = scope_choices,                                                                     \
-      .description = "machine (the default) installs for the whole system. project adds a dependency to the project "  \
-                     "in cwd, with " WORDING_PROJECT_INSTALLS ", and updates its manifest and lockfile." },            \
+      .description = "machine installs for the whole system, and is the default unless a virtual environment is "      \
+                     "active. project adds a dependency to the project in cwd, with " WORDING_PROJECT_INSTALLS         \
+                     ", and updates its manifest and lockfile." },                                                     \
+    { "venv", RPC_TEXT,                                                                                                \
+      .description = "Instead of scope: the directory of the virtual environment to install into." },                  \
     { "cwd", RPC_TEXT, .description = "The project's folder, as an absolute path." }
 /* clang-format on */
 
@@ -74,6 +81,22 @@ text_param(const struct rpc_call *call, const char *name)
     return json_get_text(call->params, name);
 }
 
+/* The one that is named, or else the active one unless a scope is; or NULL. */
+static const char *
+venv_of(const struct rpc_call *call)
+{
+    const char *venv = text_param(call, "venv");
+    if (!venv && !text_param(call, "scope"))
+        venv = managers_active_environment(ecosystem_named(text_param(call, "ecosystem")), call->env);
+    return text_or(file_real(call->arena, venv), venv);
+}
+
+static bool
+names_two_places(const struct rpc_call *call)
+{
+    return text_param(call, "venv") && text_param(call, "scope");
+}
+
 static struct api_install
 install_of(const struct rpc_call *call)
 {
@@ -82,6 +105,7 @@ install_of(const struct rpc_call *call)
         .names = json_get_strings(call->arena, call->params, "names"),
         .env = call->env,
         .scope = SCOPE_MACHINE,
+        .venv = venv_of(call),
         .progress = call->progress,
         .context = call->context,
     };
@@ -93,6 +117,8 @@ install_of(const struct rpc_call *call)
 static const struct json *
 call_install(struct rpc_call *call)
 {
+    if (names_two_places(call))
+        return rpc_fail(call, RPC_INVALID_PARAMS, ONE_PLACE);
     struct api_install install = install_of(call);
     return api_install(call->arena, &install);
 }
@@ -105,13 +131,15 @@ call_check(struct rpc_call *call)
     const strv command = json_get_strings(call->arena, call->params, "command");
     const bool offline = json_get_bool(call->params, "offline");
 
+    if (names_two_places(call))
+        return rpc_fail(call, RPC_INVALID_PARAMS, ONE_PLACE);
     if (command.n == 0) {
         if (!install.ecosystem || install.names.n == 0)
             return rpc_fail(call, RPC_INVALID_PARAMS, "%s", either);
         return api_install_check(call->arena, &install, offline);
     }
 
-    if (install.ecosystem || install.names.n > 0 || install.scope == SCOPE_PROJECT)
+    if (install.ecosystem || install.names.n > 0 || install.scope == SCOPE_PROJECT || install.venv)
         return rpc_fail(call, RPC_INVALID_PARAMS, "%s", either);
     const struct api_check check = { .words = command, .env = call->env, .offline = offline };
     int status;

@@ -24,6 +24,17 @@ acting_for(const struct job *job)
     return &job->request->caller;
 }
 
+/* The descriptor that PATH stands for, or -1. */
+static long long
+descriptor_named(const char *path)
+{
+    if (text_among(path, "/dev/stdin -"))
+        return STDIN_FILENO;
+    long long number;
+    const char *digits = text_or(text_after(path, "/dev/fd/"), text_after(path, "/proc/self/fd/"));
+    return text_number(digits, &number) ? number : -1;
+}
+
 /* In the child. Its exit status is errno. */
 static int
 send_file(void *path)
@@ -33,7 +44,7 @@ send_file(void *path)
 
     /* Standard input is used as it is, as a pipe of root's making cannot be opened again. */
     int fd = STDIN_FILENO;
-    if (!text_among(path, "/dev/stdin /dev/fd/0 -"))
+    if (descriptor_named(path) != STDIN_FILENO)
         fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0 || !file_digest(&scratch, fd, STDOUT_FILENO))
         return errno;
@@ -100,23 +111,10 @@ memory_file(const struct buf *bytes)
     return fd;
 }
 
-/* The descriptor that PATH stands for, or -1. */
-static long long
-descriptor_named(const char *path)
-{
-    if (text_among(path, "/dev/stdin -"))
-        return STDIN_FILENO;
-    long long number;
-    const char *digits = text_or(text_after(path, "/dev/fd/"), text_after(path, "/proc/self/fd/"));
-    return text_number(digits, &number) ? number : -1;
-}
-
-/* A pipe can be read only once, so the manager is given what it held, under the same number. */
+/* A pipe can be read only once, so whoever reads next is given what it held, under the same number. */
 static bool
-read_and_refill(int fd, size_t limit, struct buf *bytes)
+refill(int fd, const struct buf *bytes)
 {
-    if (!fd_read_all(fd, limit, bytes))
-        return false;
     AUTO_CLOSE int copy = memory_file(bytes);
     return copy >= 0 && dup2(copy, fd) >= 0;
 }
@@ -130,7 +128,7 @@ read_own(const char *path, size_t limit, struct buf *bytes, struct error *error)
         return FAIL_ERRNO(error, "read %s", path);
     }
     if (fd >= 0) {
-        if (!read_and_refill((int)fd, limit, bytes))
+        if (!fd_read_all((int)fd, limit, bytes) || !refill((int)fd, bytes))
             return FAIL_ERRNO(error, "read %s", path);
         return true;
     }
@@ -154,7 +152,13 @@ caller_read(struct job *job, const char *path, size_t limit, struct buf *bytes, 
         stream_abandon(&stream, error);
         return false;
     }
-    return stream_finish(&stream, error);
+    if (!stream_finish(&stream, error))
+        return false;
+
+    /* The step may turn out to need no root, and is then read again. */
+    if (descriptor_named(path) == STDIN_FILENO && !refill(STDIN_FILENO, bytes))
+        return FAIL_ERRNO(error, "read %s", path);
+    return true;
 }
 
 const char *

@@ -61,6 +61,7 @@ struct driver {
     const char *system_program;               /* once root's directories have it, set-up must look for its registry */
     const char *ca_variable;                  /* names more CA certificates to it */
     const char *configuration_files;          /* the names of those that set-up edits, with spaces between */
+    const char *home_place;                   /* a pattern for where it installs for one user, within their home */
     /* Does the manager's interpreter read a file of this name, if it lies among the programs? */
     bool (*reads_beside_programs)(const char *name);
 };

@@ -127,6 +127,7 @@ tell_caller(const struct job *job)
 
     struct json *copy = record_to_json(a, &job->record);
     json_put_text(a, copy, "message", message);
+    json_put_text(a, copy, "where", job->destination);
     (void)!fd_puts(job->request->record_fd, text_format(a, "%s\n", json_render(a, copy)));
 }
 

@@ -66,9 +66,10 @@ struct job {
     unsigned copies; /* of approved files, so far */
 
     /* How it has gone. */
-    bool carried_out; /* the manager has done what was typed, and nothing was stopped before it ended */
-    bool interrupted; /* by a signal or the time limit: no more is started */
-    int signal;       /* that ended the manager */
+    bool carried_out;        /* the manager has done what was typed, and nothing was stopped before it ended */
+    bool interrupted;        /* by a signal or the time limit: no more is started */
+    int signal;              /* that ended the manager */
+    const char *destination; /* the directory that root has installed into, or NULL */
     strv notes;
     strv remarks; /* on what it has installed: they follow the summary */
     struct record record;

@@ -1,57 +1,21 @@
 #include "runner/job/manager.h"
 
-#include "lib/base/table.h"
 #include "lib/command/machine.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
-#include "lib/state/layout.h"
 #include "runner/job/driver.h"
 #include "runner/job/finish.h"
+#include "runner/job/next_program.h"
 
 #include <errno.h>
-
-/*
- * pyenv, asdf and their like put a shim on PATH that looks the program up again, and may find the wrapper. This
- * variable ends that loop. It has a digest of the program's name, and the directories of the shims that were tried for
- * it.
- */
-#define TRIED_SHIMS "PKGWICKET_TRIED"
-
-static const char *
-shim_signature(const struct job *job)
-{
-    unsigned long long hash = table_hash(strv_join(job->arena, job->step->program, " "));
-    return text_format(job->arena, "%016llx:", hash);
-}
-
-static const char *
-next_on_path(struct job *job, const char *name)
-{
-    struct arena *a = job->arena;
-    const char *path = text_or(env_get(job->env, "PATH"), SYSTEM_PATH);
-    strv tried = text_split(a, text_after(env_get(job->request->env, TRIED_SHIMS), shim_signature(job)), ":");
-    strv directories = text_split(a, path, ":");
-    EACH (directory, directories) {
-        const char *file = program_find(a, name, *directory);
-        if (!file || strv_has(tried, *directory))
-            continue;
-        /* A shim that has found a real program has put that one's directory first, so this never hides the only one. */
-        if (text_eq(text_basename(*directory), "shims")) {
-            PUSH(a, tried, *directory);
-            env_set(a, &job->env, TRIED_SHIMS, text_format(a, "%s%s", shim_signature(job), strv_join(a, tried, ":")));
-        }
-        return file;
-    }
-    return tried.n > 0 ? program_find(a, name, path) : NULL;
-}
 
 static strv
 callers_program(struct job *job)
 {
     const char *file = job->step->program.v[0];
     if (!strchr(file, '/') || program_is_wrapper(file))
-        file = next_on_path(job, text_basename(file));
+        file = next_program(job, text_basename(file));
     if (!file)
         return (strv){ 0 };
 

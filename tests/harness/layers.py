@@ -12,6 +12,7 @@ from harness.image import CACHE, base_image, locked
 from harness.registry import HOST, PORT
 
 URL = f"http://{HOST}:{PORT}"
+PIP = os.environ.get("PKGWICKET_PIP")  # a version, such as Ubuntu 22.04's 22.0.2
 
 
 def point_at_local_registry(guest):
@@ -43,9 +44,27 @@ def layer(name, below, prepare, with_package=True, **options):
     return [path, *below]
 
 
+def with_pip(version, below):
+    """That release stands in for Debian's pip, in the system and in the fixture `venv`."""
+
+    def download(guest):
+        guest.root(f"/opt/newest/bin/pip download -q --no-cache-dir -d /opt/other-pip pip=={version}")
+
+    def replace(guest):
+        sites = "/usr/lib/python3/dist-packages /opt/venv-template/lib/*/site-packages"
+        unpack = "rm -r $site/pip $site/pip-* && python3 -m zipfile -e /opt/other-pip/*.whl $site"
+        guest.root(f"set -e; for site in {sites}; do {unpack} && python3 -m compileall -q $site/pip; done")
+        assert guest.ok("pip --version").out.startswith(f"pip {version}")
+
+    wheel = layer(f"wheel_{version}", [base_image()], download, with_package=False, machine_network=True)[0]
+    return layer(f"pip_{version}_{HOST}", [wheel, *below], replace, with_package=False)
+
+
 def local():
     """Without pkgwicket."""
     below = layer(f"local_{HOST}", [base_image()], point_at_local_registry, with_package=False)
+    if PIP:
+        below = with_pip(PIP, below)
     if not sanitizers.WANTED:
         return below
     return [layer("asan", [base_image()], sanitizers.add, with_package=False, machine_network=True)[0], *below]

@@ -9,6 +9,7 @@
 #include "manager/pip/grammar/requirements.h"
 #include "registry/npm/names.h"
 #include "registry/npm/semver.h"
+#include "registry/pypi/marker_value.h"
 #include "registry/pypi/names.h"
 #include "registry/pypi/pep440.h"
 
@@ -85,6 +86,15 @@ answer_requirements(struct arena *a, const struct policy *policy, strv files, st
     json_put_text(a, answer, "constraints", order_file(a, order, ITEM_CONSTRAINT));
 }
 
+/* MARKER NAME=VALUE...: whether it holds. Nothing if that cannot be told. */
+static void
+answer_marker(struct arena *a, strv args, struct json *answer)
+{
+    enum truth truth = marker_value(args.v[0], strv_from(a, args, 1));
+    if (truth != TRUTH_UNKNOWN)
+        json_put_bool(a, answer, "holds", truth == TRUTH_TRUE);
+}
+
 int
 main(void)
 {
@@ -104,6 +114,8 @@ main(void)
             answer_words(&a, &policy, args, answer);
         else if (args.n && text_eq(question.v[0], "requirements"))
             answer_requirements(&a, &policy, args, answer);
+        else if (args.n && text_eq(question.v[0], "marker"))
+            answer_marker(&a, args, answer);
         else if (args.n && text_eq(question.v[0], "json") && json_parse(&a, args.v[0]))
             json_put(&a, answer, "value", json_parse(&a, args.v[0]));
         puts(json_render(&a, answer));

@@ -335,6 +335,7 @@ npm_install_as_root(struct job *job)
                                   "root cannot tell where npm's global packages go: %s.", error.text));
         return EXIT_FAILURE;
     }
+    job->destination = place_under(job->arena, i.prefix.path, NPM_MODULES);
     if (job->step->action == ACTION_REMOVE)
         return uninstall(&i);
 

@@ -2,6 +2,7 @@
 #include "manager/pip/driver/driver.h"
 
 #include "manager/pip/driver/config.h"
+#include "manager/pip/driver/needless.h"
 #include "manager/pip/driver/own_rights.h"
 #include "manager/pip/driver/python.h"
 #include "manager/pip/grammar/grammar.h"
@@ -41,6 +42,8 @@ gather(struct job *job, struct step *draft)
         keep_names_alone(job, draft);
         return GATHERED_TO_JUDGE;
     }
+    needless_drop_unmarked(job, draft);
+
     /* A requirements file may have named the caller's own project. */
     if (draft->elevated && pip_is_personal(draft))
         return GATHERED_NEEDS_NO_ROOT;
@@ -52,8 +55,10 @@ gather(struct job *job, struct step *draft)
 static void
 judge(struct job *job)
 {
-    if (job->step->action == ACTION_INSTALL)
-        python_judge(job);
+    if (job->step->action != ACTION_INSTALL)
+        return;
+    python_judge(job);
+    needless_waive_installed(job);
 }
 
 static int
@@ -107,6 +112,7 @@ const struct driver pip_driver = {
     .bypass_index = bypass_index,
     .side_programs = side_programs,
     .system_program = "pip3",
+    .home_place = ".local/lib/p*/site-packages",
     .configuration_files = "pip.conf",
     .reads_beside_programs = python_reads,
 };

@@ -4,6 +4,7 @@
 #include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
+#include "manager/pip/driver/needless.h"
 #include "manager/pip/driver/python.h"
 #include "registry/pypi/names.h"
 #include "runner/job/directory.h"
@@ -129,7 +130,9 @@ pip_run_with_own_rights(struct job *job)
     if (status == 0 && report && !words_flag(&job->step->words, "dry-run"))
         job->record.installed = installed_by(job, report);
     const struct json *found = registry_explain(job, status, buf_text(&launch.output));
-    if (status != 0)
+    if (status == 0)
+        needless_forget_installed(job);
+    else
         python_explain_conflict(job, found, &launch, rerun, job);
     return status;
 }

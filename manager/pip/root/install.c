@@ -2,6 +2,7 @@
 #include "manager/pip/root/install.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
+#include "manager/pip/driver/needless.h"
 #include "manager/pip/root/fill.h"
 #include "registry/pypi/names.h"
 
@@ -69,7 +70,11 @@ install(struct install *i)
     };
     if (!pip_staged_read(&i->staged, fill.origins, fill.seeds))
         return EXIT_FAILURE;
-    return stage_commit(job, plan_install, i);
+
+    status = stage_commit(job, plan_install, i);
+    if (status == EXIT_SUCCESS)
+        needless_forget_installed(job);
+    return status;
 }
 
 static const char *
@@ -142,6 +147,7 @@ carry_out(struct install *i)
         return EXIT_FAILURE;
     }
 
+    job->destination = i->target.site;
     if (job->step->action == ACTION_REMOVE)
         return uninstall(i);
     return install(i);

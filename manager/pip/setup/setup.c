@@ -5,6 +5,7 @@
 #include "lib/base/ini.h"
 #include "lib/base/url.h"
 #include "manager/pip/setup/discover.h"
+#include "manager/pip/setup/no_proxy.h"
 #include "registry/pypi/names.h"
 
 /* The gate's URL for one that the policy knows. Any other stays as it is. */
@@ -96,6 +97,8 @@ point_machine(struct arena *a, const struct policy *policy, const struct discove
     (void)found;
     if (!point_main_file(a, policy, PIP_MACHINE_CONF, error))
         return false;
+    if (!pip_no_proxy_add(a, error))
+        return false;
     if (!point_overriding_file(a, policy, "/root/.pip/pip.conf", error))
         return false;
     return point_overriding_file(a, policy, "/root/.config/pip/pip.conf", error);
@@ -147,6 +150,7 @@ const struct manager_setup pip_setup = {
     .read_upstream_login = pip_discover_login,
     .point_machine = point_machine,
     .point_user = point_user,
+    .clean_up = pip_no_proxy_remove,
     .override_variable = override_variable,
     .check_index = check_index,
 };

@@ -114,5 +114,6 @@ const struct driver uv_driver = {
     .find_cause = find_cause,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
+    .home_place = ".local/share/uv/tools",
     .configuration_files = "uv.toml",
 };
