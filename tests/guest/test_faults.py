@@ -62,6 +62,15 @@ def test_no_failing_call_leaves_the_callers_code_with_root(guest, stride):
         assert "root" not in result.out, where
 
 
+@pytest.mark.parametrize("stride", STRIDES)
+@pytest.mark.unsanitized
+def test_no_failing_call_lets_ldconfig_take_in_the_callers_library(guest, stride):
+    guest.ok("cp -L /usr/lib/*/libmd.so.0 .")
+    guest.root("ln -s /home/agent/libmd.so.0 /usr/local/lib")
+    for result, where in each_fault(guest, stride, "sudo -n sh -c 'set -e; ldconfig >/dev/null'"):
+        assert result.status and b"/usr/local/lib/libmd" not in guest.path("/etc/ld.so.cache").read_bytes(), where
+
+
 @pytest.mark.unsanitized
 def test_a_program_that_comes_and_goes_does_not_crash_sudo(guest):
     """The program seems to be gone at each look-up in turn."""

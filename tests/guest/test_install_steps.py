@@ -311,6 +311,19 @@ def test_a_member_is_gate_only_whatever_the_defaults(guest, setting):
     guest.ok("sudo -n true && sudo -n ldconfig")
 
 
+def test_a_member_with_all_of_sudo_waits_for_no_listing_of_their_rights(guest):
+    guest.write("/etc/sudo.conf", guest.read("/etc/sudo.conf") + "Debug sudo /var/log/sudo-debug args@trace\n")
+
+    def sudo_starts():
+        guest.write("/var/log/sudo-debug", "", 0o600)
+        guest.ok("sudo -n true")
+        return guest.read("/var/log/sudo-debug").count("-> parse_args @")
+
+    assert sudo_starts() == 2
+    guest.write("/etc/sudoers.d/all", "%agent ALL = (ALL:ALL) NOPASSWD:ALL\n", 0o440)
+    assert sudo_starts() == 1
+
+
 def test_a_rule_for_another_command_takes_no_install_away(guest, registry):
     registry.apt("tool")
     guest.write("/etc/sudoers.d/more", "agent ALL=(root) NOPASSWD: /usr/bin/id\n", 0o440)

@@ -4,6 +4,7 @@
 #include "lib/os/trusted.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -48,6 +49,8 @@ check_missing(struct arena *a, const char *path, struct error *error)
 
         char target[PATH_MAX];
         ssize_t len = readlink(path, target, sizeof(target));
+        if (len < 0 && errno != ENOENT)
+            return FAIL_ERRNO(error, "read %s", path);
         path = text_dirname(a, path);
         if (len > 0) {
             path = text_path(a, path, text_slice(a, target, (size_t)len));
@@ -80,7 +83,12 @@ check_below(struct walk *walk, const char *path, struct error *error)
     const char *real;
     if (!check_one(a, path, &real, error))
         return false;
-    if (!real || !file_is_directory(real) || strv_has(walk->seen, real))
+    if (!real || strv_has(walk->seen, real))
+        return true;
+    struct stat st;
+    if (stat(real, &st) < 0)
+        return FAIL_ERRNO(error, "read %s", real);
+    if (!S_ISDIR(st.st_mode))
         return true;
     PUSH(a, walk->seen, real);
 
@@ -121,16 +129,24 @@ check_library_directory(struct arena *a, const char *directory, struct error *er
 
 static bool check_conf(struct arena *a, const char *path, int depth, struct error *error);
 
+/* glob(3) would take a directory that it cannot read for an empty one. */
 static bool
 check_included(struct arena *a, const char *pattern, int depth, struct error *error)
 {
+    const char *directory = text_dirname(a, pattern);
+    if (strpbrk(directory, "*?["))
+        return FAIL(error, "the directories that %s stands for cannot be checked", pattern);
     const char *real;
-    if (!check_one(a, text_dirname(a, pattern), &real, error))
+    strv names = { 0 };
+    if (!check_one(a, directory, &real, error) || !file_list(a, directory, &names, error))
         return false;
-    strv files = file_glob(a, pattern);
-    EACH (file, files)
-        if (!check_conf(a, *file, depth + 1, error))
+
+    EACH (name, names) {
+        if (fnmatch(text_basename(pattern), *name, FNM_PERIOD) == FNM_NOMATCH)
+            continue;
+        if (!check_conf(a, text_path(a, directory, *name), depth + 1, error))
             return false;
+    }
     return true;
 }
 
