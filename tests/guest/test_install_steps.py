@@ -151,7 +151,19 @@ def test_an_added_architecture_installs_and_replaces_nothing_protected(guest, re
 
 def test_no_step_runs_a_program_of_the_callers_or_their_packages(guest, registry):
     guest.policy('apt = { services = [ "procps" ]; };')
-    names = "dpkg ldconfig update-ca-certificates service locale-gen true rm sed find basename run-parts".split()
+    names = [
+        "dpkg",
+        "ldconfig",
+        "update-ca-certificates",
+        "service",
+        "locale-gen",
+        "true",
+        "rm",
+        "sed",
+        "find",
+        "basename",
+        "run-parts",
+    ]
     for name in names:
         guest.write(f"/usr/local/bin/{name}", WITNESS, 0o755)
         guest.write(f"/home/agent/bin/{name}", WITNESS, 0o755)
