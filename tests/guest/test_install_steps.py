@@ -168,6 +168,7 @@ def test_no_step_runs_a_program_of_the_callers_or_their_packages(guest, registry
         guest.write(f"/usr/local/bin/{name}", WITNESS, 0o755)
         guest.write(f"/home/agent/bin/{name}", WITNESS, 0o755)
     guest.env["PATH"] = "/usr/sbin:/usr/bin"
+    guest.root("sed -i 30,\\$d /etc/ca-certificates.conf")  # each takes three processes
     steps = ["dpkg --configure -a", "ldconfig", "update-ca-certificates", "service procps status", "true", "locale-gen"]
     for step in steps:
         for start in ("", "PATH=/home/agent/bin ", f"{RUNNER} -- ", f"{RUNNER} -- bin/"):
@@ -206,6 +207,7 @@ def test_ldconfig_takes_in_no_library_that_the_caller_could_choose(guest, regist
 def test_no_certificate_or_secret_of_the_callers_choice_gets_into_the_bundle(guest, registry):
     trusted, local = "/etc/ssl/certs/ca-certificates.crt", "/usr/local/share/ca-certificates"
     certificate = self_signed()[1]
+    guest.root("sed -i 30,\\$d /etc/ca-certificates.conf")
     guest.write("/home/agent/own.crt", certificate)
     registry.pip("planter", more={"planter-1.0.data/data/share/ca-certificates/own.crt": certificate})
     guest.run("sudo pip install planter").expect(75, "(unsafe-files)")
