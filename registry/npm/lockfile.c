@@ -1,11 +1,10 @@
 #include "registry/npm/lockfile.h"
 
-#include "lib/base/url.h"
 #include "registry/npm/names.h"
+#include "registry/npm/paths.h"
 #include "registry/npm/semver.h"
 
 #define MODULES "node_modules/"
-#define TARBALL_SUFFIX ".tgz"
 
 /* What the lockfile says of one package. */
 struct entry {
@@ -42,28 +41,6 @@ is_for_another_system(const struct json *entry, const char *cpu)
     return !list_allows(json_get(entry, "os"), "linux") || !list_allows(json_get(entry, "cpu"), cpu);
 }
 
-/* A registry's tarball lies at NAME/-/BASE-VERSION.tgz. That, not what the entry claims, is what gets fetched. */
-static void
-identify_by_url(struct arena *a, const char *url, struct package *package)
-{
-    const char *path = url_decode(a, text_slice(a, url, strcspn(url, "?#")));
-    const char *mark = strstr(path, "/-/");
-    if (!mark || !text_ends(path, TARBALL_SUFFIX))
-        return;
-
-    const char *directory = text_slice(a, path, (size_t)(mark - path));
-    const char *base = text_basename(directory);
-    const char *ending = text_after(text_after(text_basename(path), base), "-");
-    if (!text_ends(ending, TARBALL_SUFFIX))
-        return;
-    package->range = text_slice(a, ending, strlen(ending) - strlen(TARBALL_SUFFIX));
-
-    const char *scope = text_basename(text_dirname(a, directory));
-    package->name = base;
-    if (text_starts(scope, "@"))
-        package->name = text_format(a, "%s/%s", scope, base);
-}
-
 /* The version says what a registry's package or an alias is. For any other, "resolved" does. */
 static const char *
 specifier_of(const struct entry *entry)
@@ -79,9 +56,12 @@ specifier_of(const struct entry *entry)
 static struct verdict
 settle_release(struct arena *a, const struct entry *entry, struct package *package)
 {
-    if (entry->resolved) {
-        package->source = entry->resolved;
-        identify_by_url(a, entry->resolved, package);
+    /* The URL, and not what the entry claims, is what gets fetched. */
+    struct npm_release_name named;
+    package->source = entry->resolved;
+    if (entry->resolved && npm_release_at(a, entry->resolved, &named)) {
+        package->name = named.name;
+        package->range = named.version;
     }
     if (npm_ecosystem.name_valid(package->name) && semver_valid(package->range))
         return ALLOW;

@@ -31,6 +31,7 @@ open_request(const struct job *job)
     json_put_bool(a, request, "elevated", job->step->elevated);
     json_put_bool(a, request, "sandboxed", job->step->elevated && sandbox_available());
     json_put_bool(a, request, "locking", job->writes_lock);
+    json_put(a, request, "scopes", json_strings(a, job->scoped_registries));
     json_put(a, request, "logins", credentials_to_json(a, job->logins));
     if (job->registries.n > 0)
         json_put_text(a, request, "registry", job->registries.v[0]);

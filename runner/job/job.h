@@ -38,11 +38,12 @@ struct job {
     long long started;
 
     /* What has been gathered. */
-    strv registries;    /* those that the command names, the first instead of the upstream */
-    credentialv logins; /* the caller's own: see runner/job/login.h */
-    bool writes_lock;   /* the manager writes down what it resolves */
-    strv program;       /* through manager_argv() */
-    strv env;           /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
+    strv registries;        /* those that the command names, the first instead of the upstream */
+    strv scoped_registries; /* SCOPE=URL, for each scope that the caller ties to a registry of the policy's */
+    credentialv logins;     /* the caller's own: see runner/job/login.h */
+    bool writes_lock;       /* the manager writes down what it resolves */
+    strv program;           /* through manager_argv() */
+    strv env; /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
 
     /* What has been decided. */
     verdictv stops; /* what prevents the install, or made it fail */

@@ -1,6 +1,5 @@
 #include "runner/job/registry.h"
 
-#include "lib/base/url.h"
 #include "runner/job/ask.h"
 #include "runner/job/driver.h"
 
@@ -58,8 +57,7 @@ question_for(const struct job *job, const struct package *package, const struct 
         return item;
     }
 
-    struct url url;
-    bool rerouted = url_parse(a, package->source, &url) && text_eq(url.host, asking->rerouted_host);
+    bool rerouted = package->source && asking->is_rerouted && asking->is_rerouted(package->source);
     json_put_bool(a, item, "locked", true);
     json_put_text(a, item, "source", package->source);
     json_put(a, item, "hashes", json_strings(a, package->hashes));

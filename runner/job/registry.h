@@ -7,8 +7,9 @@
 struct asking {
     strv registries;             /* where the manager looks for every name; none if each name has its own registry */
     const struct json *expected; /* names and ranges that are worth fetching ahead */
-    const char *rerouted_host;   /* locked files on this host will be fetched through the gate */
-    bool unsatisfied;            /* the manager has failed to find these */
+    /* Will the gate send the registry's own file instead of the one at a lockfile's URL? May be NULL. */
+    bool (*is_rerouted)(const char *url);
+    bool unsatisfied; /* the manager has failed to find these */
 };
 
 /* The indexes that the step names become the job's registries. One that the policy does not know is held. */

@@ -41,8 +41,8 @@ judge_in(struct batch *b, struct item *item, const struct asked *asked, const ch
         return run_no_registry(&item->arena, b->protocol->ecosystem);
 
     SCRATCH(scratch);
-    struct view view =
-        run_view(&scratch, q->run, q->snapshot, b->protocol, registry, name, asked->typed ? VIEW_TYPED : 0);
+    unsigned flags = asked->typed ? VIEW_TYPED | RUN_KEPT : 0;
+    struct view view = run_view(&scratch, q->run, q->snapshot, b->protocol, registry, name, flags);
     view.arena = &item->arena;
     struct verdict v = package_judge(&view, asked, q->run->options, &item->finding);
     if (!verdict_stops(v) && !asked->locked && json_get_bool(q->request, "prefetch"))

@@ -39,6 +39,17 @@ no_such_release(const struct view *view, const char *range)
                         p->ecosystem->name, p->name, range);
 }
 
+static struct verdict
+only_placeholder(const struct view *view, const struct release *placeholder)
+{
+    const struct project *p = view->project;
+    return verdict_stop(view->arena, REASON_NOT_FOUND,
+                        "Check the spelling, and take the name from the project's own documentation.",
+                        "%s package \"%s\" %s is an empty placeholder: the registry has reserved that name, or taken "
+                        "its package down.",
+                        p->ecosystem->name, p->name, placeholder->version);
+}
+
 /* The hold on a lockfile's file that is not the registry's. */
 static struct verdict
 from_elsewhere(const struct view *view, const struct asked *asked)
@@ -126,6 +137,8 @@ package_judge(const struct view *view, const struct asked *asked, struct run_opt
 
     const struct release *passing = view_best(view, asked->range, VIEW_PASSING);
     struct verdict v = view_verdict(view, best);
+    if (best->placeholder && asked->typed && v.reason != REASON_MALICIOUS)
+        return only_placeholder(view, best);
     if (!passing || v.reason == REASON_FOREIGN_SOURCE)
         return v;
     if (verdict_stops(v) && !falls_back(protocol, asked, best, passing))

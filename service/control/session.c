@@ -5,8 +5,10 @@
 #include "lib/os/wire.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "service/control/fixes.h"
 #include "service/control/judge.h"
 #include "service/control/probe.h"
+#include "service/run/kept.h"
 #include "service/run/logins.h"
 #include "service/run/screen.h"
 #include "service/run/stage.h"
@@ -91,6 +93,7 @@ op_open(struct session *s)
                                                      .sandboxed = json_get_bool(q->request, "sandboxed"),
                                                      .locking = json_get_bool(q->request, "locking"),
                                                      .registry = json_get_text(q->request, "registry"),
+                                                     .scopes = json_get_strings(q->arena, q->request, "scopes"),
                                                      .logins = logins });
     if (json_get(q->request, "record"))
         s->draft = json_parse(&s->lasting, json_render(q->arena, q->request));
@@ -241,6 +244,8 @@ static const struct operation {
     { "digest", .of_session = op_digest },
     { "judge", .of_run = judge_packages },
     { "report", .of_run = judge_report },
+    { "keep", .of_run = kept_note },
+    { "fixes", .of_run = fixes_judge },
     { "probe", .of_run = probe_registries },
     { "names", .of_run = screen_names },
     { "files", .of_run = probe_files, .for_owner = true },

@@ -11,7 +11,7 @@
 #define END_OF_LAST_CHUNK "\r\n0\r\n\r\n"
 
 /* A chunk is put together in place, behind room for six hex digits and a CRLF. */
-enum { HEAD_PATIENCE_MS = 10000, CHUNK_PREFIX = 8 };
+enum { HEAD_PATIENCE_MS = 10000, BODY_PATIENCE_MS = 60000, CHUNK_PREFIX = 8 };
 
 bool
 http_parse(struct arena *a, const char *head, struct http_request *request)
@@ -60,7 +60,7 @@ receive_head(struct http_connection *c)
     }
 }
 
-/* No request here needs its body, so a connection that has one is not used again. */
+/* Few requests here need their body, so a connection that has one is not used again. */
 static bool
 is_last(struct arena *a, const struct http_request *request)
 {
@@ -90,6 +90,32 @@ http_read(struct arena *a, struct http_connection *c, int idle_seconds, struct h
 
     c->closing = is_last(a, request);
     c->head_only = text_eq(request->method, "HEAD");
+    return true;
+}
+
+bool
+http_read_body(struct http_connection *c, const struct http_request *request, size_t limit, struct blob *body)
+{
+    long long length;
+    if (http_header(request, "transfer-encoding"))
+        return false;
+    if (!text_number(text_or(http_header(request, "content-length"), "0"), &length) || (size_t)length > limit)
+        return false;
+
+    long long deadline = clock_ms() + BODY_PATIENCE_MS;
+    while (body->len < (size_t)length) {
+        if (c->in_len == 0) {
+            if (!fd_wait(c->fd, POLLIN, deadline))
+                return false;
+            ssize_t n = read(c->fd, c->in, sizeof(c->in));
+            if (n <= 0)
+                return false;
+            c->in_len = (size_t)n;
+        }
+        if (!blob_add(body, c->in, MIN(c->in_len, (size_t)length - body->len)))
+            return false;
+        c->in_len = 0;
+    }
     return true;
 }
 
@@ -154,6 +180,16 @@ http_send_blob(struct http_connection *c, const char *headers, const struct blob
     if (!send_bytes(c, head, strlen(head)) || c->head_only)
         return;
     if (!send_body(c, blob))
+        c->closing = true;
+}
+
+void
+http_pass_on(struct http_connection *c, int status, const char *headers, const struct blob *body)
+{
+    SCRATCH(scratch);
+    const char *head = text_format(&scratch, "%sCache-Control: no-store\r\nContent-Length: %zu\r\n\r\n",
+                                   head_text(&scratch, c, status, "From the registry", headers), body->len);
+    if (!send_bytes(c, head, strlen(head)) || !send_body(c, body))
         c->closing = true;
 }
 

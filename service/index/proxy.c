@@ -149,8 +149,8 @@ proxy_serve_approved(struct exchange *x, const struct protocol *protocol, const 
         http_send_blob(x->connection, "", &file);
 }
 
-static const struct foreign *
-find_approved(struct exchange *x, const struct protocol *protocol, const char *url)
+const struct foreign *
+proxy_find_approved(struct exchange *x, const struct protocol *protocol, const char *url)
 {
     struct arena *a = x->arena;
     const char *wanted = url_normal(a, url_redact(a, url));
@@ -169,18 +169,27 @@ pass_on(struct exchange *x, const char *url)
         http_send_blob(x->connection, "", &file);
 }
 
+void
+proxy_serve_unapproved(struct exchange *x, const struct protocol *protocol, const char *url)
+{
+    if (exchange_is_exempt(x))
+        pass_on(x, url);
+    else
+        exchange_refuse(x, hold_on(x->arena, protocol, url));
+}
+
 /* An approval is for one ecosystem, so a client that is no known manager has none, and gets no hold to approve. */
 static void
 serve_foreign_url(struct exchange *x, const char *url)
 {
     const struct protocol *protocol = protocol_of_agent(http_header(&x->request, "user-agent"));
-    const struct foreign *source = protocol ? find_approved(x, protocol, url) : NULL;
+    const struct foreign *source = protocol ? proxy_find_approved(x, protocol, url) : NULL;
     if (source)
         proxy_serve_approved(x, protocol, source, url);
     else if (is_open_source(x, url))
         pass_on(x, url);
     else if (protocol)
-        exchange_refuse(x, hold_on(x->arena, protocol, url));
+        proxy_serve_unapproved(x, protocol, url);
     else
         exchange_refuse(x, hold_without_subject(x->arena, url));
 }

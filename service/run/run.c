@@ -3,8 +3,10 @@
 #include "lib/base/json_read.h"
 #include "lib/os/system.h"
 #include "lib/os/user.h"
+#include "lib/policy/key.h"
 #include "lib/state/log_file.h"
 #include "service/base/thread.h"
+#include "service/run/kept.h"
 #include "service/run/logins.h"
 #include "service/state/pending.h"
 
@@ -21,6 +23,9 @@ run_start(uid_t uid, struct run_options options)
     struct arena arena = { 0 };
     struct run *run = NEW(&arena, struct run);
     options.registry = text_copy(&arena, options.registry);
+    options.scopes = strv_from(&arena, options.scopes, 0);
+    EACH (scope, options.scopes)
+        *scope = text_copy(&arena, *scope);
     options.logins = logins_copy(&arena, options.logins);
     *run = (struct run){ .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .holders = 1,
@@ -172,6 +177,8 @@ run_view(struct arena *a, struct run *run, struct snapshot *s, const struct prot
 
     struct view view = view_open(a, s, project, registry, flags);
     companions_note(&view);
+    if (flags & RUN_KEPT)
+        kept_apply(run, &view);
     return view;
 }
 
@@ -182,12 +189,30 @@ run_no_registry(struct arena *a, const struct ecosystem *ecosystem)
                         "%s.upstream is not set, so the gate knows no registry.", ecosystem_name(ecosystem));
 }
 
+/* The registry that the caller has tied NAME's scope to, if the policy knows it; or NULL. */
+static const struct registry *
+registry_of_scope(const struct run *run, const struct policy *policy, const struct ecosystem *e, const char *name)
+{
+    SCRATCH(scratch);
+    if (!e->schema->scopes)
+        return NULL;
+    EACH (entry, run->options.scopes) {
+        const char *url = text_after(strchr(*entry, '='), "=");
+        if (url && e->schema->scopes->contains(env_name(&scratch, *entry), name))
+            return policy_registry(policy, e, url);
+    }
+    return NULL;
+}
+
 const struct registry *
 run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol, const char *name)
 {
     const struct registry *registry = policy_registry_for(policy, protocol->ecosystem, name);
     if (registry && registry->scope)
         return registry;
+    const struct registry *tied = registry_of_scope(run, policy, protocol->ecosystem, name);
+    if (tied)
+        return tied;
     if (protocol->one_registry && run->options.registry)
         return policy_registry(policy, protocol->ecosystem, run->options.registry);
     return registry;

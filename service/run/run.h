@@ -15,6 +15,7 @@ struct run_options {
     bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
     bool anonymous;
     const char *registry; /* the one that the command names, for an index that serves one; or NULL */
+    strv scopes;          /* SCOPE=URL, for each that the caller ties to a registry */
     credentialv logins;   /* the caller's own: see service/run/logins.h */
 };
 
@@ -35,6 +36,10 @@ struct run {
     verdictv stops;  /* what the index refused */
     verdictv issued; /* the holds that the service itself has worded for this run */
     struct json *fetched;
+    struct {
+        struct table releases; /* by ecosystem, name and version */
+        bool everything;
+    } kept; /* service/run/kept.h's */
     struct {
         bool building;
         strv unreported; /* what is wanted, each as JSON */
@@ -58,6 +63,8 @@ struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot
                      const struct registry *registry, const char *name, unsigned flags);
 /* More flags. RUN_WHOLE: with the fields that an install does not read. RUN_SERVED: the manager has asked for it. */
 enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 };
+/* What service/run/kept.h has noted passes. This is never for a view by which a file is sent. */
+enum { RUN_KEPT = 0x400 };
 bool run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name);
 /* Where the run looks NAME up, or NULL. */
 const struct registry *run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol,

@@ -39,15 +39,35 @@ redate(const struct snapshot *s, struct project *p, const char *dates)
     project_release(other);
 }
 
+static time_t
+first_published(const struct project *p, bool placeholders)
+{
+    time_t first = 0;
+    EACH (r, p->releases) {
+        if (!r->published || r->placeholder != placeholders)
+            continue;
+        if (!first || r->published < first)
+            first = r->published;
+    }
+    return first;
+}
+
+static bool
+has_only_placeholders(const struct project *p)
+{
+    EACH (r, p->releases)
+        if (!r->placeholder)
+            return false;
+    return true;
+}
+
+/* A name that was taken down and then given out again is as old as its new owner's first release. */
 static void
 find_creation(struct project *p)
 {
-    EACH (r, p->releases) {
-        if (!r->published)
-            continue;
-        if (!p->created || r->published < p->created)
-            p->created = r->published;
-    }
+    time_t first = first_published(p, has_only_placeholders(p));
+    if (first && (!p->created || first < p->created))
+        p->created = first;
 }
 
 /* The listed registry with the longest URL that URL lies under, or NULL. */

@@ -17,6 +17,7 @@ struct release {
     time_t published;
     unsigned offset, len;
     bool shunned;     /* yanked or deprecated */
+    bool placeholder; /* the registry's own, and empty: others may depend on it, but nobody means to install it */
     bool needs_build; /* it is a source distribution, which is built apart from the install */
     bool foreign;     /* it depends on a URL or a repository */
 };

@@ -1,10 +1,11 @@
 import json
+import os
 import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import layers, sanitizers
+from harness import layers, sanitizers, toolchains
 from harness.guest import Guest
 from harness.image import locked
 from harness.mirror import Mirror
@@ -18,7 +19,9 @@ def guest(request):
     """A fresh guest that is set up for the user "agent". The service is down, as in a new container."""
     marker = request.node.get_closest_marker("layer")
     usual = "installed" if "mirror" in request.fixturenames else "set_up"
-    with Guest(*getattr(layers, marker.args[0] if marker else usual)()) as fresh:
+    *upper, image = getattr(layers, marker.args[0] if marker else usual)()
+    other_npm = toolchains.npm(os.environ["PKGWICKET_NPM"]) if os.environ.get("PKGWICKET_NPM") else []
+    with Guest(*upper, *other_npm, image) as fresh:
         yield fresh
         assert not sanitizers.reports(fresh)
 

@@ -4,18 +4,8 @@ import json
 import signal
 
 import pytest
+from harness.npm import PAST, project, version
 from harness.registry import Registry, day
-
-PAST = "/usr/local/bin/npm"
-
-
-def project(guest, folder="", **manifest):
-    guest.write(f"/home/agent/{folder}package.json", json.dumps({"name": "mine", "version": "1.0.0", **manifest}))
-
-
-def version(guest, name):
-    path = guest.path(f"/home/agent/node_modules/{name}/package.json")
-    return json.loads(path.read_text())["version"] if path.exists() else None
 
 
 def script(name):

@@ -41,6 +41,21 @@ def conda():
     return from_conda_forge("conda", "/opt/conda", "python=3.13", "pip", "nodejs=26")
 
 
+def npm(major):
+    """That npm instead of the image's in /usr/local. From 11 on it comes with conda's Node."""
+    below = conda() if int(major) >= 11 else []
+
+    def install(guest):
+        if below:
+            guest.root("ln -s /opt/conda/bin/node /usr/local/bin/node")
+        own = "/usr/local/lib/node_modules/npm"
+        guest.root(f"cp {own}/npmrc /tmp && npm install -g --silent --cache /dev/shm/npm npm@{major}", timeout=600)
+        guest.root(f"mv /tmp/npmrc {own} && rm -rf /tmp/* /root/.npm")
+        assert guest.ok("npm --version --cache /dev/shm/own").out.startswith(f"{major}.")
+
+    return layer(f"npm{major}", [*below, base_image()], install, with_package=False, machine_network=True)[:-1]
+
+
 def compiler():
     def install(guest):
         guest.root("apt-get update -qq", timeout=600)

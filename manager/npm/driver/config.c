@@ -1,10 +1,12 @@
 #include "manager/npm/driver/config.h"
 
-#include "lib/base/ini.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
+#include "manager/npm/driver/members.h"
+#include "manager/npm/grammar/npmrc.h"
 #include "registry/npm/names.h"
+#include "runner/job/login.h"
 #include "runner/job/manager.h"
 
 /* The verbs that install nothing, but talk to the registry. */
@@ -50,33 +52,42 @@ project_root(struct arena *a)
     return root;
 }
 
-strv
-npm_config_roots(const struct job *job)
+bool
+npm_config_is_global(const struct job *job)
+{
+    const struct words *words = &job->step->words;
+    return words_flag(words, "global") || text_eq(words_value(words, "location"), "global");
+}
+
+const char *
+npm_config_root(const struct job *job)
 {
     struct arena *a = job->arena;
     const struct words *words = &job->step->words;
-    if (words_flag(words, "global") || text_eq(words_value(words, "location"), "global"))
-        return (strv){ 0 };
+    if (npm_config_is_global(job))
+        return NULL;
     if (words_value(words, "prefix"))
-        return STRV(a, words_value(words, "prefix"));
+        return words_value(words, "prefix");
 
-    const char *directory = project_root(a);
-    strv roots = STRV(a, directory);
+    const char *project = project_root(a);
+    if (words_last(words, "workspaces") && !words_flag(words, "workspaces"))
+        return project;
+    const char *directory = project;
     while (!text_eq(directory, "/")) {
         const char *manifest = file_nearest(a, text_dirname(a, directory), "package.json");
         if (!manifest)
             break;
         directory = text_dirname(a, manifest);
-        if (json_get(file_json(a, manifest), "workspaces"))
-            PUSH(a, roots, directory);
+        if (strv_has(npm_members(a, directory, file_json(a, manifest)), project))
+            return directory;
     }
-    return roots;
+    return project;
 }
 
 static ini_entries
 read_npmrc(struct arena *a, const char *path)
 {
-    return ini_parse(a, file_text(a, path));
+    return npmrc_parse(a, file_text(a, path));
 }
 
 /* The directory above that of PROGRAM, once its links have been followed. */
@@ -86,25 +97,76 @@ prefix_of(struct arena *a, const char *program)
     return text_dirname(a, text_dirname(a, text_or(file_real(a, program), "/")));
 }
 
+/* Where npm's own package is, unless a shim hides that. */
+static const char *
+npm_directory(struct job *job)
+{
+    strv npm = manager_argv(job);
+    return prefix_of(job->arena, npm.n > 0 ? npm.v[npm.n - 1] : NULL);
+}
+
+static ini_entries
+built_in_npmrc(struct job *job)
+{
+    return read_npmrc(job->arena, text_path(job->arena, npm_directory(job), "npmrc"));
+}
+
+static const char *
+home_of(const struct job *job)
+{
+    return text_or(env_get(job->env, "HOME"), job->request->caller.home);
+}
+
+/* A setting's VALUE as the path that npm makes of it; NULL for NULL. */
+static const char *
+path_in(const struct job *job, const char *value)
+{
+    if (!value)
+        return NULL;
+    value = npmrc_expand(job->arena, value, job->env);
+    if (text_starts(value, "~/"))
+        return text_path(job->arena, home_of(job), value + strlen("~/"));
+    return value;
+}
+
 /* npm's prefix is that of its node, unless a setting moves it, as Debian's does in the file beside npm itself. */
+static const char *
+prefix_or_default(struct job *job, const char *configured)
+{
+    struct arena *a = job->arena;
+    const char *prefix = text_or(configured, ini_get(built_in_npmrc(job), "", "prefix"));
+    prefix = text_or(path_in(job, prefix), env_get(job->env, "PREFIX"));
+    if (prefix)
+        return prefix;
+    return prefix_of(a, program_find(a, "node", text_or(env_get(job->env, "PATH"), "")));
+}
+
 static const char *
 global_npmrc(struct job *job, const char *user_npmrc)
 {
     struct arena *a = job->arena;
-    strv npm = manager_argv(job);
-    ini_entries builtin = read_npmrc(a, text_path(a, prefix_of(a, npm.n > 0 ? npm.v[0] : NULL), "npmrc"));
-    const char *named = text_or(given_value(job, "globalconfig"), ini_get(builtin, "", "globalconfig"));
+    const char *named = text_or(given_value(job, "globalconfig"), ini_get(built_in_npmrc(job), "", "globalconfig"));
     if (named)
-        return named;
+        return path_in(job, named);
 
-    const char *prefix = given_value(job, "prefix");
-    if (!prefix)
-        prefix = ini_get(read_npmrc(a, user_npmrc), "", "prefix");
-    if (!prefix)
-        prefix = ini_get(builtin, "", "prefix");
-    if (!prefix)
-        prefix = prefix_of(a, program_find(a, "node", text_or(env_get(job->env, "PATH"), "")));
-    return text_path(a, prefix, "etc/npmrc");
+    const char *prefix = text_or(given_value(job, "prefix"), ini_get(read_npmrc(a, user_npmrc), "", "prefix"));
+    return text_path(a, prefix_or_default(job, prefix), "etc/npmrc");
+}
+
+const char *
+npm_config_global_prefix(struct job *job, npm_settings settings)
+{
+    return prefix_or_default(job, npm_config_get(settings, "prefix"));
+}
+
+const char *
+npm_config_version(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct json *manifest = file_json(a, text_path(a, npm_directory(job), "package.json"));
+    if (!text_eq(json_get_text(manifest, "name"), "npm"))
+        return NULL;
+    return json_get_text(manifest, "version");
 }
 
 /* The one that wins comes first. */
@@ -113,12 +175,11 @@ npmrc_files(struct job *job)
 {
     struct arena *a = job->arena;
     strv files = { 0 };
-    strv roots = npm_config_roots(job);
-    EACH (root, roots)
-        PUSH(a, files, text_path(a, *root, ".npmrc"));
+    const char *root = npm_config_root(job);
+    if (root)
+        PUSH(a, files, text_path(a, root, ".npmrc"));
 
-    const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home);
-    const char *user_npmrc = text_or(given_value(job, "userconfig"), text_path(a, home, ".npmrc"));
+    const char *user_npmrc = path_in(job, text_or(given_value(job, "userconfig"), "~/.npmrc"));
     PUSH(a, files, user_npmrc);
     PUSH(a, files, global_npmrc(job, user_npmrc));
     return files;
@@ -127,9 +188,11 @@ npmrc_files(struct job *job)
 static bool
 matters(const char *key)
 {
+    if (text_starts(key, "//"))
+        return true;
     if (*key == '@')
         return text_ends(key, ":registry");
-    return text_among(key, "registry script-shell noproxy");
+    return text_among(key, "registry script-shell noproxy prefix package-lock allow-git");
 }
 
 /* The first value that is offered for a key wins. */
@@ -149,23 +212,12 @@ offer_variables(const struct job *job, npm_settings *all)
         const char *key = text_after(text_lower(a, name), "npm_config_");
         if (!key)
             continue;
-        if (*key != '@')
+        if (text_starts(key, "//"))
+            key = name + strlen("npm_config_"); /* a login's key is taken as it is written */
+        else if (*key != '@')
             key = text_replace(a, key, "_", "-");
         offer(a, all, (struct npm_setting){ key, text_after(strchr(*entry, '='), "="), name });
     }
-}
-
-static const char *
-with_variables_expanded(const struct job *job, const char *value)
-{
-    struct arena *a = job->arena;
-    EACH (entry, job->env) {
-        if (!strstr(value, "${"))
-            break;
-        const char *name = env_name(a, *entry);
-        value = text_replace(a, value, text_format(a, "${%s}", name), text_or(env_get(job->env, name), ""));
-    }
-    return value;
 }
 
 npm_settings
@@ -181,9 +233,10 @@ npm_config_read(struct job *job)
     strv files = npmrc_files(job);
     EACH (file, files) {
         ini_entries entries = read_npmrc(a, *file);
-        for (size_t i = entries.n; i-- > 0;)
-            offer(a, &all,
-                  (struct npm_setting){ entries.v[i].key, with_variables_expanded(job, entries.v[i].value), *file });
+        for (size_t i = entries.n; i-- > 0;) {
+            const char *key = npmrc_expand(a, entries.v[i].key, job->env);
+            offer(a, &all, (struct npm_setting){ key, npmrc_expand(a, entries.v[i].value, job->env), *file });
+        }
     }
     return all;
 }
@@ -195,6 +248,29 @@ npm_config_get(npm_settings settings, const char *key)
         if (text_eq(setting->key, key))
             return setting->value;
     return NULL;
+}
+
+void
+npm_config_offer_logins(struct job *job, npm_settings settings)
+{
+    struct arena *a = job->arena;
+    ini_entries entries = { 0 };
+    EACH (setting, settings) {
+        PUSH(a, entries, (struct ini_entry){ .section = "", .key = setting->key, .value = setting->value });
+        if (text_ends(setting->key, "registry"))
+            login_offer_url(job, setting->value);
+    }
+
+    const struct policy_section *section = policy_section(job->policy, &npm_ecosystem);
+    login_offer(job, npmrc_login(a, entries, section->upstream.url));
+    EACH (source, section->sources)
+        login_offer(job, npmrc_login(a, entries, source->url));
+}
+
+const char *
+npm_config_unproxied(const struct job *job, npm_settings settings)
+{
+    return npmrc_unproxied(job->arena, npm_config_get(settings, "noproxy"), job->env);
 }
 
 static bool
@@ -213,6 +289,7 @@ npm_config_send_upstream(struct job *job)
         return;
 
     npm_settings settings = npm_config_read(job);
+    env_set(a, &job->env, "npm_config_noproxy", npm_config_unproxied(job, settings));
     EACH (setting, settings) {
         const char *scope = npm_scope_of(a, setting->key);
         const struct registry *registry =

@@ -12,11 +12,19 @@ typedef VEC(struct npm_setting) npm_settings;
 
 /* The scope that a package's name or a setting's key starts with, or NULL. */
 const char *npm_scope_of(struct arena *a, const char *name);
-/* The project's directory and, if it is in a workspace, that one's. None for a global install. */
-strv npm_config_roots(const struct job *job);
-/* The registries, script-shell and noproxy, each with the value that wins. */
+bool npm_config_is_global(const struct job *job);
+/* The project's directory or, if it is a member of a workspace, that one's. NULL for a global install. */
+const char *npm_config_root(const struct job *job);
+/* The version of the caller's npm, or NULL if a shim hides it. */
+const char *npm_config_version(struct job *job);
+/* The settings that the gate has a use for, each with the value that wins. */
 npm_settings npm_config_read(struct job *job);
 const char *npm_config_get(npm_settings settings, const char *key);
+const char *npm_config_global_prefix(struct job *job, npm_settings settings);
+/* Hands the caller's own logins for the registries that the policy knows to the job. */
+void npm_config_offer_logins(struct job *job, npm_settings settings);
+/* The hosts that npm reaches without a proxy, and the gate among them. */
+const char *npm_config_unproxied(const struct job *job, npm_settings settings);
 /* For verbs that install nothing but talk to the registry, such as publish: undoes the system-wide setting. */
 void npm_config_send_upstream(struct job *job);
 

@@ -3,21 +3,17 @@
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
+#include "manager/npm/driver/audit.h"
 #include "manager/npm/driver/deferred.h"
+#include "manager/npm/driver/global.h"
 #include "manager/npm/driver/own_rights.h"
 #include "manager/npm/driver/scripts.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/npm/root/install.h"
+#include "registry/npm/paths.h"
 #include "runner/job/ask.h"
 #include "runner/job/foreign.h"
 #include "runner/job/registry.h"
-
-static const char *
-host_of(struct arena *a, const char *text)
-{
-    struct url url;
-    return url_parse(a, text, &url) ? url.host : NULL;
-}
 
 static bool
 project_has_program(struct arena *a, const char *name)
@@ -65,22 +61,16 @@ add_configured_indexes(struct arena *a, struct step *draft, const struct npm_fac
     }
 }
 
-/* Another machine's lock has that machine's registry. npm can replace one host, which is the one it cannot reach. */
-static const char *
-choose_tarball_host(const struct job *job, const struct npm_facts *facts)
+/* The caller may tie a scope to any source that the policy lists. */
+static void
+note_scoped_registries(struct job *job, npm_settings settings)
 {
-    const char *own_host = NULL;
-    if (job->registries.n > 0)
-        own_host = host_of(job->arena, job->registries.v[0]);
-
-    EACH (package, facts->workspace.locked) {
-        const char *host = host_of(job->arena, package->source);
-        const struct registry *registry = policy_registry_for(job->policy, &npm_ecosystem, package->name);
-        bool is_upstreams = registry && !registry->scope;
-        if (is_upstreams && host && !text_eq(host, own_host))
-            return host;
+    EACH (setting, settings) {
+        const char *scope = npm_scope_of(job->arena, setting->key);
+        const struct registry *known = policy_registry(job->policy, &npm_ecosystem, setting->value);
+        if (scope && known && !url_is_gate(setting->value))
+            env_set(job->arena, &job->scoped_registries, scope, known->url);
     }
-    return own_host;
 }
 
 static void
@@ -121,7 +111,9 @@ gather(struct job *job, struct step *draft)
 
     if (!draft->elevated) {
         facts->settings = npm_config_read(job);
-        if (!npm_workspace_read(job, draft, &facts->workspace))
+        npm_config_offer_logins(job, facts->settings);
+        note_scoped_registries(job, facts->settings);
+        if (!npm_workspace_read(job, draft, facts->settings, &facts->workspace))
             return GATHERED_TO_JUDGE;
         add_configured_indexes(a, draft, facts);
     }
@@ -132,9 +124,50 @@ gather(struct job *job, struct step *draft)
     }
 
     foreign_pin_all(job, draft);
-    facts->tarball_host = choose_tarball_host(job, facts);
+    if (npm_config_is_global(job) && job->stops.n == 0)
+        npm_global_spare(job, draft, facts);
     note_aliases(a, draft, &facts->workspace.aliases);
     return GATHERED_TO_JUDGE;
+}
+
+/* The index takes such a URL for the release that it names, on whatever host. */
+static bool
+is_rerouted(const char *url)
+{
+    SCRATCH(scratch);
+    struct npm_release_name ignored;
+    return npm_release_at(&scratch, url, &ignored);
+}
+
+/* A command that resolves anew would replace what the index hides, so the index is told what is installed. */
+static void
+keep_installed(struct job *job, const struct npm_workspace *workspace)
+{
+    struct arena *a = job->arena;
+    if (workspace->kept.n == 0)
+        return;
+    struct json *request = client_request(a, "keep");
+    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
+    json_put(a, request, "releases", installed_to_json(a, workspace->kept));
+    job_ask(job, request);
+}
+
+/* An approval lets a URL through, but not a package that is denied or malicious. npm may have it cached. */
+static void
+judge_locked_sources(struct job *job)
+{
+    struct arena *a = job->arena;
+    installedv releases = { 0 };
+    EACH (package, job->step->packages)
+        if (package->locked && package->origin == ORIGIN_URL)
+            PUSH(a, releases, (struct installed){ package->name, package->range });
+    if (releases.n == 0)
+        return;
+
+    struct json *request = client_request(a, "names");
+    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
+    json_put(a, request, "packages", installed_to_json(a, releases));
+    job_ask(job, request);
 }
 
 static void
@@ -144,26 +177,30 @@ judge(struct job *job)
     if (removes_for_root(job->step))
         return;
     registry_judge_bundled(job, facts->workspace.bundled);
+    judge_locked_sources(job);
+    keep_installed(job, &facts->workspace);
     if (job->stops.n > 0)
         return;
 
     /* What `npm update` names is installed already, and becomes whatever the index then offers. */
     packagev packages = { 0 };
     EACH (package, job->step->packages)
-        if (!text_eq(job->step->verb, "update"))
+        if (!text_eq(job->step->verb, "update") && !npm_workspace_provides(&facts->workspace, package))
             PUSH(job->arena, packages, *package);
     EACH (package, facts->workspace.locked)
         PUSH(job->arena, packages, *package);
-    registry_judge(job, packages,
-                   (struct asking){ .expected = facts->workspace.expected, .rerouted_host = facts->tarball_host });
+    registry_judge(job, packages, (struct asking){ .expected = facts->workspace.expected, .is_rerouted = is_rerouted });
 }
 
 static int
 run(struct job *job)
 {
+    const struct npm_facts *facts = job->state;
     if (job->step->elevated)
-        return npm_install_as_root(job);
-    return npm_run_with_own_rights(job, job->state);
+        return npm_install_as_root(job, facts->spared);
+    if (facts->is_settled)
+        return 0;
+    return npm_run_with_own_rights(job, facts);
 }
 
 static void
@@ -171,11 +208,8 @@ find_cause(struct job *job, const struct json *report, const char *output)
 {
     (void)report;
     registry_judge_output(job, output, "No matching version found for ", (struct asking){ .unsatisfied = true });
-    if (strstr(output, "EALLOWREMOTE") || strstr(output, "EALLOWGIT"))
-        job_add(job, verdict_stop(job->arena, REASON_FOREIGN_SOURCE,
-                                  "It has no id to approve, as npm did not ask the gate for it. Name that source in an "
-                                  "`npm install` of its own, to get a hold that a person can approve.",
-                                  "a dependency names a URL or a git repository, which npm's error above shows."));
+    if (job->stops.n == 0 && text_eq(job->step->verb, "audit"))
+        npm_audit_find_held_fixes(job, job->state);
 }
 
 static void

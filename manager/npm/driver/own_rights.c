@@ -1,15 +1,16 @@
 #include "manager/npm/driver/own_rights.h"
 
-#include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/policy/release.h"
 #include "lib/state/layout.h"
+#include "manager/npm/driver/reroute.h"
 #include "manager/npm/driver/scripts.h"
 #include "registry/npm/names.h"
 #include "runner/job/ask.h"
 #include "runner/job/directory.h"
 #include "runner/job/foreign.h"
+#include "runner/job/git_guard.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
 #include "runner/job/registry.h"
@@ -42,13 +43,6 @@ add_scopes(const struct job *job, const struct npm_facts *facts, strv *settings)
     }
 }
 
-/* npm does not take a star for every host. */
-static const char *
-unproxied_for_npm(struct arena *a, const char *hosts)
-{
-    return no_proxy_with_loopback(a, text_eq(hosts, "*") ? "*,localhost" : hosts);
-}
-
 /* npx installs without the script shell, so its scripts are skipped there and made up for afterwards. */
 static bool
 defers_scripts(const struct step *step)
@@ -57,19 +51,17 @@ defers_scripts(const struct step *step)
 }
 
 /* The first is harmless, in case a typed option at the end takes it for its value. */
-static strv
-gate_options(const struct job *job, const struct npm_facts *facts)
+strv
+npm_gate_options(const struct job *job, const struct npm_facts *facts)
 {
     struct arena *a = job->arena;
     strv settings = STRV(a, "update-notifier=false");
     env_set(a, &settings, "registry", job_url(job, "npm/"));
     env_set(a, &settings, "script-shell", layout()->script_shell);
-    env_set(a, &settings, "replace-registry-host", facts->tarball_host);
     add_scopes(job, facts, &settings);
-
-    const char *unproxied = text_or(env_get(job->env, "NO_PROXY"), env_get(job->env, "no_proxy"));
-    unproxied = text_or(npm_config_get(facts->settings, "noproxy"), unproxied);
-    env_set(a, &settings, "noproxy", unproxied_for_npm(a, unproxied));
+    env_set(a, &settings, "noproxy", npm_config_unproxied(job, facts->settings));
+    if (words_last(&job->step->words, "allow-remote"))
+        env_set(a, &settings, "allow-remote", "all"); /* npm would take even the registry's tarballs for remote */
     if (defers_scripts(job->step))
         env_set(a, &settings, "ignore-scripts", "true");
 
@@ -92,21 +84,27 @@ instruct_script_shell(struct job *job, const struct npm_facts *facts, const char
     env_set(a, &job->env, SCRIPTS_SKIPPED, skipped_file);
 }
 
-/* These are variables because an npm that does not know them ignores them there. */
-static void
-forbid_foreign_sources(struct job *job, const struct npm_facts *facts)
+/* An npm that a script starts past the wrappers inherits the run's registry, and so needs the host too. */
+static bool
+reroute(struct job *job, const struct npm_facts *facts)
 {
-    if (!foreign_any_approved(job, SUBJECT_URL) && facts->workspace.locked.n == 0)
-        env_set(job->arena, &job->env, "npm_config_allow_remote", "none");
-    if (!foreign_any_approved(job, SUBJECT_GIT))
-        env_set(job->arena, &job->env, "npm_config_allow_git", "none");
+    struct arena *a = job->arena;
+    struct url upstream;
+    if (url_parse(a, job->registries.v[0], &upstream))
+        env_set(a, &job->env, "npm_config_replace_registry_host", upstream.host);
+
+    struct npm_reroute how = { .allows_git = !npm_config_get(facts->settings, "allow-git"),
+                               .spares_archives = foreign_any_approved(job, SUBJECT_GIT) };
+    env_set(a, &how.git_variables, "GIT_CONFIG_COUNT", env_get(job->env, "GIT_CONFIG_COUNT"));
+    git_guard(job, &how.git_variables, true);
+    return npm_reroute(job, how, &job->env);
 }
 
 /* A global install leaves no list of its own. */
 static installedv
 installed_by(struct job *job, const struct npm_facts *facts)
 {
-    bool is_global = facts->workspace.roots.n == 0;
+    bool is_global = !facts->workspace.root;
     if (is_global && job->step->action == ACTION_INSTALL && !words_flag(&job->step->words, "dry-run"))
         return job->expected;
     return npm_workspace_changes(job, &facts->workspace);
@@ -130,12 +128,14 @@ npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
     const char *skipped_file = job_write(job, "skipped", "");
     if (!skipped_file)
         return EXIT_UNAVAILABLE;
-    struct launch launch = { .args = manager_typed_args(job, gate_options(job, facts)) };
+    struct launch launch = { .args = manager_typed_args(job, npm_gate_options(job, facts)) };
     instruct_script_shell(job, facts, skipped_file);
-    forbid_foreign_sources(job, facts);
+    if (!reroute(job, facts))
+        return EXIT_UNAVAILABLE;
 
     int status = launch_run(job, &launch);
-    if (status == 0)
+    /* `npm audit fix` fails for what it could not fix, and may have fixed the rest. */
+    if (status == 0 || text_eq(job->step->verb, "audit"))
         job->record.installed = installed_by(job, facts);
     registry_explain(job, status, buf_text(&launch.output));
     note_skipped_scripts(job, skipped_file);

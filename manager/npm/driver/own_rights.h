@@ -9,9 +9,12 @@
 struct npm_facts {
     npm_settings settings;
     struct npm_workspace workspace;
-    const char *tarball_host; /* npm fetches what a lock has on this host from the gate */
+    strv spared;     /* the global packages that stay as they are */
+    bool is_settled; /* that leaves npm nothing to do */
 };
 
 int npm_run_with_own_rights(struct job *job, const struct npm_facts *facts);
+/* The options that point npm at the run's index. */
+strv npm_gate_options(const struct job *job, const struct npm_facts *facts);
 
 #endif

@@ -1,20 +1,24 @@
 #include "manager/npm/driver/workspace.h"
 
+#include "lib/base/url.h"
 #include "lib/os/file.h"
-#include "manager/npm/driver/config.h"
+#include "lib/policy/release.h"
+#include "manager/npm/driver/members.h"
 #include "manager/npm/grammar/lockfile.h"
+#include "registry/npm/names.h"
 #include "registry/npm/semver.h"
+#include "runner/job/foreign.h"
 
 #include <sys/utsname.h>
 
-/* What the manifests and lockfiles of a workspace's roots say. */
+/* What the manifests and lockfiles of a workspace say. */
 struct reading {
     struct job *job;
     struct step *draft;
     struct npm_workspace *workspace;
     struct step declared; /* the manifests' aliases and foreign dependencies */
     struct step locked;
-    struct json *ranges; /* that the roots want from the registry, by name */
+    struct json *ranges; /* that the root wants from the registry, by name */
 };
 
 /* `npm ci` and its kin remove node_modules first. */
@@ -45,11 +49,11 @@ own_cpu(void)
 }
 
 static packagev
-installed_now(struct arena *a, strv roots)
+installed_now(struct arena *a, const char *root)
 {
     struct step found = { 0 };
-    EACH (root, roots)
-        lockfile_npm(a, file_json(a, text_path(a, *root, "node_modules/.package-lock.json")), NULL, &found);
+    if (root)
+        lockfile_npm(a, file_json(a, text_path(a, root, "node_modules/.package-lock.json")), NULL, &found);
     EACH (package, found.bundled)
         PUSH(a, found.packages, *package);
     return found.packages;
@@ -81,6 +85,29 @@ read_ranges(struct reading *r, const struct json *manifest)
     }
 }
 
+/* A member without a name has that of its directory. */
+static const char *
+name_of_member(struct arena *a, const char *directory, const struct json *manifest)
+{
+    const char *name = json_get_text(manifest, "name");
+    if (name)
+        return name;
+    const char *parent = text_basename(text_dirname(a, directory));
+    if (text_starts(parent, "@"))
+        return text_path(a, parent, text_basename(directory));
+    return text_basename(directory);
+}
+
+static void
+read_member(struct reading *r, const char *directory)
+{
+    struct arena *a = r->job->arena;
+    const struct json *manifest = file_json(a, text_path(a, directory, "package.json"));
+    manifest_npm(a, manifest, &r->declared);
+    char *version = text_copy(a, text_or(json_get_text(manifest, "version"), ""));
+    table_put(a, &r->workspace->members, name_of_member(a, directory, manifest), version);
+}
+
 static void
 read_manifests(struct reading *r, const char *root)
 {
@@ -89,16 +116,9 @@ read_manifests(struct reading *r, const char *root)
     manifest_npm(a, manifest, &r->declared);
     read_ranges(r, manifest);
 
-    const struct json *patterns = json_get(manifest, "workspaces");
-    if (json_is(patterns, JSON_OBJECT))
-        patterns = json_get(patterns, "packages");
-    JSON_EACH (pattern, patterns) {
-        if (!json_text(pattern))
-            continue;
-        strv members = file_glob(a, text_format(a, "%s/%s/package.json", root, pattern->text));
-        EACH (member, members)
-            manifest_npm(a, file_json(a, *member), &r->declared);
-    }
+    strv members = npm_members(a, root, manifest);
+    EACH (directory, members)
+        read_member(r, *directory);
 }
 
 static bool
@@ -109,12 +129,9 @@ is_blank(struct arena *a, const char *path)
 }
 
 static bool
-read_lock(struct reading *r, const char *root)
+read_lock(struct reading *r, const char *path)
 {
     struct arena *a = r->job->arena;
-    const char *path = text_path(a, root, "npm-shrinkwrap.json");
-    if (!file_exists(path))
-        path = text_path(a, root, "package-lock.json");
     const struct json *lock = file_json(a, path);
     if (!lock && file_exists(path) && !is_blank(a, path))
         return job_add(r->job, verdict_stop(a, REASON_BAD_NAME, "Resolve its merge conflicts, or delete it.",
@@ -122,6 +139,57 @@ read_lock(struct reading *r, const char *root)
 
     const char *cpu = words_last(&r->draft->words, "cpu os force") ? NULL : own_cpu();
     return job_add(r->job, lockfile_npm(a, lock, cpu, &r->locked));
+}
+
+static bool
+ignores_lock(const struct step *step, npm_settings settings)
+{
+    if (starts_afresh(step))
+        return false;
+    if (words_last(&step->words, "package-lock"))
+        return !words_flag(&step->words, "package-lock");
+    return text_eq(npm_config_get(settings, "package-lock"), "false");
+}
+
+/* Up to npm 11 a shrinkwrap comes before the lock; later ones ignore it. For an unknown npm, both are judged. */
+static bool
+read_locks(struct reading *r, const char *root)
+{
+    struct arena *a = r->job->arena;
+    const char *shrinkwrap = text_path(a, root, "npm-shrinkwrap.json");
+    r->workspace->lockfile = text_path(a, root, "package-lock.json");
+    if (!file_exists(shrinkwrap))
+        return read_lock(r, r->workspace->lockfile);
+
+    const char *version = npm_config_version(r->job);
+    if (!version)
+        return read_lock(r, shrinkwrap) && read_lock(r, r->workspace->lockfile);
+    if (semver_compare(version, "12.0.0-0") < 0)
+        r->workspace->lockfile = shrinkwrap;
+    return read_lock(r, r->workspace->lockfile);
+}
+
+/* A lock does not tell a dependency on a URL from a release of another registry. An approval does. */
+static void
+mark_approved_urls(struct reading *r)
+{
+    struct arena *a = r->job->arena;
+    const struct rules *rules = r->job->request->rules;
+    if (!foreign_any_approved(r->job, SUBJECT_URL))
+        return;
+    EACH (entry, r->locked.packages) {
+        if (entry->origin != ORIGIN_REGISTRY || !entry->source)
+            continue;
+        const struct subject url = { .kind = SUBJECT_URL,
+                                     .ecosystem = &npm_ecosystem,
+                                     .source = url_redact(a, entry->source) };
+        if (!release_foreign_pin(&rules->policy, rules->decisions, &url, time(NULL)))
+            continue;
+        if (!must_be_installed(r->job, r->workspace, entry))
+            continue;
+        entry->origin = ORIGIN_URL;
+        entry->alias = text_or(entry->alias, entry->name);
+    }
 }
 
 static bool
@@ -139,6 +207,7 @@ take_declared(struct reading *r, packagev installed)
     struct arena *a = r->job->arena;
     EACH (package, r->declared.packages) {
         strv_add_once(a, &r->workspace->aliases, text_or(package->alias, package->name));
+        table_put(a, &r->workspace->diverted, text_or(package->alias, package->name), package);
         if (package->origin == ORIGIN_REGISTRY || removes(r->draft, package->name))
             continue;
         if (text_eq(r->draft->verb, "rebuild") && is_installed(installed, package))
@@ -215,27 +284,49 @@ take_unlocked(struct reading *r, const struct table *entries)
     if (r->draft->action != ACTION_INSTALL || text_eq(r->draft->verb, "rebuild"))
         return;
     JSON_EACH (range, r->ranges)
-        if (!table_get(entries, range->key))
+        if (!table_get(entries, range->key) && !table_get(&r->workspace->members, range->key))
             json_put(r->job->arena, r->workspace->expected, range->key, range);
 }
 
+static bool
+is_resolved_anew(const struct step *step, const char *name)
+{
+    if (text_among(step->verb, "update dedupe audit"))
+        return true;
+    EACH (typed, step->packages)
+        if (!typed->listed && text_eq(typed->name, name))
+            return true;
+    return false;
+}
+
+static void
+take_installed(struct reading *r, packagev installed)
+{
+    struct arena *a = r->job->arena;
+    EACH (package, installed) {
+        table_put(a, &r->workspace->present, key_of(a, package), package);
+        if (package->origin == ORIGIN_REGISTRY && is_resolved_anew(r->draft, package->name))
+            PUSH(a, r->workspace->kept, (struct installed){ package->name, package->range });
+    }
+}
+
 bool
-npm_workspace_read(struct job *job, struct step *draft, struct npm_workspace *workspace)
+npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, struct npm_workspace *workspace)
 {
     struct arena *a = job->arena;
     *workspace = (struct npm_workspace){ .expected = json_object(a) };
     if (draft->action != ACTION_EXECUTE)
-        workspace->roots = npm_config_roots(job);
-    packagev installed = installed_now(a, workspace->roots);
-    EACH (package, installed)
-        table_put(a, &workspace->present, key_of(a, package), package);
+        workspace->root = npm_config_root(job);
+    if (!workspace->root)
+        return true;
 
     struct reading r = { .job = job, .draft = draft, .workspace = workspace, .ranges = json_object(a) };
-    EACH (root, workspace->roots) {
-        read_manifests(&r, *root);
-        if (!read_lock(&r, *root))
-            return false;
-    }
+    packagev installed = installed_now(a, workspace->root);
+    take_installed(&r, installed);
+    read_manifests(&r, workspace->root);
+    if (!ignores_lock(draft, settings) && !read_locks(&r, workspace->root))
+        return false;
+    mark_approved_urls(&r);
 
     const struct table entries = index_entries(a, r.locked.packages);
     take_declared(&r, installed);
@@ -244,11 +335,22 @@ npm_workspace_read(struct job *job, struct step *draft, struct npm_workspace *wo
     return true;
 }
 
+bool
+npm_workspace_provides(const struct npm_workspace *workspace, const struct package *typed)
+{
+    if (typed->origin != ORIGIN_REGISTRY || typed->alias)
+        return false;
+    const char *member = table_get(&workspace->members, typed->name);
+    if (!*typed->range || text_eq(typed->range, "*"))
+        return member || table_get(&workspace->diverted, typed->name);
+    return member && semver_range_valid(typed->range) && semver_fits(member, typed->range);
+}
+
 installedv
 npm_workspace_changes(const struct job *job, const struct npm_workspace *workspace)
 {
     installedv changes = { 0 };
-    packagev now = installed_now(job->arena, workspace->roots);
+    packagev now = installed_now(job->arena, workspace->root);
     EACH (package, now)
         if (package->origin == ORIGIN_REGISTRY && must_be_installed(job, workspace, package))
             PUSH(job->arena, changes, (struct installed){ package->name, package->range });

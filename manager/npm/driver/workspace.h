@@ -3,10 +3,14 @@
 #define PKGWICKET_MANAGER_NPM_DRIVER_WORKSPACE_H
 
 #include "lib/base/table.h"
-#include "runner/job/job.h"
+#include "manager/npm/driver/config.h"
 
 struct npm_workspace {
-    strv roots;            /* as npm_config_roots() gives them */
+    const char *root;      /* as npm_config_root() gives it */
+    const char *lockfile;  /* the one that npm reads; it need not exist */
+    struct table members;  /* the version of each member of the workspace, by name */
+    struct table diverted; /* the names that a manifest takes from elsewhere than the registry's package of that name */
+    installedv kept;       /* what is installed, and may be resolved anew */
     packagev locked;       /* to be installed from the lockfile */
     packagev bundled;      /* to be installed inside those */
     struct json *expected; /* the dependencies that npm will have to resolve */
@@ -15,7 +19,9 @@ struct npm_workspace {
 };
 
 /* Adds the project's foreign dependencies to DRAFT's packages. */
-bool npm_workspace_read(struct job *job, struct step *draft, struct npm_workspace *workspace);
+bool npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, struct npm_workspace *workspace);
+/* Will npm satisfy this typed name without the registry's package of that name? */
+bool npm_workspace_provides(const struct npm_workspace *workspace, const struct package *typed);
 /* What has been installed since. */
 installedv npm_workspace_changes(const struct job *job, const struct npm_workspace *workspace);
 

@@ -83,6 +83,8 @@ fetches_nothing(const struct step *step, strv operands)
         return true;
     if (text_eq(step->verb, "audit"))
         return !strv_has(operands, "fix");
+    if (text_eq(step->verb, "patch"))
+        return operands.n == 0 || text_eq(operands.v[0], "ls");
     if (text_eq(step->verb, "init"))
         return operands.n == 0;
     return false;
@@ -119,10 +121,30 @@ npm_parse(struct arena *a, struct step *step)
     return ALLOW;
 }
 
+/* The last variable counts, in any letter case, unless an option names the registry. */
+static verdictv
+typed_registry_holds(struct arena *a, const struct step *step, const struct policy *policy)
+{
+    struct index_use index = { .class = OPTION_INDEX };
+    EACH (entry, step->env) {
+        const char *name = env_name(a, *entry);
+        if (text_eq(text_lower(a, name), "npm_config_registry") && *env_get(step->env, name)) {
+            index.url = env_get(step->env, name);
+            index.where = name;
+        }
+    }
+
+    verdictv holds = { 0 };
+    if (index.url && !words_last(&step->words, "registry"))
+        verdicts_add(a, &holds, step_index_hold(a, &npm_ecosystem, &index, policy));
+    return holds;
+}
+
 const struct grammar npm_grammar = {
     .manager = "npm",
     .ecosystem = &npm_ecosystem,
     .parse = npm_parse,
+    .offline_holds = typed_registry_holds,
     .order = &npm_order_grammar,
     .machine_program = npm_machine_program,
     .kept_variables = "NODE_ENV",

@@ -14,6 +14,7 @@ static const struct verb {
     { ACTION_INSTALL, "rebuild rb" },
     { ACTION_INSTALL, "link ln" },
     { ACTION_INSTALL, "audit" },
+    { ACTION_INSTALL, "patch" },
     { ACTION_INSTALL, "install-test it" },
     { ACTION_INSTALL, "install-ci-test cit clean-install-test sit" },
     { ACTION_REMOVE, "uninstall unlink remove rm r un" },

@@ -3,6 +3,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
+#include "manager/npm/driver/reroute.h"
 #include "manager/npm/root/staged.h"
 #include "registry/npm/names.h"
 #include "runner/job/foreign.h"
@@ -15,6 +16,7 @@ struct install {
     struct job *job;
     struct stage stage;
     struct npm_prefix prefix;
+    strv spared;
     const struct order *order; /* the job's, with root's tarballs instead of their sources, and updates by name */
     struct npm_staged staged;
     struct builder script_builder;
@@ -44,7 +46,7 @@ add_settings(struct install *i)
     EACH (source, policy_section(job->policy, &npm_ecosystem)->sources)
         if (source->scope)
             set(a, env, text_format(a, "%s:registry", source->scope), index);
-    set(a, env, "replace-registry-host", "always"); /* so every tarball is asked of the gate, whatever its URL */
+    set(a, env, "replace-registry-host", "never"); /* it would rewrite repositories and files too */
     set(a, env, "allow-remote", "all");
     set(a, env, "allow-git", "all");
     set(a, env, "install-links", "false");
@@ -77,7 +79,6 @@ pack(struct install *i, size_t index, const char **tarball)
         .sandbox = { .readable = git_guard_local_repositories(job), .writable = STRV(a, room) },
     };
     process.launch.argv = manager_command(job, process.launch.shown);
-    set(a, &process.launch.env, "replace-registry-host", "never");
     git_guard(job, &process.launch.env, true);
     if (!stage_add_network(&i->stage, &process.launch.env, &process.sandbox))
         return EXIT_FAILURE;
@@ -154,7 +155,7 @@ choose_updates(struct install *i)
     strv present = npm_prefix_packages(a, i->prefix.path);
     strv specs = { 0 };
     EACH (required_as, present) {
-        if (!npm_ecosystem.name_valid(*required_as))
+        if (!npm_ecosystem.name_valid(*required_as) || strv_has(i->spared, *required_as))
             continue;
         if (updates_all || is_named(i->order, *required_as))
             PUSH(a, specs, update_spec(i, *required_as));
@@ -185,6 +186,8 @@ run_npm(struct install *i, const char *root)
     set(a, env, "noproxy", "127.0.0.1");
     env_set(a, env, "https_proxy", job->gate);
     git_guard(job, env, true);
+    if (!npm_reroute(job, (struct npm_reroute){ 0 }, env))
+        return EXIT_UNAVAILABLE;
 
     int status = stage_run(&i->stage, &process);
     if (status != EXIT_SUCCESS)
@@ -326,9 +329,9 @@ uninstall(struct install *i)
 }
 
 int
-npm_install_as_root(struct job *job)
+npm_install_as_root(struct job *job, strv spared)
 {
-    struct install i = { .job = job, .order = job->order };
+    struct install i = { .job = job, .order = job->order, .spared = spared };
     struct error error;
     if (!npm_prefix_find(job, &i.prefix, &error)) {
         job_add(job, verdict_stop(job->arena, REASON_BAD_ENV, "Install without sudo, or ask the operator to mend this.",

@@ -5,6 +5,7 @@
 #include "runner/job/job.h"
 
 /* Returns the exit status. */
-int npm_install_as_root(struct job *job);
+/* An update leaves the global packages in SPARED alone. */
+int npm_install_as_root(struct job *job, strv spared);
 
 #endif

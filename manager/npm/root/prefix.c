@@ -1,9 +1,9 @@
 #include "manager/npm/root/prefix.h"
 
-#include "lib/base/ini.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/trusted.h"
+#include "manager/npm/grammar/npmrc.h"
 #include "runner/job/manager.h"
 #include "runner/root/places.h"
 
@@ -15,7 +15,7 @@ read_settings(struct arena *a, const char *path, ini_entries *entries, struct er
     const char *text;
     if (!trusted_read(a, path, RULES_MAX_FILE, &text, error))
         return false;
-    *entries = ini_parse(a, text);
+    *entries = npmrc_parse(a, text);
     return true;
 }
 
@@ -53,18 +53,46 @@ npm_prefix_find(struct job *job, struct npm_prefix *prefix, struct error *error)
     return prefix->path != NULL;
 }
 
+static bool
+is_real_directory(const char *path)
+{
+    struct stat st;
+    return lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+static strv
+directories_in(struct arena *a, const char *parent)
+{
+    strv names = { 0 };
+    strv directories = { 0 };
+    struct error ignored; /* nothing there counts as installed */
+    if (!file_list(a, parent, &names, &ignored))
+        return directories;
+    EACH (name, names)
+        if (!text_starts(*name, ".") && is_real_directory(text_path(a, parent, *name)))
+            PUSH(a, directories, *name);
+    return directories;
+}
+
+strv
+npm_modules_in(struct arena *a, const char *modules)
+{
+    strv names = { 0 };
+    strv directories = directories_in(a, modules);
+    EACH (directory, directories) {
+        if (!text_starts(*directory, "@")) {
+            PUSH(a, names, *directory);
+            continue;
+        }
+        strv scoped = directories_in(a, text_path(a, modules, *directory));
+        EACH (name, scoped)
+            PUSH(a, names, text_path(a, *directory, *name));
+    }
+    return names;
+}
+
 strv
 npm_prefix_packages(struct arena *a, const char *prefix)
 {
-    const char *modules = place_under(a, prefix, NPM_MODULES);
-    strv places = file_glob(a, text_path(a, modules, "[!@]*"));
-    strv_extend(a, &places, file_glob(a, text_path(a, modules, "@*/*")));
-
-    strv names = { 0 };
-    EACH (place, places) {
-        struct stat st;
-        if (lstat(*place, &st) == 0 && S_ISDIR(st.st_mode))
-            PUSH(a, names, place_within(*place, modules));
-    }
-    return names;
+    return npm_modules_in(a, place_under(a, prefix, NPM_MODULES));
 }

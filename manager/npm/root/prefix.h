@@ -15,5 +15,7 @@ struct npm_prefix {
 MUST_USE bool npm_prefix_find(struct job *job, struct npm_prefix *prefix, struct error *error);
 /* The names that the global packages are required by. Linked ones are left out. */
 strv npm_prefix_packages(struct arena *a, const char *prefix);
+/* The same for any node_modules. */
+strv npm_modules_in(struct arena *a, const char *modules);
 
 #endif

@@ -1,10 +1,10 @@
 #include "manager/npm/setup/config_files.h"
 
 #include "cli/setup/kit/inquiry.h"
-#include "lib/base/ini.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/state/layout.h"
+#include "manager/npm/grammar/npmrc.h"
 
 /* ROOT is the directory of npm's own package. */
 static const char *
@@ -89,7 +89,7 @@ global_file(struct arena *a, ini_entries built_in, strv env)
 static ini_entries
 read_npmrc(struct arena *a, const char *path)
 {
-    return ini_parse(a, file_text(a, path));
+    return npmrc_parse(a, file_text(a, path));
 }
 
 bool

@@ -1,9 +1,9 @@
 #include "manager/npm/setup/discover.h"
 
 #include "cli/setup/kit/reach.h"
-#include "lib/base/ini.h"
 #include "lib/base/json_read.h"
 #include "lib/os/file.h"
+#include "manager/npm/grammar/npmrc.h"
 #include "manager/npm/setup/config_files.h"
 
 static struct npm_locations
@@ -38,48 +38,18 @@ read_registries(struct inquiry *inquiry, ini_entries entries)
     reach_add_ca_file(a, inquiry->network, ini_get(entries, "", "cafile"));
 }
 
-/* NULL if VALUE is ${NAME}, and that is not set. */
-static const char *
-expand(struct arena *a, const char *value, strv env)
-{
-    const char *name = text_after(value, "${");
-    if (!text_ends(name, "}"))
-        return value;
-    return env_get(env, text_slice(a, name, strlen(name) - 1));
-}
-
-/* npm keys credentials as "//host/path/:_authToken", and never prints them. The zero value is none. */
-static struct credential
-credential_in(const struct inquiry *inquiry, ini_entries entries, const struct ini_entry *entry, const char *registry)
-{
-    struct arena *a = inquiry->arena;
-    const struct credential none = { 0 };
-    const char *field = strrchr(entry->key, ':');
-    if (!field)
-        return none;
-    const char *prefix = text_slice(a, entry->key, (size_t)(field - entry->key));
-    if (!text_starts(prefix, "//") || !text_starts(strstr(registry, "//"), prefix))
-        return none;
-    const char *value = expand(a, entry->value, inquiry->env);
-    if (!value)
-        return none;
-
-    if (text_eq(field, ":_authToken"))
-        return (struct credential){ .url = registry, .token = value };
-    if (text_eq(field, ":_auth"))
-        return reach_login(a, registry, text_base64_decode(a, value).data);
-    if (text_eq(field, ":_password")) {
-        const char *user = ini_get(entries, "", text_format(a, "%s:username", prefix));
-        return (struct credential){ .url = registry, .user = user, .password = text_base64_decode(a, value).data };
-    }
-    return none;
-}
-
+/* npm never prints credentials, so they are read from its files. */
 static void
 read_credentials(struct inquiry *inquiry, ini_entries entries, const char *registry)
 {
-    EACH (entry, entries)
-        reach_add_credential(inquiry->arena, inquiry->network, credential_in(inquiry, entries, entry, registry));
+    struct arena *a = inquiry->arena;
+    ini_entries expanded = { 0 };
+    EACH (entry, entries) {
+        struct ini_entry copy = *entry;
+        copy.value = npmrc_expand(a, entry->value, inquiry->env);
+        PUSH(a, expanded, copy);
+    }
+    reach_add_credential(a, inquiry->network, npmrc_login(a, expanded, registry));
 }
 
 void
@@ -97,12 +67,12 @@ npm_discover_settings(struct inquiry *inquiry)
     if (inquiry->user)
         PUSH(a, files, text_path(a, inquiry->user->home, ".npmrc"));
     EACH (file, files)
-        read_registries(inquiry, ini_parse(a, file_text(a, *file)));
+        read_registries(inquiry, npmrc_parse(a, file_text(a, *file)));
     inquiry_offer_upstream(inquiry, locations.registry);
 
     /* One file may hold the credentials for a registry that another names. */
     EACH (file, files) {
-        ini_entries entries = ini_parse(a, file_text(a, *file));
+        ini_entries entries = npmrc_parse(a, file_text(a, *file));
         if (found->upstream)
             read_credentials(inquiry, entries, found->upstream);
         EACH (source, found->sources)

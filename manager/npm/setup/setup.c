@@ -3,11 +3,10 @@
 #include "cli/setup/kit/edits.h"
 #include "cli/setup/kit/files.h"
 #include "cli/setup/kit/places.h"
-#include "lib/base/ini.h"
-#include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "manager/npm/grammar/npmrc.h"
 #include "manager/npm/setup/discover.h"
 #include "registry/npm/names.h"
 
@@ -37,53 +36,81 @@ registry_keys(struct arena *a, const struct policy *policy)
     return keys;
 }
 
+/* A variable may name a proxy at any time. */
 static void
 keep_proxy_from_gate(struct arena *a, ini_entries entries, edit_settings *settings)
 {
-    if (!ini_get(entries, "", "proxy") && !ini_get(entries, "", "https-proxy"))
-        return;
+    set(a, settings, "noproxy", npmrc_unproxied(a, ini_get(entries, "", "noproxy"), (strv){ 0 }));
+}
 
-    const char *hosts = ini_get(entries, "", "noproxy");
-    /* npm takes a star for one host's name, so it is passed as a list's item and not as "every host". */
-    if (text_eq(hosts, "*"))
-        hosts = "*,";
-    set(a, settings, "noproxy", no_proxy_with_loopback(a, hosts));
+/* To publish, npm wants a login under its registry's URL, which is now the gate's. The gate passes that on. */
+static void
+copy_login(struct arena *a, const struct policy *policy, ini_entries entries, edit_settings *settings)
+{
+    const char *place = npmrc_login_place(a, entries, policy_section(policy, &npm_ecosystem)->upstream.url);
+    if (!place)
+        return;
+    const char *gate = strstr(gate_url(a, policy), "//");
+    strv fields = STRV(a, "_authToken", "_auth", "username", "_password");
+    EACH (field, fields) {
+        const char *value = ini_get(entries, "", text_format(a, "%s:%s", place, *field));
+        if (value)
+            set(a, settings, text_format(a, "%s:%s", gate, *field), value);
+    }
+}
+
+/* npm replaces one host alone, and npm 12 takes a tarball on any other for a dependency on a URL. */
+static bool
+has_scope_elsewhere(struct arena *a, const struct policy *policy, const char *upstream_host)
+{
+    EACH (source, policy_section(policy, &npm_ecosystem)->sources) {
+        struct url url;
+        if (source->scope && url_parse(a, source->url, &url) && !text_eq(url.host, upstream_host))
+            return true;
+    }
+    return false;
 }
 
 /* The file that gets the gate's settings, whatever it holds. */
 static bool
 point_main_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
 {
-    ini_entries entries = ini_parse(a, file_text(a, path));
+    ini_entries entries = npmrc_parse(a, file_text(a, path));
     edit_settings settings = { 0 };
     strv keys = registry_keys(a, policy);
     EACH (key, keys)
         set(a, &settings, *key, gate_url(a, policy));
 
     struct url upstream;
-    if (url_parse(a, policy_section(policy, &npm_ecosystem)->upstream.url, &upstream))
+    if (url_parse(a, policy_section(policy, &npm_ecosystem)->upstream.url, &upstream)) {
         set(a, &settings, "replace-registry-host", upstream.host);
+        if (has_scope_elsewhere(a, policy, upstream.host))
+            set(a, &settings, "allow-remote", text_or(ini_get(entries, "", "allow-remote"), "all"));
+    }
 
     const char *shell = ini_get(entries, "", "script-shell");
     if (!shell || text_eq(shell, layout()->script_shell))
         set(a, &settings, "script-shell", layout()->script_shell);
 
     keep_proxy_from_gate(a, entries, &settings);
+    copy_login(a, policy, entries, &settings);
     return edits_set_keys(path, settings, error);
 }
 
-/* A file that overrides the main one is changed only where it names a registry or a proxy. */
+/* A file that overrides the main one is changed only where it has a registry, a login or a `noproxy`. */
 static bool
 point_overriding_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
 {
-    ini_entries entries = ini_parse(a, file_text(a, path));
+    ini_entries entries = npmrc_parse(a, file_text(a, path));
     edit_settings settings = { 0 };
     strv keys = registry_keys(a, policy);
     EACH (key, keys)
         if (ini_get(entries, "", *key))
             set(a, &settings, *key, gate_url(a, policy));
 
-    keep_proxy_from_gate(a, entries, &settings);
+    if (ini_get(entries, "", "noproxy"))
+        keep_proxy_from_gate(a, entries, &settings);
+    copy_login(a, policy, entries, &settings);
     return edits_set_keys(path, settings, error);
 }
 
@@ -144,6 +171,12 @@ override_variable(struct arena *a, const struct policy *policy, const char *name
     /* Whoever has chosen another global file keeps it. */
     if (text_eq(lower, "npm_config_globalconfig") && !text_eq(value, env_get(*changes, name)))
         env_set(a, changes, GLOBAL_FILE_VARIABLE, NULL);
+
+    /* The global file's `noproxy` would hide these from npm. */
+    if (text_among(lower, "no_proxy npm_config_noproxy") && *value) {
+        const char *hosts = text_format(a, "%s,%s", text_or(env_get(*changes, "npm_config_noproxy"), ""), value);
+        env_set(a, changes, "npm_config_noproxy", npmrc_unproxied(a, hosts, (strv){ 0 }));
+    }
 
     if (text_eq(lower, "npm_config_registry")) {
         const struct registry *upstream = &policy_section(policy, &npm_ecosystem)->upstream;

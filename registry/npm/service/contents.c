@@ -158,9 +158,6 @@ npm_contents_foreign(const struct npm_contents *c)
     if (verdict_stops(lockfile_npm(a, c->shrinkwrap, NULL, &locked)))
         PUSH(a, foreign, (struct package){ .origin = ORIGIN_FILE, .source = "a malformed entry of its shrinkwrap" });
     EACH (package, locked.packages) {
-        /* A registry's tarball is asked of the gate, whatever host the shrinkwrap has for it. */
-        if (package->origin == ORIGIN_REGISTRY && package->source && !strstr(package->source, "/-/"))
-            package->origin = ORIGIN_URL;
         if (package->origin == ORIGIN_FILE || package->origin == ORIGIN_DIRECTORY)
             add_path(a, &foreign, package->source);
         else if (package->origin != ORIGIN_REGISTRY && package->source)

@@ -3,179 +3,104 @@
 #include "lib/base/url.h"
 #include "lib/command/step.h"
 #include "registry/npm/names.h"
-#include "registry/npm/service/manifest.h"
 #include "registry/npm/service/protocol.h"
-#include "registry/npm/service/screen.h"
-#include "service/index/proxy.h"
+#include "service/index/forward.h"
 #include "service/index/route.h"
 
-/* Will an npm that was started past the wrappers skip install scripts of this release? */
-static bool
-skips_scripts(struct exchange *x, const struct project *p, const struct release *r)
-{
-    if (!x->run->options.anonymous || exchange_is_exempt(x))
-        return false;
-    if (text_eq(http_header(&x->request, "npm-command"), "exec"))
-        return false;
-    if (!npm_manifest_has_scripts(release_entry(x->arena, p, r)))
-        return false;
-    const struct policy_section *section = policy_section(&x->snapshot->rules.policy, &npm_ecosystem);
-    return !patterns_match(&section->scripts, p->name, r->version, false);
-}
-
-/* npm shows a notice only with an answer that it may not store. */
-static const char *
-scripts_notice(struct exchange *x, const struct project *p, const struct release *r)
-{
-    if (!skips_scripts(x, p, r))
-        return "";
-    return text_format(x->arena, "Cache-Control: no-store\r\nnpm-notice: pkgwicket: %s\r\n",
-                       release_skipped_scripts(x->arena, STRV(x->arena, p->name)));
-}
-
-static void
-send_tarball(struct exchange *x, const struct project *p, const struct release *r)
-{
-    struct arena *a = x->arena;
-    AUTO_BLOB(file);
-    if (!exchange_fetch(x, npm_manifest_tarball(release_entry(a, p, r)), &file))
-        return;
-
-    struct json *item = run_item(a, p, r);
-    struct verdict v = ALLOW;
-    if (!exchange_is_exempt(x))
-        v = npm_screen_tarball(a, x->run, x->snapshot, &file, item);
-    if (verdict_stops(v)) {
-        exchange_refuse(x, v);
-        return;
-    }
-    run_fetched(x->run, item);
-    http_send_blob(x->connection, scripts_notice(x, p, r), &file);
-}
-
-/* FILENAME is BASE-VERSION.tgz, where BASE is the name without its scope. */
-static const struct release *
-release_of_tarball(const struct view *view, const char *filename)
-{
-    const char *rest = text_after(text_after(filename, text_basename(view->project->name)), "-");
-    if (!text_ends(rest, ".tgz"))
-        return NULL;
-    return view_find(view, text_slice(view->arena, rest, strlen(rest) - strlen(".tgz")));
-}
-
-static void
-serve_tarball(struct exchange *x, const struct view *view, const char *filename)
-{
-    const struct project *p = view->project;
-    const struct release *r = release_of_tarball(view, filename);
-    if (!r)
-        exchange_refuse(x, verdict_stop(x->arena, REASON_NOT_FOUND, "Choose another release.",
-                                        "the registry lists no %.200s for npm package \"%s\".", filename, p->name));
-    else if (!view_passes(view, r))
-        exchange_refuse(x, view_verdict(view, r));
-    else
-        send_tarball(x, p, r);
-}
-
-/* What a request's path asks for. */
-struct wanted {
-    const char *name;
-    const char *tarball; /* its file's name, or NULL for the document */
-    bool api;            /* the path starts with "/-/" */
-};
-
-static struct wanted
-read_path(struct arena *a, const char *target)
-{
-    const char *path = url_decode(a, route_path(a, target));
-    const char *mark = strstr(path, "/-/");
-    if (!mark || mark == path)
-        return (struct wanted){ .name = text_or(text_after(path, "/"), ""), .api = mark == path };
-
-    /* A tarball may have the upstream's own path before its package's name. */
-    const char *directory = text_slice(a, path, (size_t)(mark - path));
-    const char *scope = text_basename(text_dirname(a, directory));
-    struct wanted wanted = { .name = text_basename(directory), .tarball = text_basename(path) };
-    if (text_starts(scope, "@"))
-        wanted.name = text_format(a, "%s/%s", scope, wanted.name);
-    return wanted;
-}
+#define FORWARDED_HEADERS "accept content-type content-encoding www-authenticate retry-after npm-*"
 
 /* Such a command as `npm view` shows the fields that an install does not read. */
 static bool
-wants_all_fields(struct exchange *x, struct wanted wanted)
+wants_all_fields(struct exchange *x)
 {
-    if (wanted.tarball || !x->run->options.anonymous)
+    if (!x->run->options.anonymous)
         return false;
     return !text_among(http_header(&x->request, "npm-command"), "install ci update exec uninstall dedupe prune");
 }
 
 static void
-serve_package(struct exchange *x, const struct registry *registry, struct wanted wanted)
+serve_document(struct exchange *x, const struct registry *registry, const char *name)
 {
-    unsigned flags = x->view_flags | RUN_SERVED;
-    if (wants_all_fields(x, wanted))
+    unsigned flags = x->view_flags | RUN_SERVED | RUN_KEPT;
+    if (wants_all_fields(x))
         flags |= RUN_WHOLE;
 
-    struct view view = run_view(x->arena, x->run, x->snapshot, &npm_protocol, registry, wanted.name, flags);
+    struct view view = run_view(x->arena, x->run, x->snapshot, &npm_protocol, registry, name, flags);
     struct verdict absence = view_absence(&view, NULL);
     if (verdict_stops(absence))
         exchange_refuse(x, absence);
-    else if (wanted.tarball)
-        serve_tarball(x, &view, wanted.tarball);
     else
         npm_document_serve(x, &view);
 }
 
-/* Audits, searches and the like install nothing, and go to the upstream itself. */
-static void
-send_on(struct exchange *x, const char *upstream, const char *path)
+/* An audit only reads, so it may have the login that documents are fetched with. */
+static const struct credential *
+login_for_audit(struct exchange *x, const char *path, const char *url)
 {
-    const char *target = url_normal(x->arena, text_format(x->arena, "%s%s", upstream, path + 1));
-    if (target && !strstr(url_decode(x->arena, path), ".."))
-        http_respond(x->connection, 307, "Temporary Redirect", text_format(x->arena, "Location: %s\r\n", target), "");
-    else
-        http_respond(x->connection, 400, "Bad Request", "", "");
+    if (!text_among(path, "/-/npm/v1/security/advisories/bulk /-/npm/v1/security/audits/quick"))
+        return NULL;
+    if (!text_eq(x->request.method, "POST"))
+        return NULL;
+    return fetch_credential(x->snapshot, x->run->options.logins, url);
 }
 
-/* npm in a stage sends every URL's path to its registry. NULL unless PATH is that of an approved one. */
-static const struct foreign *
-approved_at(struct exchange *x, const char *path)
+/* Audits, searches, publishing and the like install nothing, and go to the registry itself. */
+static void
+send_on(struct exchange *x, const struct registry *registry, const char *path)
 {
-    if (!x->run->options.elevated)
-        return NULL;
-    foreignv sources = proxy_approved(x, &npm_protocol, SUBJECT_URL);
-    EACH (source, sources) {
-        struct url url;
-        if (!url_parse(x->arena, source->source, &url))
-            continue;
-        if (text_eq(route_path(x->arena, url.path), path))
-            return source;
+    struct arena *a = x->arena;
+    const char *url = url_normal(a, text_format(a, "%s%s", registry->url, path + 1));
+    if (!url || strstr(url_decode(a, path), "..")) {
+        http_respond(x->connection, 400, "Bad Request", "", "");
+        return;
     }
-    return NULL;
+
+    /* Past the wrappers, a login that npm has for the gate's URL is the upstream's, and no other source's. */
+    bool has_own_login = x->run->options.anonymous && http_header(&x->request, "authorization");
+    const struct credential *login = login_for_audit(x, path, url);
+    if (has_own_login && !registry->scope)
+        forward_serve(x, (struct forward){ .url = url, .headers = FORWARDED_HEADERS " authorization" });
+    else if (login)
+        forward_serve(x, (struct forward){ .url = url, .headers = FORWARDED_HEADERS, .login = login });
+    else
+        http_respond(x->connection, 307, "Temporary Redirect", text_format(a, "Location: %s\r\n", url), "");
+}
+
+static bool
+is_tarball(struct exchange *x, const char *target)
+{
+    struct npm_release_name ignored;
+    if (text_eq(http_header(&x->request, "pacote-req-type"), "tarball"))
+        return true;
+    return npm_release_at(x->arena, target, &ignored);
+}
+
+/* Past the wrappers, npm has put the gate instead of the registry's host. */
+static const char *
+url_at_registry(struct arena *a, const struct registry *registry, const char *target)
+{
+    return url_resolve(a, registry->url, text_format(a, "/%s", target + strspn(target, "/")));
 }
 
 void
 npm_index_serve_bare(struct exchange *x, const char *target)
 {
     struct arena *a = x->arena;
-    const struct foreign *source = approved_at(x, route_path(a, target));
-    if (source) {
-        proxy_serve_approved(x, &npm_protocol, source, source->source);
-        return;
-    }
-
-    struct wanted wanted = read_path(a, target);
-    bool installs_nothing = wanted.api || !text_among(x->request.method, "GET HEAD");
-    const struct registry *registry = run_registry(x->run, &x->snapshot->rules.policy, &npm_protocol, wanted.name);
+    const char *name = text_or(text_after(url_decode(a, route_path(a, target)), "/"), "");
+    bool reads = text_among(x->request.method, "GET HEAD");
+    /* A document that npm is about to change and send back must be whole. */
+    bool installs_nothing = !reads || text_starts(name, "-/") || text_ends(target, "?write=true");
+    const struct registry *registry = run_registry(x->run, &x->snapshot->rules.policy, &npm_protocol, name);
     if (!registry)
         exchange_refuse(x, run_no_registry(a, &npm_ecosystem));
+    else if (reads && is_tarball(x, target))
+        npm_download_serve(x, url_at_registry(a, registry, target));
     else if (installs_nothing && text_starts(target, "/"))
-        send_on(x, registry->url, target);
-    else if (!npm_ecosystem.name_valid(wanted.name))
+        send_on(x, registry, target);
+    else if (!npm_ecosystem.name_valid(name))
         exchange_not_found(x);
     else
-        serve_package(x, registry, wanted);
+        serve_document(x, registry, name);
 }
 
 /* npm has been given this path for a scope whose own registry the policy does not know. REST is SCOPE/URL/... */
@@ -201,8 +126,11 @@ npm_index_serve(struct exchange *x, const char *target)
 {
     const char *scope = text_after(target, "/scope/");
     const char *rest = text_after(target, NPM_INDEX_PATH);
+    const char *tarball = text_after(target, NPM_TARBALL_PATH);
     if (scope)
         exchange_refuse(x, judge_scope(x, scope));
+    else if (tarball)
+        npm_download_serve(x, url_decode(x->arena, tarball));
     else if (rest)
         npm_index_serve_bare(x, rest);
     else

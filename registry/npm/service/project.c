@@ -95,13 +95,11 @@ read_entry(struct arena *a, struct json_reader *r, const struct project *p, cons
     return entry;
 }
 
-/* What npm leaves instead of a package that it took down is not a release. */
+/* What npm leaves instead of a package that it took down, or under a name that it has reserved. */
 static bool
-is_release(const char *version)
+is_placeholder(const char *version)
 {
-    if (text_starts(version, "0.0.") && strstr(version, "-security"))
-        return false;
-    return npm_ecosystem.version_valid(version);
+    return text_starts(version, "0.0.") && strstr(version, "-security");
 }
 
 static bool
@@ -124,7 +122,7 @@ read_versions(struct project *p, struct json_reader *r)
     while (json_read_member(r, &version)) {
         SCRATCH(scratch);
         const struct json *entry = read_entry(&scratch, r, p, version.data);
-        if (r->failed || !is_release(version.data))
+        if (r->failed || !npm_ecosystem.version_valid(version.data))
             continue;
         if (!project_accepts_url(p, npm_manifest_tarball(entry)))
             continue;
@@ -133,6 +131,7 @@ read_versions(struct project *p, struct json_reader *r)
         json_write(&text, entry);
         struct release release = { .version = version.data,
                                    .foreign = npm_manifest_foreign(&scratch, entry).n > 0,
+                                   .placeholder = is_placeholder(version.data),
                                    .shunned = is_deprecated(entry) };
         if (!project_add(p, release, &text))
             r->failed = true;

@@ -36,7 +36,7 @@ view_of_document(void)
 TEST(npm_falls_back_below_latest_and_not_from_another_tag)
 {
     struct view view = view_of_document();
-    assert_int_equal(view.project->releases.n, 5);
+    assert_int_equal(view.project->releases.n, 6);
     assert_text(sample_best(&view, "", VIEW_ANY), "2.0.0");
     assert_text(sample_best(&view, "", VIEW_PASSING), "1.0.0");
     assert_text(sample_best(&view, ">=1", VIEW_ANY), "2.0.0");

@@ -1,0 +1,21 @@
+/*
+ * Brings every tarball that npm asks for to the gate, with its whole URL.
+ *
+ * npm's own `replace-registry-host` cannot. With a host it misses all the others, and with "always" it also rewrites
+ * repositories and local files. So Node loads a short module before npm, which reroutes those requests alone.
+ */
+#ifndef PKGWICKET_MANAGER_NPM_DRIVER_REROUTE_H
+#define PKGWICKET_MANAGER_NPM_DRIVER_REROUTE_H
+
+#include "runner/job/job.h"
+
+struct npm_reroute {
+    strv git_variables;   /* for the git that npm starts, and not for its scripts */
+    bool allows_git;      /* npm 12 would refuse even an approved repository */
+    bool spares_archives; /* a repository's archive comes from its own host. If not, npm falls back on git */
+};
+
+/* Adds the module to ENV, which is npm's. What npm starts gets ENV as it was. False after adding a stop. */
+MUST_USE bool npm_reroute(struct job *job, struct npm_reroute how, strv *env);
+
+#endif
