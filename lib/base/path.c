@@ -32,3 +32,14 @@ text_path(struct arena *a, const char *directory, const char *path)
         return text_format(a, "%s%s", directory, path);
     return text_format(a, "%s/%s", directory, path);
 }
+
+bool
+text_path_within(const char *path, const char *directory)
+{
+    if (!directory)
+        return false;
+    const char *rest = text_after(path, directory);
+    if (!rest)
+        return false;
+    return *rest == '\0' || *rest == '/' || text_eq(directory, "/");
+}

@@ -10,5 +10,7 @@ const char *text_basename(const char *path);
 const char *text_dirname(struct arena *a, const char *path);
 /* PATH as seen from DIRECTORY. */
 const char *text_path(struct arena *a, const char *directory, const char *path);
+/* Is PATH the DIRECTORY, or under it? Neither has "." or "..". False if either is NULL. */
+bool text_path_within(const char *path, const char *directory);
 
 #endif

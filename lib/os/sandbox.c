@@ -3,8 +3,10 @@
 #include "lib/os/system.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,8 +19,8 @@ sandbox_abi(void)
 }
 
 /* A kernel that has filters tries to read this one. */
-static bool
-has_seccomp(void)
+bool
+sandbox_has_seccomp(void)
 {
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL, 0, 0) < 0 && errno == EFAULT;
 }
@@ -26,7 +28,21 @@ has_seccomp(void)
 bool
 sandbox_available(void)
 {
-    return sandbox_abi() >= SANDBOX_OLDEST_ABI && has_seccomp();
+    return sandbox_abi() >= SANDBOX_OLDEST_ABI && sandbox_has_seccomp();
+}
+
+/* Root may work in another user's project, so it still passes over modes. Landlock does not go by those. */
+static bool
+drop_capabilities(void)
+{
+    struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3];
+    if (syscall(SYS_capget, &header, held) < 0)
+        return false;
+
+    uint32_t kept = held[0].effective & CAP_TO_MASK(CAP_DAC_OVERRIDE);
+    struct __user_cap_data_struct wanted[_LINUX_CAPABILITY_U32S_3] = { { .effective = kept, .permitted = kept } };
+    return syscall(SYS_capset, &header, wanted) == 0;
 }
 
 bool
@@ -36,7 +52,9 @@ sandbox_enter(const struct sandbox *sandbox, int *listener, struct error *error)
     *listener = -1;
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return FAIL_ERRNO(error, "give up new privileges");
+    if (sandbox->shares_user && !drop_capabilities())
+        return FAIL_ERRNO(error, "give up capabilities");
     if (abi >= SANDBOX_OLDEST_ABI && !sandbox_restrict_files(sandbox, abi, error))
         return false;
-    return !has_seccomp() || sandbox_restrict_calls(sandbox, abi, listener, error);
+    return !sandbox_has_seccomp() || sandbox_restrict_calls(sandbox, abi, listener, error);
 }

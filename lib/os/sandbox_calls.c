@@ -4,13 +4,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
-enum { ABI_TRUNCATE = 3, SOCKET_TYPE_MASK = 0xf };
+enum { SOCKET_TYPE_MASK = 0xf };
+/* Calls that are newer than libseccomp's table. They have one number on every architecture. */
+enum { CALL_FCHMODAT2 = 452, CALL_SETXATTRAT = 463, CALL_REMOVEXATTRAT = 466, CALL_FILE_SETATTR = 469 };
 
 /* The kernel ignores the upper half of an int, so a comparison must too. */
 #define INT_IS(argument, value) SCMP_CMP((argument), SCMP_CMP_MASKED_EQ, 0xffffffff, (value))
@@ -35,12 +40,25 @@ add_rule(struct filter *f, uint32_t action, const char *call, const struct scmp_
 }
 
 static void
-deny(struct filter *f, const char *calls, unsigned reason)
+add_rules(struct filter *f, uint32_t action, const char *calls)
 {
     SCRATCH(scratch);
     strv names = text_split(&scratch, calls, " ");
     EACH (name, names)
-        add_rule(f, SCMP_ACT_ERRNO(reason), *name, NULL);
+        add_rule(f, action, *name, NULL);
+}
+
+static void
+deny(struct filter *f, const char *calls, unsigned reason)
+{
+    add_rules(f, SCMP_ACT_ERRNO(reason), calls);
+}
+
+/* The calls succeed, and do nothing. */
+static void
+ignore(struct filter *f, const char *calls)
+{
+    add_rules(f, SCMP_ACT_ERRNO(0), calls);
 }
 
 static void
@@ -75,6 +93,67 @@ restrict_truncation(struct filter *f)
     deny_if(f, "open", HAS_BITS(1, O_TRUNC | O_ACCMODE, O_TRUNC | O_ACCMODE));
     deny_if(f, "openat", HAS_BITS(2, O_TRUNC | O_ACCMODE, O_TRUNC | O_RDONLY));
     deny_if(f, "openat", HAS_BITS(2, O_TRUNC | O_ACCMODE, O_TRUNC | O_ACCMODE));
+}
+
+/* Where there is no warden to ask, modes and times stay open: nothing builds without changing its own. */
+static void
+restrict_metadata(struct filter *f, bool listening)
+{
+    static const int newer[] = { CALL_FCHMODAT2, CALL_SETXATTRAT, CALL_REMOVEXATTRAT, CALL_FILE_SETATTR };
+    for (size_t i = 0; i < COUNT(newer) && !f->failure; i++)
+        f->failure = seccomp_rule_add(f->context, SCMP_ACT_ERRNO(ENOSYS), newer[i], 0);
+
+    ignore(f, "chown fchown lchown fchownat"); /* as root, tar and cp fail without them */
+    deny(f, "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr", ENOTSUP);
+    deny(f, "utime utimes futimesat", EPERM); /* libc has long used utimensat instead */
+    deny_if(f, "ioctl", INT_IS(1, FS_IOC_SETFLAGS));
+    deny_if(f, "ioctl", INT_IS(1, FS_IOC_FSSETXATTR));
+    if (listening)
+        add_rules(f, SCMP_ACT_NOTIFY, "chmod fchmod fchmodat utimensat");
+}
+
+/* Before Landlock scopes signals. A descriptor's owner gets SIGIO, which ends most programs. */
+static void
+restrict_signals(struct filter *f, bool listening)
+{
+    static const char senders[] = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo";
+    if (listening)
+        add_rules(f, SCMP_ACT_NOTIFY, senders);
+    else
+        deny(f, senders, EPERM);
+    deny(f, "pidfd_send_signal", ENOSYS);
+    deny_if(f, "fcntl", INT_IS(1, F_SETOWN));
+    deny_if(f, "fcntl", INT_IS(1, F_SETOWN_EX));
+    deny_if(f, "ioctl", INT_IS(1, FIOSETOWN));
+    deny_if(f, "ioctl", INT_IS(1, SIOCSPGRP));
+}
+
+static void
+restrict_shared_user(struct filter *f, int abi, bool listening)
+{
+    restrict_metadata(f, listening);
+    if (abi < SANDBOX_ABI_SCOPES)
+        restrict_signals(f, listening);
+
+    ignore(f, "setsid setpgid"); /* so one signal to the group ends everything */
+    deny_if(f, "prlimit64", SCMP_A0(SCMP_CMP_NE, 0));
+    deny_if(f, "setpriority", SCMP_A0(SCMP_CMP_NE, PRIO_PROCESS));
+}
+
+static void
+tell_writes(struct filter *f, int abi)
+{
+    add_rules(f, SCMP_ACT_NOTIFY,
+              "creat mkdir mkdirat mknod mknodat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink "
+              "symlinkat");
+    add_rule(f, SCMP_ACT_NOTIFY, "open", &HAS_BITS(1, O_ACCMODE, O_WRONLY));
+    add_rule(f, SCMP_ACT_NOTIFY, "open", &HAS_BITS(1, O_ACCMODE, O_RDWR));
+    add_rule(f, SCMP_ACT_NOTIFY, "openat", &HAS_BITS(2, O_ACCMODE, O_WRONLY));
+    add_rule(f, SCMP_ACT_NOTIFY, "openat", &HAS_BITS(2, O_ACCMODE, O_RDWR));
+    if (abi < SANDBOX_ABI_TRUNCATE)
+        return; /* these two are denied */
+    add_rules(f, SCMP_ACT_NOTIFY, "truncate");
+    deny(f, "openat2", ENOSYS);
 }
 
 static void
@@ -133,8 +212,12 @@ load(const struct sandbox *sandbox, int abi, int *listener)
         return -ENOMEM;
     f.failure = seccomp_attr_set(f.context, SCMP_FLTATR_API_SYSRAWRC, 1);
     restrict_processes(&f, sandbox);
-    if (abi < ABI_TRUNCATE)
+    if (abi < SANDBOX_ABI_TRUNCATE)
         restrict_truncation(&f);
+    if (sandbox->shares_user)
+        restrict_shared_user(&f, abi, listener != NULL);
+    if (sandbox->tells_writes && listener)
+        tell_writes(&f, abi);
     restrict_network(&f, sandbox->network, listener != NULL);
 
     if (!f.failure)
@@ -148,7 +231,8 @@ load(const struct sandbox *sandbox, int abi, int *listener)
 bool
 sandbox_restrict_calls(const struct sandbox *sandbox, int abi, int *listener, struct error *error)
 {
-    bool listening = sandbox->network == SANDBOX_GATE_ONLY && abi >= SANDBOX_OLDEST_ABI;
+    bool needs_warden = sandbox->network == SANDBOX_GATE_ONLY || sandbox->shares_user;
+    bool listening = needs_warden && abi >= SANDBOX_OLDEST_ABI;
     int failure = load(sandbox, abi, listening ? listener : NULL);
     /* A process can have one listener, and some container runtimes have taken it. Landlock's rule on ports remains. */
     if (failure == -EBUSY)

@@ -1,4 +1,5 @@
 /* The Landlock half of lib/os/sandbox.h. */
+#include "lib/os/file.h"
 #include "lib/os/sandbox.h"
 #include "lib/os/system.h"
 
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 /* What came after ABI 2 is missing from Debian 12's headers. */
-enum { ABI_TRUNCATE = 3, ABI_PORTS = 4, ABI_SCOPES = 6, RULE_PORT = 2 };
+enum { RULE_PORT = 2 };
 #define ACCESS_TRUNCATE (1ULL << 14)
 #define ACCESS_BIND_TCP (1ULL << 0)
 #define ACCESS_CONNECT_TCP (1ULL << 1)
@@ -34,9 +35,20 @@ struct port_rule {
     (LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_READ_FILE |                     \
      LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE)
 
-/* The last is often a link into /run. Landlock itself keeps what /proc has on other processes from being read. */
-static const char *const system_paths[] = { "/usr",       "/lib", "/lib32", "/lib64", "/bin", "/sbin",
-                                            "/nix/store", "/opt", "/etc",   "/proc",  "/sys", "/etc/resolv.conf" };
+/* Landlock itself keeps what /proc has on other processes from being read. */
+static const char *const system_directories[] = { "/usr",  "/lib",       "/lib32", "/lib64", "/bin",
+                                                  "/sbin", "/nix/store", "/opt",   "/proc",  "/sys" };
+/* The last is often a link into /run. */
+static const char *const all_settings[] = { "/etc", "/etc/resolv.conf" };
+/* What toolchains read. The rest of /etc has the managers' credentials and, for root, the machine's keys. */
+static const char public_settings[] =
+    "ld.so.* ld-musl-* passwd group nsswitch.conf hosts host.conf gai.conf resolv.conf services protocols localtime "
+    "timezone locale.alias os-release lsb-release debian_version alpine-release redhat-release system-release issue "
+    "mime.types magic terminfo fonts crypto-policies clang* java-* perl py*";
+static const char *const public_certificates[] = { "/etc/ssl/certs",          "/etc/ssl/cert.pem",
+                                                   "/etc/ssl/openssl.cnf",    "/etc/ca-certificates",
+                                                   "/etc/pki/ca-trust",       "/etc/pki/tls/certs",
+                                                   "/etc/pki/tls/openssl.cnf" };
 static const char *const devices[] = { "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom" };
 
 static bool
@@ -66,15 +78,83 @@ allow_paths(int ruleset, const char *const *paths, size_t count, uint64_t access
     return true;
 }
 
+bool
+sandbox_is_system_directory(const char *directory)
+{
+    for (size_t i = 0; i < COUNT(system_directories); i++)
+        if (text_path_within(directory, system_directories[i]))
+            return true;
+    return false;
+}
+
+static bool
+holds_hidden(const struct sandbox *sandbox, const char *directory)
+{
+    EACH (hidden, sandbox->hidden)
+        if (text_path_within(*hidden, directory))
+            return true;
+    return false;
+}
+
+/* A rule covers all that is under its directory. So on the way to a hidden one, each neighbour gets a rule instead. */
+static bool
+allow_all_but_hidden(int ruleset, const struct sandbox *sandbox, const char *path, struct error *error)
+{
+    struct stat st;
+    if (lstat(path, &st) < 0 || S_ISLNK(st.st_mode) || strv_has(sandbox->hidden, path))
+        return true;
+    if (!holds_hidden(sandbox, path))
+        return allow_path(ruleset, path, ACCESS_READ, error);
+
+    SCRATCH(scratch);
+    strv names = { 0 };
+    if (!file_list(&scratch, path, &names, error))
+        return false;
+    EACH (name, names)
+        if (!allow_all_but_hidden(ruleset, sandbox, text_path(&scratch, path, *name), error))
+            return false;
+    return true;
+}
+
+static bool
+allow_public_settings(int ruleset, struct error *error)
+{
+    SCRATCH(scratch);
+    strv names = { 0 };
+    if (!file_list(&scratch, "/etc", &names, error))
+        return false;
+    EACH (name, names) {
+        if (!text_among(*name, public_settings))
+            continue;
+        if (!allow_path(ruleset, text_path(&scratch, "/etc", *name), ACCESS_READ, error))
+            return false;
+    }
+    return allow_paths(ruleset, public_certificates, COUNT(public_certificates), ACCESS_READ, error);
+}
+
+static bool
+allow_system(int ruleset, const struct sandbox *sandbox, struct error *error)
+{
+    SCRATCH(scratch);
+    for (size_t i = 0; i < COUNT(system_directories); i++) {
+        const char *real = file_real(&scratch, system_directories[i]);
+        if (real && !allow_all_but_hidden(ruleset, sandbox, real, error))
+            return false;
+    }
+    if (sandbox->shares_user)
+        return allow_public_settings(ruleset, error);
+    return allow_paths(ruleset, all_settings, COUNT(all_settings), ACCESS_READ, error);
+}
+
 static struct ruleset
 what_is_handled(const struct sandbox *sandbox, int abi)
 {
     struct ruleset handled = { .files = ACCESS_OF_ABI_2 };
-    if (abi >= ABI_TRUNCATE)
+    if (abi >= SANDBOX_ABI_TRUNCATE)
         handled.files |= ACCESS_TRUNCATE;
-    if (abi >= ABI_PORTS && sandbox->network == SANDBOX_GATE_ONLY)
+    if (abi >= SANDBOX_ABI_PORTS && sandbox->network == SANDBOX_GATE_ONLY)
         handled.network = ACCESS_BIND_TCP | ACCESS_CONNECT_TCP;
-    if (abi >= ABI_SCOPES)
+    if (abi >= SANDBOX_ABI_SCOPES)
         handled.scopes = SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS;
     return handled;
 }
@@ -87,7 +167,7 @@ sandbox_restrict_files(const struct sandbox *sandbox, int abi, struct error *err
     if (ruleset < 0)
         return FAIL_ERRNO(error, "make the sandbox");
 
-    if (!allow_paths(ruleset, system_paths, COUNT(system_paths), ACCESS_READ, error) ||
+    if (!allow_system(ruleset, sandbox, error) ||
         !allow_paths(ruleset, sandbox->readable.v, sandbox->readable.n, ACCESS_READ, error) ||
         !allow_paths(ruleset, devices, COUNT(devices), handled.files, error) ||
         !allow_paths(ruleset, sandbox->writable.v, sandbox->writable.n, handled.files, error))

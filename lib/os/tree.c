@@ -1,5 +1,6 @@
 #include "lib/os/tree.h"
 
+#include "lib/os/file.h"
 #include "lib/os/system.h"
 
 #include <dirent.h>
@@ -28,9 +29,12 @@ note_failure(struct removal *r)
         r->failure = errno;
 }
 
+/* Whoever built the tree may have taken its owner's rights away. Root needs none. */
 static int
 open_directory(int parent, const char *name)
 {
+    if (geteuid() != 0)
+        (void)!fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
@@ -97,4 +101,39 @@ tree_remove(const char *path)
     if (r.failure)
         errno = r.failure;
     return false;
+}
+
+/* Those of PATHS that lie under NAME, as seen from there. */
+static strv
+under(struct arena *a, strv paths, const char *name)
+{
+    strv found = { 0 };
+    EACH (path, paths)
+        if (text_path_within(*path, name) && !text_eq(*path, name))
+            PUSH(a, found, *path + strlen(name) + 1);
+    return found;
+}
+
+bool
+tree_empty(const char *directory, strv except, struct error *error)
+{
+    SCRATCH(scratch);
+    AUTO_CLOSE int fd = open_directory(AT_FDCWD, directory);
+    strv names = { 0 };
+    if (fd < 0)
+        return FAIL_ERRNO(error, "empty %s", directory);
+    if (!file_list(&scratch, directory, &names, error))
+        return false;
+
+    EACH (name, names) {
+        const char *path = text_path(&scratch, directory, *name);
+        strv deeper = under(&scratch, except, *name);
+        if (strv_has(except, *name))
+            continue;
+        if (deeper.n > 0 && !tree_empty(path, deeper, error))
+            return false;
+        if (deeper.n == 0 && !tree_remove(path))
+            return FAIL_ERRNO(error, "remove %s", path);
+    }
+    return true;
 }

@@ -1,10 +1,20 @@
-/* Removes a directory tree that someone else may have built, or may still be changing. */
+/* Removes and copies directory trees that someone else may have built. No link is followed. */
 #ifndef PKGWICKET_LIB_OS_TREE_H
 #define PKGWICKET_LIB_OS_TREE_H
 
-#include <stdbool.h>
+#include "lib/base/text.h"
 
-/* Follows no link, and enters no other file system. PATH may be a file, missing or NULL. True if nothing is left. */
+/* Enters no other file system. PATH may be a file, missing or NULL, and still change. True if nothing is left. */
 bool tree_remove(const char *path);
+
+/* For these, nothing else may be changing the trees. EXCEPT has paths within the tree, which are left alone. */
+
+/* Removes what is in DIRECTORY. */
+MUST_USE bool tree_empty(const char *directory, strv except, struct error *error);
+/*
+ * Copies the files, directories and links in FROM into TO, with their modes and times; as root, with their owners too.
+ * TO, and the directories on the way to EXCEPT, may exist.
+ */
+MUST_USE bool tree_copy(const char *from, const char *to, strv except, struct error *error);
 
 #endif

@@ -2,29 +2,27 @@
 
 #include "lib/os/builder.h"
 #include "lib/os/system.h"
+#include "lib/os/warden_calls.h"
 #include "lib/os/wire.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHANNEL_FD = 3, OUT_OF_TIME = 124, CANNOT_RUN = 126, TICK_MS = 1000, HANDOVER_MS = 30000 };
+enum { CHANNEL_FD = 3, OUT_OF_TIME = 124, CANNOT_RUN = 126, BY_SIGNAL = 128 };
+enum { TICK_MS = 1000, HANDOVER_MS = 30000, REAP_PAUSE_US = 1000 };
 
 struct ward {
     const struct spawn *spawn;
-    const struct sandbox *sandbox;
-    long long deadline;
+    struct warden_task task;
     pid_t parent;
+    mode_t umask; /* the parent's */
 };
 
 static int
@@ -34,7 +32,7 @@ give_up(const struct error *error)
     return CANNOT_RUN;
 }
 
-/* In the child, which is the build user already. */
+/* In the child, which is the right user already, and leads a process group. */
 static int
 enter_and_run(void *argument)
 {
@@ -43,63 +41,21 @@ enter_and_run(void *argument)
     struct error error;
     int listener;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (!sandbox_enter(ward->sandbox, &listener, &error))
+    if (ward->task.sandbox->shares_user)
+        umask(ward->umask);
+    if (!sandbox_enter(ward->task.sandbox, &listener, &error))
         return give_up(&error);
     if (!wire_send(CHANNEL_FD, json_object(&scratch), listener))
+        return CANNOT_RUN;
+    char go;
+    if (fd_read(CHANNEL_FD, &go, 1) != 1)
         return CANNOT_RUN;
     close(CHANNEL_FD);
     fd_close(&listener);
 
     int status = spawn_exec(ward->spawn->argv, ward->spawn->env);
-    say("the build user cannot run %s: %s.", ward->spawn->argv.v[0], strerror(errno));
+    say("%s cannot be run in the sandbox: %s.", ward->spawn->argv.v[0], strerror(errno));
     return status;
-}
-
-/*
- * Landlock's rules name a port and not a host, and old kernels have none. This socket sends on loopback alone, and
- * drops every packet that does not come from the gate. Without a capability neither can be undone.
- */
-static int
-socket_for_gate(int port, int flags)
-{
-    struct sock_filter only_from_gate[] = {
-        BPF_STMT(BPF_LD | BPF_H | BPF_ABS, 0), /* the source's port */
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)port, 0, 3),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (unsigned)(SKF_NET_OFF + 12)), /* its address */
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, INADDR_LOOPBACK, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, ~0U),
-        BPF_STMT(BPF_RET | BPF_K, 0),
-    };
-    const struct sock_fprog filter = { COUNT(only_from_gate), only_from_gate };
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
-    if (fd < 0)
-        return -1;
-    if (setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, "lo", sizeof("lo")) < 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) < 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_LOCK_FILTER, &(int){ 1 }, sizeof(int)) < 0)
-        fd_close(&fd);
-    return fd;
-}
-
-/* Only the call's three numbers are read, never the program's memory. */
-static void
-answer_socket_call(int listener, int port)
-{
-    struct seccomp_notif call = { 0 };
-    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
-        return;
-    int family = (int)call.data.args[0], type = (int)call.data.args[1], protocol = (int)call.data.args[2];
-    bool tcp = family == AF_INET && (type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)) == SOCK_STREAM &&
-               (protocol == 0 || protocol == IPPROTO_TCP);
-
-    AUTO_CLOSE int fd = tcp ? socket_for_gate(port, type & SOCK_NONBLOCK) : -1;
-    struct seccomp_notif_addfd grant = { .id = call.id, .flags = SECCOMP_ADDFD_FLAG_SEND, .srcfd = (unsigned)fd };
-    if (type & SOCK_CLOEXEC)
-        grant.newfd_flags = O_CLOEXEC;
-    if (fd >= 0 && ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD, &grant) >= 0)
-        return;
-    struct seccomp_notif_resp refusal = { .id = call.id, .error = tcp ? -errno : -EACCES };
-    ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &refusal);
 }
 
 /* The program's exit status, or -1 while it runs. What it has orphaned is collected on the way. */
@@ -113,39 +69,70 @@ collect(pid_t program)
     return -1;
 }
 
+/* The exit status if the signal that waits means the end, or else -1. */
 static int
-watch(pid_t program, int signals, int listener, const struct ward *ward)
+take_signal(int signals, pid_t program)
 {
+    struct signalfd_siginfo info;
+    if (read(signals, &info, sizeof(info)) != sizeof(info))
+        return -1;
+    if (info.ssi_signo == SIGCHLD)
+        return collect(program);
+    return BY_SIGNAL + (int)info.ssi_signo;
+}
+
+static int
+watch(pid_t program, int signals, int listener, const struct warden_task *task)
+{
+    struct warden_calls calls = { listener, program, task->sandbox, task->watch };
     struct pollfd ready[] = { { .fd = signals, .events = POLLIN }, { .fd = listener, .events = POLLIN } };
     int status = -1;
     while (status < 0) {
-        if (ward->deadline && clock_ms() > ward->deadline)
+        if (task->deadline && clock_ms() > task->deadline)
             return OUT_OF_TIME;
         if (poll(ready, COUNT(ready), TICK_MS) <= 0)
             continue;
+
         if (ready[1].revents & POLLIN)
-            answer_socket_call(listener, ward->sandbox->gate_port);
+            warden_answer(&calls);
         else if (ready[1].revents)
             ready[1].fd = -1;
-
-        struct signalfd_siginfo info;
-        if (!ready[0].revents || read(signals, &info, sizeof(info)) != sizeof(info))
-            continue;
-        status = info.ssi_signo == SIGCHLD ? collect(program) : 128 + (int)info.ssi_signo;
+        if (ready[0].revents)
+            status = take_signal(signals, program);
     }
     return status;
 }
 
 /* Every process of the sandbox becomes this one's child in the end, so when it has none, all have ended. */
 static void
-end_everything(const struct user *user)
+end_everything(const struct ward *ward, pid_t program)
 {
     while (waitpid(-1, NULL, WNOHANG) >= 0) {
-        builder_end_processes(user);
+        if (ward->task.sandbox->shares_user)
+            kill(-program, SIGKILL);
+        else
+            builder_end_processes(ward->spawn->user);
         while (waitpid(-1, NULL, WNOHANG) > 0)
             continue;
-        usleep(1000);
+        usleep(REAP_PAUSE_US);
     }
+}
+
+/* Without a listener the warden hears of no call, so the watch is told before the program starts. */
+static int
+release_and_watch(const struct ward *ward, pid_t program, int signals, int channel)
+{
+    SCRATCH(scratch);
+    int listener = -1;
+    if (!wire_receive(&scratch, channel, clock_ms() + HANDOVER_MS, &listener))
+        return CANNOT_RUN;
+
+    struct warden_task task = ward->task;
+    if (listener < 0 && task.watch.directory && !task.watch.before_change(task.watch.context))
+        return CANNOT_RUN;
+    if (!fd_puts(channel, "\n"))
+        return CANNOT_RUN;
+    return watch(program, signals, listener, &task);
 }
 
 static int
@@ -164,7 +151,6 @@ open_signals(void)
 static int
 warden_main(void *argument)
 {
-    SCRATCH(scratch);
     const struct ward *ward = argument;
     struct error error;
     int channel[2];
@@ -189,17 +175,16 @@ warden_main(void *argument)
     if (program < 0)
         return give_up(&error);
 
-    int listener = -1, status = CANNOT_RUN;
-    if (wire_receive(&scratch, channel[0], clock_ms() + HANDOVER_MS, &listener))
-        status = watch(program, signals, listener, ward);
-    end_everything(ward->spawn->user);
+    int status = release_and_watch(ward, program, signals, channel[0]);
+    end_everything(ward, program);
     return status;
 }
 
 pid_t
-warden_start(const struct spawn *spawn, const struct sandbox *sandbox, long long deadline, struct error *error)
+warden_start(const struct spawn *spawn, struct warden_task task, struct error *error)
 {
-    struct ward ward = { spawn, sandbox, deadline, getpid() };
+    struct ward ward = { spawn, task, getpid(), umask(0) };
+    umask(ward.umask);
     const struct spawn warden = { .function = warden_main,
                                   .argument = &ward,
                                   .in = SPAWN_NULL,

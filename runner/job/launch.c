@@ -231,7 +231,7 @@ start_process(const struct watch *w, const struct spawn *spawn, struct error *er
 
     /* A caller who reads no output keeps the runner from looking at its clock, so the warden has one too. */
     long long last_moment = w->deadline > 0 ? w->deadline + GRACE_MS : 0;
-    return warden_start(spawn, w->launch->sandbox, last_moment, error);
+    return warden_start(spawn, (struct warden_task){ w->launch->sandbox, last_moment }, error);
 }
 
 static bool
