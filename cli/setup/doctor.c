@@ -92,15 +92,25 @@ check_managers(struct doctor *d)
             m->check_index(d);
 }
 
+static const char *
+landlock_words(struct arena *a)
+{
+    if (sandbox_abi() == 0)
+        return "no Landlock";
+    return text_format(a, "Landlock ABI %d", sandbox_abi());
+}
+
 static void
 check_sandbox(struct doctor *d)
 {
-    if (sandbox_available())
+    if (sandbox_available()) {
         doctor_find(d, "sandbox", FINDING_ON, NULL, "Landlock ABI %d, and seccomp", sandbox_abi());
-    else
-        doctor_find(d, "sandbox", FINDING_NOTE, "Use Linux 5.19 or later with Landlock, and let the container use it.",
-                    "there is none: this kernel lacks seccomp, or Landlock ABI %d. %s", SANDBOX_OLDEST_ABI,
-                    doctor_no_sandbox_effect);
+        return;
+    }
+    doctor_find(d, "sandbox", FINDING_NOTE, "Use Linux 5.19 or later with Landlock, and let the container use it.",
+                "there is none: this kernel has %s %s, and it takes seccomp and Landlock ABI %d. %s",
+                sandbox_has_seccomp() ? "seccomp, but" : "no seccomp, and", landlock_words(d->arena),
+                SANDBOX_OLDEST_ABI, doctor_no_sandbox_effect);
 }
 
 static void

@@ -31,7 +31,9 @@ const char doctor_no_sudo_remedy[] =
     "The wrappers, the index and apt's hook still work, and so does `pkgwicket exec` wherever sudo runs.";
 
 const char doctor_no_sandbox_effect[] =
-    "Installs under sudo still run as a build user, and a source distribution that pip.build does not list is held";
+    "Install scripts that npm.scripts does not list are skipped. Under sudo, installs still run as a build user, and a "
+    "source distribution that pip.build does not list is held. Without sudo, builds and listed scripts are not "
+    "confined";
 
 const char doctor_refused_command[] = "apt-get install --pkgwicket-doctor";
 

@@ -93,6 +93,9 @@ api_install(struct arena *a, const struct api_install *install)
     json_put(a, result, "hold", json_get(record, "hold"));
     json_put(a, result, "installed", installed_to_json(a, installed_from_json(a, json_get(record, "installed"))));
     json_put_text(a, result, "where", ok ? destination(a, install, record) : NULL);
+    verdictv needs_script = { 0 };
+    verdicts_from_json(a, &needs_script, json_get(record, "needs_script"));
+    json_put(a, result, "needs_script", verdicts_to_json(a, needs_script));
     json_put_number(a, result, "status", status);
     json_put_text(a, result, "output", output);
     json_put_number(a, result, "ms", clock_ms() - started);

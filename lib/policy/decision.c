@@ -133,9 +133,8 @@ static const struct {
     enum subject_kind kind; /* SUBJECT_NONE for all that is no release */
     const char *opening, *closing;
 } exported_lists[] = {
-    { SUBJECT_RELEASE, "allow = [", "]" },
-    { SUBJECT_BUILD, "build = [", "]" },
-    { SUBJECT_UNSAFE_FILES, "unsafe_files = [", "]" },
+    { SUBJECT_RELEASE, "allow = [", "]" },  { SUBJECT_BUILD, "build = [", "]" },
+    { SUBJECT_SCRIPT, "scripts = [", "]" }, { SUBJECT_UNSAFE_FILES, "unsafe_files = [", "]" },
     { SUBJECT_NONE, "foreign = (", ")" },
 };
 

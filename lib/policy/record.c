@@ -70,6 +70,7 @@ record_to_json(struct arena *a, const struct record *r)
     json_put_text(a, object, "cause", r->verdict.cause);
     json_put_text(a, object, "hold", verdict_id(a, r->verdict));
     json_put(a, object, "observed", verdicts_to_json(a, r->observed));
+    json_put(a, object, "needs_script", verdicts_to_json(a, r->needs_script));
     json_put_bool(a, object, "ok", r->ok);
     json_put_number(a, object, "status", r->status);
     json_put_number(a, object, "ms", r->ms);
@@ -197,6 +198,7 @@ static const struct field {
     { "cause", 8 * KIB, 0, 300 },
     { "hold", 80, 0, 80 },
     { "observed", 32 * KIB, 1000, 20 },
+    { "needs_script", 32 * KIB, 0, 20 },
     { "ok", 40, 0, 40 },
     { "status", 40, 0, 40 },
     { "ms", 40, 0, 40 },

@@ -23,6 +23,7 @@ struct record {
     installedv installed;
     struct verdict verdict;
     verdictv observed;
+    verdictv needs_script; /* holds that stop nothing: the packages are installed without their scripts */
     bool elevated, ok;
     int status;
     long long ms;

@@ -6,15 +6,23 @@
 enum { SHA256_DIGITS = 64, MAX_SOURCE = 2048 };
 
 static const char *const kinds[] = {
-    [SUBJECT_RELEASE] = "release", [SUBJECT_BUILD] = "build", [SUBJECT_UNSAFE_FILES] = "unsafe-files",
-    [SUBJECT_FILE] = "file",       [SUBJECT_URL] = "url",     [SUBJECT_GIT] = "git",
-    [SUBJECT_INDEX] = "index",
+    [SUBJECT_RELEASE] = "release", [SUBJECT_BUILD] = "build",   [SUBJECT_UNSAFE_FILES] = "unsafe-files",
+    [SUBJECT_FILE] = "file",       [SUBJECT_URL] = "url",       [SUBJECT_GIT] = "git",
+    [SUBJECT_INDEX] = "index",     [SUBJECT_SCRIPT] = "script",
 };
 
 bool
 subject_is_release(const struct subject *s)
 {
-    return s->kind == SUBJECT_RELEASE || s->kind == SUBJECT_BUILD || s->kind == SUBJECT_UNSAFE_FILES;
+    switch (s->kind) {
+    case SUBJECT_RELEASE:
+    case SUBJECT_BUILD:
+    case SUBJECT_SCRIPT:
+    case SUBJECT_UNSAFE_FILES:
+        return true;
+    default:
+        return false;
+    }
 }
 
 const char *
@@ -36,6 +44,8 @@ subject_words(struct arena *a, const struct subject *s)
 {
     if (s->kind == SUBJECT_BUILD)
         return text_format(a, "%s %s (built from source)", s->name, s->version);
+    if (s->kind == SUBJECT_SCRIPT)
+        return text_format(a, "%s %s (its install script, with the network)", s->name, s->version);
     if (s->kind == SUBJECT_UNSAFE_FILES && s->source)
         return text_format(a, "%s %s from %s (with its unsafe files)", s->name, s->version, s->source);
     if (s->kind == SUBJECT_UNSAFE_FILES)

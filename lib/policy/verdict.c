@@ -41,6 +41,7 @@ static const struct reason_row {
     [REASON_RELEASE_TOO_NEW] = { "release-too-new", KIND_HOLD, EXIT_HOLD, 40 },
     [REASON_NEEDS_BUILD] = { "needs-build", KIND_HOLD, EXIT_HOLD, 30 },
     [REASON_UNSAFE_FILES] = { "unsafe-files", KIND_HOLD, EXIT_HOLD, 20 },
+    [REASON_NEEDS_SCRIPT] = { "needs-script", KIND_HOLD, EXIT_HOLD, 15 },
     [VERDICT_PASS] = { NULL, KIND_PASS, 0, 10 },
     [VERDICT_ALLOW] = { NULL, KIND_ALLOW, 0, 1 },
 };

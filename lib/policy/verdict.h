@@ -29,6 +29,7 @@ enum reason {
     REASON_RELEASE_TOO_NEW,
     REASON_NEEDS_BUILD,
     REASON_UNSAFE_FILES,
+    REASON_NEEDS_SCRIPT,
     VERDICT_PASS,
     VERDICT_ALLOW,
     REASON_COUNT
@@ -39,6 +40,7 @@ enum subject_kind {
     SUBJECT_NONE,
     SUBJECT_RELEASE,
     SUBJECT_BUILD,
+    SUBJECT_SCRIPT,
     SUBJECT_UNSAFE_FILES, /* of a release; with a source, of the package that came from there */
     SUBJECT_FILE,
     SUBJECT_URL,

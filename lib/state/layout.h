@@ -10,6 +10,8 @@
 #define SERVICE_USER "_pkgwicket"
 /* The directories in which root looks for managers, unless the policy's `path` adds more. */
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+/* Where set-up links the wrappers. */
+#define WRAPPER_LINKS "/usr/local/sbin"
 /* The PATH of whatever runs as root. It leaves out /usr/local, where a caller's packages may add programs. */
 #define DISTRIBUTION_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 

@@ -9,7 +9,5 @@ extern const struct ecosystem npm_ecosystem;
 struct verdict npm_spec(struct arena *a, const char *text, struct package *package);
 /* An entry of a manifest's "dependencies". */
 struct verdict npm_dependency(struct arena *a, const char *name, const char *range, struct package *package);
-/* The note on packages whose install scripts are not run. */
-const char *release_skipped_scripts(struct arena *a, strv names);
 
 #endif

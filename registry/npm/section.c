@@ -8,10 +8,17 @@ add_scripts(const struct assignment *to, struct error *error)
     return key_read_pattern(to, &to->section->scripts, error);
 }
 
+static bool
+set_unlisted_scripts(const struct assignment *to, struct error *error)
+{
+    return key_read_choice(to, "skip", "sandbox", &to->section->sandbox_scripts, error);
+}
+
 static const struct policy_key keys[] = {
     { "upstream", CONF_TEXT, section_set_upstream },
     { "dates", CONF_TEXT, section_set_dates },
     { "scripts", CONF_TEXTS, add_scripts },
+    { "unlisted_scripts", CONF_TEXT, set_unlisted_scripts },
     { "unsafe_files", CONF_TEXTS, section_add_unsafe_files },
     { 0 },
 };
@@ -36,18 +43,6 @@ static const struct scope_rule scopes = {
 
 const struct section_schema npm_schema = {
     .keys = keys,
-    .defaults = "enabled = true; min_name_age = \"30d\"; min_release_age = \"7d\";",
+    .defaults = "enabled = true; unlisted_scripts = \"sandbox\"; min_name_age = \"30d\"; min_release_age = \"7d\";",
     .scopes = &scopes,
 };
-
-const char *
-release_skipped_scripts(struct arena *a, strv names)
-{
-    strv quoted = { 0 };
-    EACH (name, names)
-        PUSH(a, quoted, conf_quote(a, *name));
-    return text_format(a,
-                       "note: the install scripts of %s were not run. If one is needed, a person adds it to the "
-                       "policy, as npm = { scripts = [ %s ]; }; then install again, or run `npm rebuild`.",
-                       strv_join(a, names, ", "), strv_join(a, quoted, ", "));
-}

@@ -11,52 +11,59 @@
 #include <unistd.h>
 
 static bool
-wants_id(const struct job *job)
+wants_id(struct arena *a, verdictv stops)
 {
-    EACH (stop, job->stops)
-        if (verdict_id(job->arena, *stop))
+    EACH (stop, stops)
+        if (verdict_id(a, *stop))
             return true;
     return false;
 }
 
 static bool
-file_with_service(struct job *job, struct error *error)
+file_with_service(struct job *job, verdictv stops, verdictv *filed, struct error *error)
 {
     struct arena *a = job->arena;
     struct json *request = client_request(a, "hold");
     json_put_text(a, request, "user", job->request->caller.name);
     json_put(a, request, "typed", json_strings(a, job->request->typed));
-    json_put(a, request, "stops", verdicts_to_json(a, job->stops));
+    json_put(a, request, "stops", verdicts_to_json(a, stops));
     const struct json *answer = client_ask(a, &job->client, request, -1, ANSWER_SECONDS, error);
     if (!answer)
         return false;
 
-    verdicts_from_json(a, &job->filed, json_get(answer, "stops"));
+    verdicts_from_json(a, filed, json_get(answer, "stops"));
     if (json_get_text(answer, "note"))
         PUSH(a, job->notes, json_get_text(answer, "note"));
     return true;
 }
 
 static void
-file_without_ids(struct job *job, const struct error *why)
+file_without_ids(struct arena *a, verdictv stops, verdictv *filed, const struct error *why)
 {
-    struct arena *a = job->arena;
-    EACH (each, job->stops) {
+    EACH (each, stops) {
         struct verdict stop = *each;
         if (verdict_id(a, stop))
             stop = verdict_without_id(a, stop, text_format(a, "it could not be filed for approval: %s.", why->text));
         stop.subject.kind = SUBJECT_NONE;
-        verdicts_add(a, &job->filed, stop);
+        verdicts_add(a, filed, stop);
     }
+}
+
+/* Moves *STOPS to *FILED, with the ids that they get. */
+static void
+file_all(struct job *job, verdictv *stops, verdictv *filed)
+{
+    struct error error = { "" };
+    if (!wants_id(job->arena, *stops) || !file_with_service(job, *stops, filed, &error))
+        file_without_ids(job->arena, *stops, filed, &error);
+    *stops = (verdictv){ 0 };
 }
 
 void
 job_file_holds(struct job *job)
 {
-    struct error error = { "" };
-    if (!wants_id(job) || !file_with_service(job, &error))
-        file_without_ids(job, &error);
-    job->stops = (verdictv){ 0 };
+    file_all(job, &job->stops, &job->filed);
+    file_all(job, &job->needs_script, &job->record.needs_script);
 }
 
 static bool

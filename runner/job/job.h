@@ -46,8 +46,9 @@ struct job {
     strv env; /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
 
     /* What has been decided. */
-    verdictv stops; /* what prevents the install, or made it fail */
-    verdictv filed; /* stops that have their ids already */
+    verdictv stops;        /* what prevents the install, or made it fail */
+    verdictv filed;        /* stops that have their ids already */
+    verdictv needs_script; /* holds that prevent nothing. The record gets them once they have their ids */
     installedv expected;
     strv builds;               /* the names that may be built from source, as the command asks */
     const struct order *order; /* of an elevated step, through job_order() */

@@ -58,5 +58,7 @@ job_message(const struct job *job)
         PUSH(a, lines, own_line(a, summary(a, &job->record)));
     EACH (remark, job->remarks)
         PUSH(a, lines, own_line(a, *remark));
+    if (job->record.needs_script.n > 0)
+        PUSH(a, lines, verdicts_render(a, job->record.needs_script, job->policy->hold_hint));
     return strv_join(a, lines, "\n");
 }

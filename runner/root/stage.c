@@ -254,7 +254,7 @@ stage_run(struct stage *stage, struct stage_process *process)
     env_set(a, &launch->env, "TMPDIR", tmp);
     env_set(a, &launch->env, "USER", user->name);
     env_set(a, &launch->env, "LOGNAME", user->name);
-    launch->cwd = tmp;
+    launch->cwd = text_or(launch->cwd, tmp);
     launch->user = user;
 
     struct sandbox sandbox = complete_sandbox(stage, &process->sandbox, home, tmp);

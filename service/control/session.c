@@ -116,6 +116,17 @@ may_claim(const struct session *s, const struct verdict *hold)
     return hold->reason == REASON_FOREIGN_SOURCE && !subject_is_release(&hold->subject);
 }
 
+/* Only the caller sees a script fail. A person is told whose word that is. */
+static struct verdict
+reported_script(struct arena *a, struct verdict claim)
+{
+    const struct subject *about = &claim.subject;
+    struct verdict v =
+        verdict_stop(a, REASON_NEEDS_SCRIPT, NULL, "the caller reports: %.600s", text_or(claim.cause, ""));
+    v.subject = (struct subject){ SUBJECT_SCRIPT, about->ecosystem, about->name, about->version };
+    return v;
+}
+
 /* What else a person is shown about a release must be the service's own finding, not a client's claim. */
 static struct verdict
 hold_to_file(struct session *s, struct verdict claim)
@@ -123,6 +134,9 @@ hold_to_file(struct session *s, struct verdict claim)
     struct question *q = &s->q;
     if (s->uid == 0 && may_claim(s, &claim))
         return claim; /* root may have learnt more since the service said it */
+
+    if (claim.subject.kind == SUBJECT_SCRIPT)
+        return reported_script(q->arena, claim);
 
     struct verdict own = claim;
     if (q->run && run_issued(q->arena, q->run, &own))
@@ -144,6 +158,10 @@ op_hold(struct session *s)
         struct verdict v = wants_id(*claim) ? hold_to_file(s, *claim) : *claim;
         v.id = NULL;
         v = pending_add(q->arena, q->snapshot, v, user_of(s, q->request), json_get(q->request, "typed"));
+        if (v.subject.kind == SUBJECT_SCRIPT && verdict_holds(v)) {
+            v.cause = claim->cause;
+            v.next = claim->next;
+        }
         PUSH(q->arena, results, v);
         if (wants_id(*claim) && verdict_holds(v) && v.subject.kind == SUBJECT_NONE)
             PUSH(q->arena, without_id, v);

@@ -1,6 +1,7 @@
 """Libraries that are preloaded into a guest, to spoil the gate's calls, to watch it, or to show it an older kernel."""
 
 import functools
+import shlex
 import struct
 import subprocess
 import tempfile
@@ -71,3 +72,29 @@ def spoil(guest, mode, number, command, user):
         plan.seek(0)
         plan.write(LAYOUT.pack(OFF, 0, 0, b""))
     return result, count, name.rstrip(b"\0").decode()
+
+
+# Each row is a code, two jumps and a constant: answer ENOSYS to the three calls from 444 on, and allow the rest.
+NO_LANDLOCK = """
+import ctypes, os, struct, sys
+rows = [(0x20, 0, 0, 0), (0x35, 0, 2, 444), (0x25, 1, 0, 446), (0x06, 0, 0, 0x50026), (0x06, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *row) for row in rows))
+program = ctypes.create_string_buffer(struct.pack("HP", len(rows), ctypes.addressof(code)))
+assert ctypes.CDLL(None).prctl(22, 2, program, 0, 0) == 0
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def without_landlock(guest, command):
+    """Runs COMMAND as the agent, under a seccomp filter that hides Landlock. Root sets it, so sudo still works."""
+    become = [
+        "setpriv",
+        "--reuid=agent",
+        "--regid=agent",
+        "--init-groups",
+        "env",
+        "-C",
+        "/home/agent",
+        "HOME=/home/agent",
+    ]
+    return guest.run(shlex.join(["python3", "-c", NO_LANDLOCK, *become, "bash", "-c", command]), "root")

@@ -60,8 +60,8 @@ def test_verdicts_are_the_same_with_and_without_sudo(guest, registry, young, npm
 def test_an_npm_that_is_started_past_the_wrappers_is_filtered_and_told_why(guest, registry, young):
     registry.npm("scripted", scripts=script("scripted"))
     project(guest)
-    guest.ok(f"pkgwicket start && {PAST} install lib scripted").expect(0, "install scripts of scripted")
-    assert version(guest, "lib") == "1.0.0" and not ran(guest)
+    guest.ok(f"pkgwicket start && {PAST} install lib scripted")
+    assert version(guest, "lib") == "1.0.0" and ran(guest) == {"scripted": "agent"}
     guest.run(f"{PAST} install lib@1.1.0").expect(1, "(release-too-new)", day(-5))
     guest.run(f"{PAST} install novel").expect(1, "(name-too-new)", "pkgwicket approve")
 
@@ -144,7 +144,8 @@ def test_a_projects_url_and_git_dependencies_are_held_before_they_are_fetched(gu
 
 
 @pytest.mark.parametrize("npm, user", [("sudo npm install -g", "_pkgwicket2"), ("npm install", "agent")])
-def test_only_listed_packages_run_their_scripts(guest, registry, npm, user):
+def test_where_unlisted_scripts_are_skipped_only_genuine_listed_packages_run_theirs(guest, registry, npm, user):
+    guest.policy('npm = { unlisted_scripts = "skip"; };')
     registry.npm("esbuild", scripts=script("esbuild"))
     registry.npm("plain", scripts=script("plain"))
     registry.npm("impostor", scripts=script("impostor"), inside={"name": "sharp"})
@@ -158,7 +159,7 @@ def test_only_listed_packages_run_their_scripts(guest, registry, npm, user):
     registry.npm("sharp", scripts=script("sharp"))
     registry.npm("app", dependencies={"esbuild": "1", "plain": "1", "sharp": "npm:impostor@1", "bcrypt": "1"})
     project(guest)
-    guest.ok(f"{npm} app").expect(0, "install scripts of", "plain", "scripts = [")
+    guest.ok(f"{npm} app").expect(0, "(needs-script)", '"plain" 1.0.0', "policy skips", "It has no id")
     assert ran(guest) == {"esbuild": user, "bcrypt": user}
 
 
@@ -209,8 +210,8 @@ def test_npx(guest, registry, young):
     guest.run("npx -y novel").expect(75, "(name-too-new)")
     guest.run("npm create --yes absent").expect(77, "create-absent")
     assert guest.ok("npx -y lib --registry=its-own-option").out == "lib 1.0.0\n"
-    assert guest.ok("npm exec --yes --package=cli -- cli").expect(0, "install scripts of cli").out == "cli 1.0.0\n"
-    assert ran(guest) == {"esbuild": "agent"}
+    assert guest.ok("npm exec --yes --package=cli -- cli").out == "cli 1.0.0\n"
+    assert ran(guest) == {"cli": "agent", "esbuild": "agent"}
     assert "ignore_scripts" not in guest.ok("npx -y -p cli env").out
     guest.write("/home/agent/node_modules/.bin/tsc", "#!/bin/sh\nexit 3\n", 0o755)
     guest.run("npx tsc").expect(3)

@@ -47,9 +47,8 @@ def test_poetry_works(guest, registry):
 @pytest.mark.parametrize(
     "manager", ["pkgwicket run -- pnpm", "npm --user-agent=yarn/1.22.22", "npm --user-agent=bun/1.5.0"]
 )
-def test_the_script_shell_skips_an_unlisted_script_whichever_manager_starts_it(guest, registry, manager):
-    for name in ("esbuild", "unlisted"):
-        registry.npm(name, scripts={"postinstall": f"touch /tmp/ran-{name}"})
+def test_the_script_shell_confines_a_script_whichever_manager_starts_it(guest, registry, manager):
+    registry.npm("scripted", scripts={"postinstall": "touch /tmp/ran-scripted; touch ran"})
     guest.write("/home/agent/app/package.json", '{"name": "app", "scripts": {"postinstall": "touch /tmp/ran-own"}}')
-    guest.ok(f"cd app && {manager} add esbuild unlisted && {manager} install")
-    assert {path.name for path in guest.path("/tmp").glob("ran-*")} == {"ran-esbuild", "ran-own"}
+    guest.ok(f"cd app && {manager} add scripted && {manager} install && ls node_modules/scripted/ran")
+    assert [path.name for path in guest.path("/tmp").glob("ran-*")] == ["ran-own"]

@@ -167,7 +167,7 @@ def test_a_c_extension_is_built_from_source():
         pip(both, "uninstall -y crcmod")
 
 
-# From 12 on, the bare npm runs no install script unless it is told to. The gate goes by its own list.
+# From 12 on, the bare npm runs no install script unless it is told to. The gate runs them in the sandbox.
 RUN_SCRIPTS = "echo dangerously-allow-all-scripts=true >>/root/.npmrc"
 NPMS = {
     "9": ("debian", "/usr/local", "rm -r /usr/local/lib/node_modules/npm /usr/local/bin/np[mx]"),
@@ -275,11 +275,9 @@ POPULAR_NPM = [
 @slow
 @pytest.mark.parametrize("line", POPULAR_NPM, ids=lambda line: line.split()[0].split(":")[0])
 def test_popular_npm_tools_are_not_held_and_run(line):
-    """Each is NAME or NAME:PROGRAM. The trees are not compared, as the bare npm also runs scripts that are unlisted."""
+    """Each is NAME or NAME:PROGRAM. The trees are not compared, as some scripts download what they can."""
     tools = [(word.split(":")[0], word.split(":")[-1]) for word in line.split()]
     with npm_twins("bundled") as both:
-        # It cannot run without its install script.
-        both.gated.policy('version = 1;\nnpm = { scripts = [ "@anthropic-ai/claude-code" ]; };\n', "60-scripts.conf")
         both.gated.ok("sudo npm install -g " + " ".join(name for name, _ in tools), timeout=900)
         for _, program in tools:
             assert "." in both.gated.ok(f"{program} --version").out, program

@@ -66,18 +66,20 @@ def test_install_is_the_canonical_one_for_the_machine(guest, registry):
 def test_a_project_gets_its_manifest_and_lock_changed_with_the_callers_rights(guest, registry, user):
     app = "/home/agent/my app" if user == "agent" else "/root/my app"
     registry.pip("lib")
-    registry.npm("listed", scripts={"postinstall": "id -un >/tmp/ran-listed"}, dependencies={"other": "1"})
-    registry.npm("other", scripts={"postinstall": "id -un >/tmp/ran-other"})
+    registry.npm("listed", scripts={"postinstall": "id -un >ran"}, dependencies={"other": "1"})
+    registry.npm("other", scripts={"postinstall": "exit 1"})
     guest.policy('npm = { scripts = [ "listed" ]; };')
     guest.write(f"{app}/pyproject.toml", PYPROJECT)
     guest.write(f"{app}/package.json", '{"name": "app"}')
     assert versions(install(guest, "pip", "lib", scope="project", cwd=app, user=user)) == {"lib": "1.0"}
     result = install(guest, "npm", "listed", scope="project", cwd=app, user=user)
-    assert versions(result) == {"listed": "1.0.0", "other": "1.0.0"} and "other" in result["message"].splitlines()[0]
+    assert versions(result) == {"listed": "1.0.0", "other": "1.0.0"}
+    (held,) = result["needs_script"]
+    assert (held["name"], held["reason"]) == ("other", "needs-script") and held["id"] in result["message"]
     for file in ("pyproject.toml", "uv.lock", "package.json", "package-lock.json"):
         text = guest.read(f"{app}/{file}")
         assert ('"listed"' if "json" in file else '"lib') in text and "pkgwicket" not in text
-    assert guest.ok(f"find '{app}' ! -user {user}; cat /tmp/ran-*", user).out == f"{user}\n"
+    assert guest.ok(f"find '{app}' ! -user {user}; cat '{app}/node_modules/listed/ran'", user).out == f"{user}\n"
     assert [(record["door"], record["elevated"]) for record in guest.log()[-2:]] == [("tool", False)] * 2
 
 

@@ -18,7 +18,7 @@ installs_globally(strv typed)
 const struct manager_commands npm_commands = {
     .ecosystem = &npm_ecosystem,
     .help = &help,
-    /* No --ignore-scripts: the runner stops every script but the listed ones, which that would stop too. */
+    /* No --ignore-scripts: the runner puts the scripts in the sandbox. */
     .install[SCOPE_MACHINE] = "npm install --no-fund --no-audit --global",
     .install[SCOPE_PROJECT] = "npm install --no-fund --no-audit --save",
     .project_install_summary = "npm install --save",

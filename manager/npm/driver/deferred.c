@@ -6,8 +6,12 @@
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/state/rules.h"
+#include "manager/npm/driver/script_report.h"
 #include "manager/npm/driver/scripts.h"
 #include "manager/npm/grammar/lockfile.h"
+
+#include <stdio.h>
+#include <unistd.h>
 
 enum { REBUILD_SECONDS = 3600 };
 
@@ -22,25 +26,6 @@ install_directory(struct arena *a, strv env)
     return NULL;
 }
 
-/* Tells of the others that they are skipped. */
-static strv
-listed_packages(struct arena *a, const struct policy *policy, const char *directory, const struct json *lock, strv env)
-{
-    strv listed = { 0 };
-    JSON_EACH (entry, json_get(lock, "packages")) {
-        if (!json_get_bool(entry, "hasInstallScript"))
-            continue;
-        const char *name = npm_installed_as(text_format(a, "/%s", entry->key));
-        if (!name)
-            continue;
-        if (npm_script_is_listed(policy, name, json_get_text(entry, "version")))
-            PUSH(a, listed, name);
-        else if (file_exists(text_path(a, directory, entry->key)))
-            npm_script_tell_skipped(a, name, env);
-    }
-    return listed;
-}
-
 static const char *
 aliases_in(struct arena *a, const struct json *lock)
 {
@@ -53,41 +38,67 @@ aliases_in(struct arena *a, const struct json *lock)
     return strv_join(a, aliases, " ");
 }
 
-/* Each script comes back through the script shell, which checks that its package is genuine. */
+/* Each script comes back through the script shell, which leaves what it has to report in the file REPORT. */
 static bool
-rebuild(struct arena *a, const char *directory, const struct json *lock, strv names, strv env, struct error *error)
+rebuild(struct arena *a, const char *directory, const struct json *lock, const char *report, strv env,
+        struct error *error)
 {
-    struct spawn npm = { .argv =
-                             STRV(a, text_or(env_get(env, "npm_node_execpath"), "node"),
-                                  text_or(env_get(env, "npm_execpath"), "npm"), "rebuild", "--prefix", directory, "--"),
+    struct spawn npm = { .argv = STRV(a, text_or(env_get(env, "npm_node_execpath"), "node"),
+                                      text_or(env_get(env, "npm_execpath"), "npm"), "rebuild", "--prefix", directory),
                          .env = strv_from(a, env, 0) };
-    strv_extend(a, &npm.argv, names);
     env_set(a, &npm.env, SCRIPTS_ALIASES, aliases_in(a, lock));
+    env_set(a, &npm.env, SCRIPTS_REPORT, report);
     return spawn_quietly(npm, REBUILD_SECONDS, error);
+}
+
+static decisionv
+decisions_on_scripts(struct arena *a, decisionv all)
+{
+    decisionv some = { 0 };
+    EACH (decision, all)
+        if (decision->subject.kind == SUBJECT_SCRIPT)
+            PUSH(a, some, *decision);
+    return some;
+}
+
+/* Its name says which state of the directory has been seen to, under which rules. It holds what was reported then. */
+static const char *
+mark_for(struct arena *a, const char *directory, const char *lock, const struct rules *rules)
+{
+    const char *state = text_format(a, "%s%s", lock, decisions_render(a, decisions_on_scripts(a, rules->decisions)));
+    return text_format(a, "%s/.pkgwicket-%s-%llx", directory, rules->policy.hash,
+                       (unsigned long long)table_hash(state));
+}
+
+static bool
+run_and_mark(struct arena *a, const char *directory, const char *lock, const char *mark, strv env, struct error *error)
+{
+    const char *draft = text_format(a, "%s.%d", mark, getpid());
+    if (!file_put(draft, "", 0644, error))
+        return false;
+    bool done = rebuild(a, directory, json_parse(a, lock), draft, env, error);
+    if (!done || rename(draft, mark) < 0)
+        unlink(draft);
+    return done;
 }
 
 static bool
 run_in(struct arena *a, const char *directory, strv env, struct error *error)
 {
-    const char *text = file_text(a, text_path(a, directory, "package-lock.json"));
-    if (!text || !strstr(text, "hasInstallScript"))
+    const char *lock = file_text(a, text_path(a, directory, "package-lock.json"));
+    if (!lock || !strstr(lock, "hasInstallScript"))
         return true;
 
-    /* The mark says that this state of the directory has been seen to, under this policy. */
     struct rules rules;
-    rules_load_policy(a, &rules);
-    const char *mark =
-        text_format(a, "%s/.pkgwicket-%s-%llx", directory, rules.policy.hash, (unsigned long long)table_hash(text));
-    if (file_exists(mark))
-        return true;
-    const struct json *lock = json_parse(a, text);
-    if (!lock)
-        return true;
-
-    strv names = listed_packages(a, &rules.policy, directory, lock, env);
-    if (names.n > 0 && !rebuild(a, directory, lock, names, env, error))
+    rules_load(a, &rules);
+    const char *mark = mark_for(a, directory, lock, &rules);
+    if (!file_exists(mark) && !run_and_mark(a, directory, lock, mark, env, error))
         return false;
-    return file_create(mark, "", error);
+
+    script_reports reports = script_reports_read(a, file_text(a, mark));
+    EACH (report, reports)
+        script_report_send(a, report, &rules, env);
+    return true;
 }
 
 void

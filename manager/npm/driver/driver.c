@@ -182,10 +182,10 @@ judge(struct job *job)
     if (job->stops.n > 0)
         return;
 
-    /* What `npm update` names is installed already, and becomes whatever the index then offers. */
+    /* What `npm update` and `npm rebuild` name is installed already. The index judges what they then fetch. */
     packagev packages = { 0 };
     EACH (package, job->step->packages)
-        if (!text_eq(job->step->verb, "update") && !npm_workspace_provides(&facts->workspace, package))
+        if (!text_among(job->step->verb, "update rebuild") && !npm_workspace_provides(&facts->workspace, package))
             PUSH(job->arena, packages, *package);
     EACH (package, facts->workspace.locked)
         PUSH(job->arena, packages, *package);

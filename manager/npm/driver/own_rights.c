@@ -2,9 +2,9 @@
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
-#include "lib/policy/release.h"
 #include "lib/state/layout.h"
 #include "manager/npm/driver/reroute.h"
+#include "manager/npm/driver/script_report.h"
 #include "manager/npm/driver/scripts.h"
 #include "registry/npm/names.h"
 #include "runner/job/ask.h"
@@ -71,8 +71,24 @@ npm_gate_options(const struct job *job, const struct npm_facts *facts)
     return options;
 }
 
+/* As npm 12 does. Where the project has its own list of scripts to allow, that stands. */
+static bool
+runs_no_scripts_unless_told(struct job *job, const struct npm_facts *facts)
+{
+    struct arena *a = job->arena;
+    EACH (root, facts->workspace.roots)
+        if (json_get(file_json(a, text_path(a, *root, "package.json")), "allowScripts"))
+            return false;
+
+    strv program = manager_argv(job);
+    const char *script = text_or(file_real(a, program.v[program.n - 1]), "/");
+    const char *version =
+        json_get_text(file_json(a, text_path(a, text_dirname(a, script), "../package.json")), "version");
+    return !npm_ecosystem.version_valid(version) || npm_ecosystem.compare(version, "12.0.0-0") >= 0;
+}
+
 static void
-instruct_script_shell(struct job *job, const struct npm_facts *facts, const char *skipped_file)
+instruct_script_shell(struct job *job, const struct npm_facts *facts, const char *report_file)
 {
     struct arena *a = job->arena;
     const char *callers_shell = npm_config_get(facts->settings, "script-shell");
@@ -81,7 +97,10 @@ instruct_script_shell(struct job *job, const struct npm_facts *facts, const char
     if (defers_scripts(job->step))
         env_set(a, &job->env, SCRIPTS_DEFERRED, "1");
     env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, facts->workspace.aliases, " "));
-    env_set(a, &job->env, SCRIPTS_SKIPPED, skipped_file);
+    env_set(a, &job->env, SCRIPTS_REPORT, report_file);
+    env_set(a, &job->env, SCRIPTS_STRICT, text_eq(job->step->verb, "rebuild") ? "1" : NULL);
+    if (runs_no_scripts_unless_told(job, facts))
+        env_set(a, &job->env, "npm_config_dangerously_allow_all_scripts", "true");
 }
 
 /* An npm that a script starts past the wrappers inherits the run's registry, and so needs the host too. */
@@ -110,26 +129,34 @@ installed_by(struct job *job, const struct npm_facts *facts)
     return npm_workspace_changes(job, &facts->workspace);
 }
 
-static void
-note_skipped_scripts(struct job *job, const char *skipped_file)
+/* Returns the exit status. `npm rebuild` fails with a hold, but for an optional dependency that it was not asked for.
+ */
+static int
+take_script_reports(struct job *job, const char *report_file, int status)
 {
-    struct arena *a = job->arena;
-    strv names = { 0 };
-    strv lines = text_lines(a, file_text(a, skipped_file));
-    EACH (name, lines)
-        strv_add_once(a, &names, *name);
-    if (names.n > 0)
-        PUSH(a, job->notes, release_skipped_scripts(a, names));
+    const struct step *step = job->step;
+    bool rebuilds = text_eq(step->verb, "rebuild");
+    bool names_packages = step->words.operands.n > 1;
+    script_reports reports = script_reports_read(job->arena, file_text(job->arena, report_file));
+    EACH (report, reports) {
+        if (rebuilds && (names_packages || !report->optional)) {
+            job_add(job, report->hold);
+            status = EXIT_HOLD;
+        } else {
+            verdicts_add(job->arena, &job->needs_script, report->hold);
+        }
+    }
+    return status;
 }
 
 int
 npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
 {
-    const char *skipped_file = job_write(job, "skipped", "");
-    if (!skipped_file)
+    const char *report_file = job_write(job, "scripts", "");
+    if (!report_file)
         return EXIT_UNAVAILABLE;
     struct launch launch = { .args = manager_typed_args(job, npm_gate_options(job, facts)) };
-    instruct_script_shell(job, facts, skipped_file);
+    instruct_script_shell(job, facts, report_file);
     if (!reroute(job, facts))
         return EXIT_UNAVAILABLE;
 
@@ -138,6 +165,5 @@ npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
     if (status == 0 || text_eq(job->step->verb, "audit"))
         job->record.installed = installed_by(job, facts);
     registry_explain(job, status, buf_text(&launch.output));
-    note_skipped_scripts(job, skipped_file);
-    return status;
+    return take_script_reports(job, report_file, status);
 }

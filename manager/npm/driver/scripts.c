@@ -1,132 +1,26 @@
 #include "manager/npm/driver/scripts.h"
 
-#include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
-#include "lib/os/spawn.h"
 #include "lib/os/system.h"
-#include "lib/policy/release.h"
 #include "lib/state/layout.h"
-#include "lib/state/rules.h"
-#include "registry/npm/names.h"
+#include "manager/npm/driver/script_guard.h"
+#include "manager/npm/driver/script_report.h"
+#include "manager/npm/driver/script_sandbox.h"
+#include "runner/job/confine/denial.h"
 
-#include <fcntl.h>
+#include <stdlib.h>
 
-#define MODULES "/node_modules/"
-#define INSTALL_EVENTS "preinstall install postinstall prepare preprepare postprepare"
+#define EVENTS NPM_INSTALL_EVENTS " prepare preprepare postprepare"
 
-const char *
-npm_installed_as(const char *directory)
-{
-    const char *name = NULL;
-    for (const char *at = strstr(directory, MODULES); at; at = strstr(at + 1, MODULES))
-        name = at + strlen(MODULES);
-    return name;
-}
-
-static bool
-chooses_own_dependencies(struct arena *a, const char *directory)
-{
-    const struct json *manifest = file_json(a, text_path(a, directory, "package.json"));
-    if (!manifest)
-        return false;
-    const struct json *bundle = json_get(manifest, "bundleDependencies");
-    if (!bundle)
-        bundle = json_get(manifest, "bundledDependencies");
-    if (json_first(bundle) || json_is(bundle, JSON_TRUE))
-        return true;
-    return file_exists(text_path(a, directory, "npm-shrinkwrap.json"));
-}
-
-/* A package that bundles or shrinkwraps its dependencies can put anything under any name. */
-static bool
-is_enclosed(struct arena *a, const char *directory)
-{
-    for (const char *name = npm_installed_as(directory); name; name = npm_installed_as(directory)) {
-        directory = text_slice(a, directory, (size_t)(name - directory) - strlen(MODULES));
-        if (npm_installed_as(directory) && chooses_own_dependencies(a, directory))
-            return true;
-    }
-    return false;
-}
-
-/* RESOLVED is the URL of the package's tarball, where the manager tells that. */
-static bool
-may_be_tarball_of(struct arena *a, const char *resolved, const char *name)
-{
-    if (!*resolved || text_among(resolved, "null undefined"))
-        return true;
-    const char *named = strstr(resolved, text_format(a, "/%s/-/", name));
-    if (!named || !text_among(resolved, "http:* https:*"))
-        return false;
-    const char *before = text_basename(text_slice(a, resolved, (size_t)(named - resolved)));
-    return *before != '@'; /* that would be a scope's package of the same name */
-}
-
-/* A package's own package.json may claim any name, so the name must also be that of its directory and its tarball. */
-static bool
-is_genuine(struct arena *a, const char *directory, const char *name, strv env)
-{
-    if (!text_eq(env_get(env, "npm_package_name"), name) || text_among(name, env_get(env, SCRIPTS_ALIASES)))
-        return false;
-    if (!may_be_tarball_of(a, url_decode(a, text_or(env_get(env, "npm_package_resolved"), "")), name))
-        return false;
-    return !is_enclosed(a, directory);
-}
-
-bool
-npm_script_is_listed(const struct policy *policy, const char *name, const char *version)
-{
-    return patterns_match(&policy_section(policy, &npm_ecosystem)->scripts, name, version, false);
-}
-
-/* npm hides what a dependency's script prints. Past the wrappers, the index says it in a notice. */
-void
-npm_script_tell_skipped(struct arena *a, const char *name, strv env)
-{
-    const char *file = env_get(env, SCRIPTS_SKIPPED);
-    AUTO_CLOSE int fd = file ? open(file, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC) : -1;
-    if (fd < 0 || !fd_puts(fd, text_format(a, "%s\n", text_printable(a, name))))
-        say("%s", release_skipped_scripts(a, STRV(a, name)));
-}
-
-/* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
-static bool
-is_dependencys_install_script(struct arena *a, const char *directory, strv env)
-{
-    if (!text_among(env_get(env, "npm_lifecycle_event"), INSTALL_EVENTS))
-        return false;
-    if (!directory)
-        return true;
-    return npm_installed_as(directory) && !text_eq(directory, file_real(a, env_get(env, "npm_config_local_prefix")));
-}
-
-static bool
-policy_allows(struct arena *a, const char *directory, strv env)
-{
+struct script_run {
+    struct arena *arena;
+    strv argv, env;
+    const char *event;
+    struct script_place place;
+    struct npm_script script;
     struct rules rules;
-    rules_load_policy(a, &rules);
-    struct user user = user_behind_sudo(a);
-    bool is_gated = env_get(env, SCRIPTS_SKIPPED) != NULL;
-    if (!is_gated && user_is_listed(&user, rules.policy.exempt))
-        return true;
-    if (!directory)
-        return false;
-
-    const char *name = npm_installed_as(directory);
-    if (!npm_script_is_listed(&rules.policy, name, env_get(env, "npm_package_version")))
-        return false;
-    return is_genuine(a, directory, name, env);
-}
-
-static const char *
-name_to_tell(const char *directory, strv env)
-{
-    const char *own = env_get(env, "npm_package_name");
-    if (npm_ecosystem.name_valid(own))
-        return own;
-    return directory ? npm_installed_as(directory) : "?";
-}
+};
 
 static const char *
 real_shell(struct arena *a, strv env)
@@ -137,16 +31,125 @@ real_shell(struct arena *a, strv env)
     return text_or(program_find(a, wanted, text_or(env_get(env, "PATH"), SYSTEM_PATH)), "/bin/sh");
 }
 
+/* Behind a wrapper, that has been decided already. */
+static bool
+caller_is_exempt(const struct script_run *r)
+{
+    if (r->rules.policy.exempt.n == 0 || env_get(r->env, SCRIPTS_REPORT))
+        return false;
+    struct user user = user_behind_sudo(r->arena);
+    return user_is_listed(&user, r->rules.policy.exempt);
+}
+
+static const char *
+rebuild_command(const struct script_run *r)
+{
+    if (strstr(r->place.tree, "/_npx/"))
+        return text_format(r->arena, "npm rebuild --prefix %s",
+                           text_shell_quote(r->arena, text_dirname(r->arena, r->place.tree)));
+    if (text_eq(env_get(r->env, "npm_config_global"), "true"))
+        return "npm rebuild -g";
+    return "npm rebuild";
+}
+
+/* npm goes on as if the script had succeeded, unless running it was the whole point. */
+static int
+report(const struct script_run *r, struct verdict hold)
+{
+    const struct script_report report = { hold, r->place.directory,
+                                          text_eq(env_get(r->env, "npm_package_optional"), "true") };
+    script_report_send(r->arena, &report, &r->rules, r->env);
+    if (env_get(r->env, SCRIPTS_STRICT))
+        return EXIT_HOLD;
+    return EXIT_SUCCESS;
+}
+
+static struct confined_outcome
+run_confined(const struct script_run *r, struct script_guard *guard, bool trusted)
+{
+    struct arena *a = r->arena;
+    struct confined confined = script_sandbox_for(a, &r->place, r->argv, r->env, trusted);
+    if (guard->landing)
+        PUSH(a, confined.sandbox.writable, guard->landing);
+    if (!trusted)
+        confined.watch = (struct warden_watch){ r->place.directory, script_guard_keep_copy, guard };
+    struct confined_outcome outcome = confine_run(a, &confined);
+
+    /* npm links the package's programs next. */
+    const char *stray = NULL;
+    if (outcome.status == 0 && text_eq(r->event, "preinstall"))
+        stray = script_sandbox_stray_link(a, &r->place);
+    if (stray) {
+        say("%s leads out of the dependencies.", stray);
+        outcome.status = EXIT_FAILURE;
+        outcome.output = text_format(a, "not permitted: %s", stray);
+    }
+    return outcome;
+}
+
+static int
+fail(const struct error *error)
+{
+    say("an install script cannot be confined: %s.", error->text);
+    return EXIT_UNAVAILABLE;
+}
+
+/* A trusted script's failure is npm's business, as it is without the gate. */
+static int
+run_in_sandbox(const struct script_run *r, bool trusted)
+{
+    struct arena *a = r->arena;
+    struct script_guard guard;
+    struct error error;
+    if (!script_guard_begin(a, &r->place, r->event, &guard, &error))
+        return fail(&error);
+
+    struct confined_outcome outcome = { 0 };
+    bool is_ready = true;
+    if (!script_guard_has_failed(&guard)) {
+        is_ready = script_guard_open(&guard, &error);
+        if (is_ready)
+            outcome = run_confined(r, &guard, trusted);
+    }
+    bool undo = outcome.status != 0 && !trusted;
+    if (!script_guard_end(&guard, undo, &error) || !is_ready)
+        return fail(&error);
+
+    if (outcome.status == 0 || outcome.interrupted)
+        return outcome.status;
+    if (trusted) {
+        say("that script ran in the sandbox, with the network but without your files. %s",
+            confine_denial(a, outcome.output));
+        return outcome.status;
+    }
+    return report(r, npm_script_failed(a, &r->script, confine_denial(a, outcome.output), rebuild_command(r)));
+}
+
+/* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
 int
 npm_script_run(struct arena *a, strv args, strv env)
 {
-    const char *directory = file_real(a, ".");
-    if (is_dependencys_install_script(a, directory, env) && !policy_allows(a, directory, env)) {
-        npm_script_tell_skipped(a, name_to_tell(directory, env), env);
-        return 0;
-    }
+    struct script_run r = {
+        .arena = a, .argv = STRV(a, real_shell(a, env)), .env = env, .event = env_get(env, "npm_lifecycle_event")
+    };
+    strv_extend(a, &r.argv, args);
+    if (!text_among(r.event, EVENTS) || !script_place_find(a, env, &r.place))
+        return spawn_exec(r.argv, env);
+    rules_load(a, &r.rules);
+    if (caller_is_exempt(&r))
+        return spawn_exec(r.argv, env);
 
-    strv argv = STRV(a, real_shell(a, env));
-    strv_extend(a, &argv, args);
-    return spawn_exec(argv, env);
+    r.script = script_place_identify(a, &r.place, env);
+    bool has_sandbox = sandbox_available();
+    switch (npm_script_right(&r.rules.policy, r.rules.decisions, &r.script, has_sandbox)) {
+    case SCRIPT_TRUSTED:
+        if (!has_sandbox)
+            return spawn_exec(r.argv, env);
+        return run_in_sandbox(&r, true);
+    case SCRIPT_SANDBOXED:
+        return run_in_sandbox(&r, false);
+    case SCRIPT_SKIPPED:
+        break;
+    }
+    return report(&r, npm_script_skipped(a, &r.rules.policy, &r.script, rebuild_command(&r)));
 }

@@ -74,7 +74,7 @@ head(struct arena *a, const struct order *order, strv options, strv own)
 }
 
 const struct order_grammar npm_order_grammar = {
-    .verbs = "install update uninstall",
+    .verbs = "install update uninstall rebuild",
     .options = npm_options,
     .values = values,
     .take_item = take_item,

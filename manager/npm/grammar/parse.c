@@ -93,7 +93,7 @@ fetches_nothing(const struct step *step, strv operands)
 static bool
 needs_root(const struct step *step)
 {
-    if (!text_among(step->verb, "install update uninstall"))
+    if (!text_among(step->verb, "install update uninstall rebuild"))
         return false;
     return words_flag(&step->words, "global") || text_eq(words_value(&step->words, "location"), "global");
 }

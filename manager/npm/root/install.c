@@ -1,4 +1,4 @@
-/* `sudo npm install -g`, `update` and `uninstall`: stage, inspect, commit. */
+/* `sudo npm install -g`, `update`, `rebuild` and `uninstall`: stage, inspect, commit. */
 #include "manager/npm/root/install.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
@@ -134,31 +134,56 @@ is_named(const struct order *order, const char *required_as)
     return false;
 }
 
-/* A package that was installed under an alias keeps it. */
-static const char *
-update_spec(struct install *i, const char *required_as)
+static const struct json *
+installed_manifest(struct install *i, const char *path)
 {
     struct arena *a = i->job->arena;
-    const char *manifest = place_under(a, i->prefix.path, text_format(a, NPM_MODULES "/%s/package.json", required_as));
-    const char *name = json_get_text(file_json(a, manifest), "name");
-    if (npm_ecosystem.name_valid(name) && !text_eq(name, required_as))
-        return text_format(a, "%s@npm:%s", required_as, name);
-    return required_as;
+    return file_json(a, place_under(a, i->prefix.path, text_format(a, NPM_MODULES "/%s/package.json", path)));
 }
 
-/* A stage is empty, so there `npm update -g` is an install of the newest of what the machine has. */
-static bool
-choose_updates(struct install *i)
+/* A package that was installed under an alias keeps it. To be rebuilt, it keeps its version too. */
+static const char *
+spec_for_installed(struct install *i, const char *required_as)
 {
     struct arena *a = i->job->arena;
-    bool updates_all = i->order->items.n == 0;
+    const struct json *manifest = installed_manifest(i, required_as);
+    const char *name = json_get_text(manifest, "name");
+    const char *version = json_get_text(manifest, "version");
+    const char *spec = required_as;
+    if (npm_ecosystem.name_valid(name) && !text_eq(name, required_as))
+        spec = text_format(a, "%s@npm:%s", required_as, name);
+    if (text_eq(i->order->verb, "rebuild") && npm_ecosystem.version_valid(version))
+        spec = text_format(a, "%s@%s", spec, version);
+    return spec;
+}
+
+/* A dependency is rebuilt with the global package that it lies in. */
+static bool
+is_meant(struct install *i, const char *required_as)
+{
+    if (i->order->items.n == 0 || is_named(i->order, required_as))
+        return true;
+    if (!text_eq(i->order->verb, "rebuild"))
+        return false;
+    EACH (item, i->order->items)
+        if (item->name &&
+            installed_manifest(i, text_format(i->job->arena, "%s/node_modules/%s", required_as, item->name)))
+            return true;
+    return false;
+}
+
+/* A stage is empty, so there `npm update -g` and `npm rebuild -g` are installs of what the machine has. */
+static bool
+choose_installed(struct install *i)
+{
+    struct arena *a = i->job->arena;
     strv present = npm_prefix_packages(a, i->prefix.path);
     strv specs = { 0 };
     EACH (required_as, present) {
         if (!npm_ecosystem.name_valid(*required_as) || strv_has(i->spared, *required_as))
             continue;
-        if (updates_all || is_named(i->order, *required_as))
-            PUSH(a, specs, update_spec(i, *required_as));
+        if (is_meant(i, *required_as))
+            PUSH(a, specs, spec_for_installed(i, *required_as));
     }
     return job_add(i->job, order_with_names(a, i->order, specs, &i->order));
 }
@@ -241,6 +266,7 @@ fill_stage(struct install *i)
     i->staged = (struct npm_staged){
         .job = job,
         .prefix = i->prefix.path,
+        .global_config = i->prefix.global_config,
         .tree = { .arena = a, .root = root, .owners = { builder->uid } },
         .served = json_get(answer, "served"),
     };
@@ -253,8 +279,8 @@ fill_stage(struct install *i)
 static int
 prepare_order(struct install *i)
 {
-    if (text_eq(i->order->verb, "update")) {
-        if (!choose_updates(i))
+    if (text_among(i->order->verb, "update rebuild")) {
+        if (!choose_installed(i))
             return EXIT_FAILURE;
         return EXIT_SUCCESS;
     }

@@ -1,8 +1,12 @@
 #include "manager/npm/root/loan.h"
 
 #include "lib/os/fd.h"
+#include "lib/os/file.h"
+#include "lib/os/tree.h"
+#include "manager/npm/driver/gyp.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 /* The package's node_modules, and the directories of scopes in it. */
 static bool
@@ -35,7 +39,7 @@ belongs_to(const struct npm_staged *s, const struct staged *entry, const struct 
     if (!text_starts(entry->path, package->path))
         return false;
     const struct npm_package *owner = npm_staged_owner(s, entry->path);
-    while (owner && owner->bundled)
+    while (owner && owner != package && owner->bundled)
         owner = owner->parent;
     return owner == package;
 }
@@ -101,7 +105,7 @@ content_of(const struct staged_tree *tree, const struct staged *entry)
 
 /*
  * bun's script moves its binary out of such a package, and esbuild's makes a hard link to it. Only an owner can do
- * either. So they are lent too, and npm_loan_check() then refuses every change but a removal.
+ * either. So a trusted script is lent them too, and npm_loan_check() then refuses every change but a removal.
  */
 static bool
 lend_platform_packages(struct npm_staged *s, const struct npm_package *package, const struct user *user,
@@ -128,6 +132,8 @@ npm_loan_make(struct npm_staged *s, const struct npm_package *package, const str
 {
     if (!lend(s, package, user, error))
         return false;
+    if (!package->trusted)
+        return true;
     return lend_platform_packages(s, package, user, loan, error);
 }
 
@@ -161,4 +167,87 @@ npm_loan_end(struct npm_staged *s, const struct user *user, struct error *error)
             return false;
     }
     return true;
+}
+
+const char *
+npm_loan_landing(struct npm_staged *s, const struct npm_package *package, const struct user *user)
+{
+    struct arena *a = s->job->arena;
+    const char *landing = npm_gyp_landing(a, text_path(a, s->tree.root, package->path));
+    if (!text_path_within(landing, s->tree.root))
+        return NULL;
+
+    /* It lies in a directory above the package, and no script has moved that. */
+    if (mkdir(landing, 0755) < 0)
+        return NULL;
+    if (lchown(landing, user->uid, user->gid) == 0)
+        return landing;
+    rmdir(landing);
+    return NULL;
+}
+
+bool
+npm_loan_keep_copy(struct npm_staged *s, struct npm_package *package)
+{
+    struct job *job = s->job;
+    struct arena *a = job->arena;
+    if (package->copy)
+        return true;
+
+    EACH (other, s->packages) {
+        const char *path = place_within((*other)->path, package->path);
+        if (path && !(*other)->bundled)
+            PUSH(a, package->others_inside, path);
+    }
+    struct error error;
+    const char *room = file_temp_directory(a, job->directory, &error);
+    if (!room)
+        return job_fault(job, &error);
+    package->copy = text_path(a, room, "package");
+    if (!tree_copy(text_path(a, s->tree.root, package->path), package->copy, package->others_inside, &error))
+        return job_fault(job, &error);
+    return true;
+}
+
+bool
+npm_loan_restore(struct npm_staged *s, const struct npm_package *package)
+{
+    const char *directory = text_path(s->job->arena, s->tree.root, package->path);
+    struct error error;
+    if (!tree_empty(directory, package->others_inside, &error))
+        return job_fault(s->job, &error);
+    if (!tree_copy(package->copy, directory, package->others_inside, &error))
+        return job_fault(s->job, &error);
+    return true;
+}
+
+static const char *
+misuse_in(struct npm_staged *s, const struct npm_package *package, const struct staged *entry)
+{
+    const char *fault = staged_fault(&s->tree, entry);
+    if (fault || !entry->target)
+        return fault;
+
+    /* A link that names the stage is corrected later. */
+    if (text_path_within(entry->target, text_path(s->job->arena, s->tree.root, package->top->path)))
+        return NULL;
+    if (!npm_link_stays_inside(s, package->top, entry))
+        return "is a link that leads out of the package";
+    return NULL;
+}
+
+const char *
+npm_loan_misuse(struct npm_staged *s, const struct npm_package *package)
+{
+    struct arena *a = s->job->arena;
+    struct error error;
+    if (!staged_scan(&s->tree, &error))
+        return text_format(a, "What it left cannot be inspected: %s.", error.text);
+    EACH (entry, s->tree.entries) {
+        const char *path = place_within((*entry)->path, package->path);
+        const char *misuse = path ? misuse_in(s, package, *entry) : NULL;
+        if (misuse)
+            return text_format(a, "It left %.200s, which %s.", path, misuse);
+    }
+    return NULL;
 }

@@ -20,4 +20,15 @@ MUST_USE bool npm_loan_check(struct npm_staged *staged, const struct npm_package
 /* Gives every file of the stage to USER, the stage's own. */
 MUST_USE bool npm_loan_end(struct npm_staged *staged, const struct user *user, struct error *error);
 
+/* Makes the directory that npm_gyp_landing() names, for USER. NULL if none is needed, or something is there. */
+const char *npm_loan_landing(struct npm_staged *staged, const struct npm_package *package, const struct user *user);
+
+/* For a script whose failure is to be undone. The first two are false after adding a stop. */
+
+/* Before the package's first loan, copies what is to be lent. Later calls do nothing. */
+MUST_USE bool npm_loan_keep_copy(struct npm_staged *staged, struct npm_package *package);
+MUST_USE bool npm_loan_restore(struct npm_staged *staged, const struct npm_package *package);
+/* Lists the stage again. A sentence on a file that the script has left and that root would not install, or NULL. */
+const char *npm_loan_misuse(struct npm_staged *staged, const struct npm_package *package);
+
 #endif

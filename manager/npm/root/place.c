@@ -61,6 +61,12 @@ stays_inside(struct npm_staged *s, const struct npm_package *top, const char *pl
     return text_eq(target, home) || place_within(target, home);
 }
 
+bool
+npm_link_stays_inside(struct npm_staged *s, const struct npm_package *top, const struct staged *link)
+{
+    return stays_inside(s, top, place_under(s->job->arena, s->prefix, link->path), link);
+}
+
 /* The global package that a link in bin or share/man leads into. NULL for any other file. */
 static struct npm_package *
 package_behind(struct npm_staged *s, const char *place, const struct staged *link)

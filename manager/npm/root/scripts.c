@@ -1,25 +1,40 @@
 /* Install scripts in a stage. They run as a second build user, who is lent the files of one package at a time. */
+#include "registry/npm/scripts.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
-#include "lib/policy/release.h"
+#include "lib/os/tree.h"
 #include "manager/npm/root/loan.h"
-#include "registry/npm/names.h"
+#include "manager/npm/root/script_process.h"
+#include "runner/job/confine/denial.h"
 
 #include <stdlib.h>
 
+#define REBUILD "sudo npm rebuild -g"
+
 typedef VEC(struct npm_package *) packages;
+
+struct scripts {
+    struct stage *stage;
+    struct npm_staged *staged;
+    const struct user *user;
+    homev *homes;
+};
+
+static const char *
+script_for(const struct npm_staged *s, const struct npm_package *package, const char *event)
+{
+    bool has_gyp = staged_find(&s->tree, text_path(s->job->arena, package->path, "binding.gyp")) != NULL;
+    return npm_script_for(package->manifest, event, has_gyp);
+}
 
 static bool
 has_scripts(const struct npm_staged *s, const struct npm_package *package)
 {
-    JSON_EACH (script, json_get(package->manifest, "scripts"))
-        if (text_among(script->key, "preinstall install postinstall"))
+    strv events = text_split(s->job->arena, NPM_INSTALL_EVENTS, " ");
+    EACH (event, events)
+        if (script_for(s, package, *event))
             return true;
-
-    /* npm runs node-gyp for a binding.gyp, with no script that asks for it. */
-    if (json_is(json_get(package->manifest, "gypfile"), JSON_FALSE))
-        return false;
-    return staged_find(&s->tree, text_path(s->job->arena, package->path, "binding.gyp")) != NULL;
+    return false;
 }
 
 static size_t
@@ -44,70 +59,6 @@ by_depth_and_path(const void *x, const void *y)
     return strcmp(first->path, second->path);
 }
 
-static packages
-choose(struct npm_staged *s)
-{
-    struct job *job = s->job;
-    const struct patterns *listed = &policy_section(job->policy, &npm_ecosystem)->scripts;
-    packages chosen = { 0 };
-    strv skipped = { 0 };
-    EACH (each, s->packages) {
-        struct npm_package *package = *each;
-        if (!has_scripts(s, package))
-            continue;
-        if (package->genuine && patterns_match(listed, package->facts.name, package->facts.version, false))
-            PUSH(job->arena, chosen, package);
-        else if (!package->bundled)
-            strv_add_once(job->arena, &skipped, package->facts.name);
-    }
-
-    if (skipped.n)
-        PUSH(job->arena, job->notes, release_skipped_scripts(job->arena, skipped));
-    if (chosen.n)
-        qsort(chosen.v, chosen.n, sizeof(*chosen.v), by_depth_and_path);
-    return chosen;
-}
-
-/* node-gyp would otherwise download the headers that most builds of Node come with. */
-static const char *
-node_directory(struct job *job)
-{
-    struct arena *a = job->arena;
-    const char *node = file_real(a, manager_argv(job).v[0]);
-    const char *prefix = text_dirname(a, text_dirname(a, text_or(node, "/")));
-    if (!file_exists(text_path(a, prefix, "include/node/node.h")))
-        return NULL;
-    return prefix;
-}
-
-static int
-run_scripts_of(struct stage *stage, struct npm_staged *s, const struct npm_package *package, const struct user *user,
-               const char *home, strv also_lent)
-{
-    struct job *job = s->job;
-    struct arena *a = job->arena;
-    const char *directory = text_path(a, s->tree.root, package->path);
-    struct stage_process process = {
-        .launch = { .shown = STRV(a, "npm", "rebuild", "--global", "--ignore-scripts=false", "--no-bin-links",
-                                  "--loglevel=error", "--", directory),
-                    .env = strv_from(a, stage->env, 0) },
-        .sandbox = { .readable = STRV(a, s->tree.root), .writable = STRV(a, directory) },
-        .user = user,
-        .home = home,
-    };
-    EACH (path, also_lent)
-        PUSH(a, process.sandbox.writable, text_path(a, s->tree.root, *path));
-    process.launch.argv = manager_command(job, process.launch.shown);
-
-    strv *env = &process.launch.env;
-    env_set(a, env, "npm_config_script_shell", "/bin/sh");
-    env_set(a, env, "npm_config_dangerously_allow_all_scripts", "true"); /* it is given this one package */
-    env_set(a, env, "npm_config_nodedir", node_directory(job));
-    if (!stage_add_network(stage, env, &process.sandbox))
-        return EXIT_POLICY;
-    return stage_run(stage, &process);
-}
-
 /* Does some package list it as optional, and none need it? A global package has been asked for by name. */
 static bool
 is_optional(const struct npm_staged *s, const struct npm_package *package)
@@ -124,6 +75,52 @@ is_optional(const struct npm_staged *s, const struct npm_package *package)
             return false;
     }
     return optional;
+}
+
+static struct npm_script
+script_of(const struct npm_package *package)
+{
+    return (struct npm_script){ package->facts.name, package->facts.version, package->facts.file, package->genuine };
+}
+
+/* `npm rebuild` fails with the hold, but for an optional dependency that it was not asked for. */
+static void
+report(const struct npm_staged *s, const struct npm_package *package, struct verdict hold)
+{
+    struct job *job = s->job;
+    bool is_wanted = !is_optional(s, package) && job->order->items.n == 0;
+    EACH (item, job->order->items)
+        if (text_eq(item->name, package->facts.name))
+            is_wanted = true;
+
+    if (is_wanted && text_eq(job->order->verb, "rebuild"))
+        job_add(job, hold);
+    else
+        verdicts_add(job->arena, &job->needs_script, hold);
+}
+
+static packages
+choose(struct npm_staged *s)
+{
+    struct job *job = s->job;
+    packages chosen = { 0 };
+    EACH (each, s->packages) {
+        struct npm_package *package = *each;
+        if (!has_scripts(s, package))
+            continue;
+        const struct npm_script script = script_of(package);
+        enum script_right right =
+            npm_script_right(job->policy, job->request->rules->decisions, &script, sandbox_available());
+        package->trusted = right == SCRIPT_TRUSTED;
+        if (right == SCRIPT_SKIPPED)
+            report(s, package, npm_script_skipped(job->arena, job->policy, &script, REBUILD));
+        else
+            PUSH(job->arena, chosen, package);
+    }
+
+    if (chosen.n)
+        qsort(chosen.v, chosen.n, sizeof(*chosen.v), by_depth_and_path);
+    return chosen;
 }
 
 /* npm does without an optional dependency whose script fails. */
@@ -168,69 +165,159 @@ relocate_all(struct npm_staged *s, packages chosen, homev homes)
     return true;
 }
 
-/* Takes the stage back from USER, and lists what the scripts have left in HOME_NAME. False after adding a stop. */
-static bool
-collect(struct stage *stage, struct npm_staged *s, const struct user *user, const char *home_name, homev *homes)
+/* Lends PACKAGE, runs its script, and removes what gyp has left outside it. */
+static int
+run_lent(const struct scripts *r, struct npm_package *package, struct stage_process *process, struct npm_loan *loan)
 {
+    struct npm_staged *s = r->staged;
     struct job *job = s->job;
     struct arena *a = job->arena;
     struct error error;
-    if (!npm_loan_end(s, &stage->builder.user, &error))
-        return job_fault(job, &error);
-
-    struct staged_tree home = { .arena = a, .root = text_path(a, job->directory, home_name), .owners = { user->uid } };
-    if (!staged_scan(&home, &error))
-        return job_fault(job, &error);
-    PUSH(a, *homes, home);
-    return true;
-}
-
-static int
-run_one(struct stage *stage, struct npm_staged *s, struct npm_package *package, const struct user *user, homev *homes)
-{
-    struct job *job = s->job;
-    struct error error;
-    struct npm_loan loan = { 0 };
-    if (!npm_loan_make(s, package, user, &loan, &error)) {
+    if (!npm_loan_make(s, package, r->user, loan, &error)) {
         job_fault(job, &error);
         return EXIT_UNAVAILABLE;
     }
+    EACH (path, loan->paths)
+        PUSH(a, process->sandbox.writable, text_path(a, s->tree.root, *path));
+    const char *landing = npm_loan_landing(s, package, r->user);
+    if (landing)
+        PUSH(a, process->sandbox.writable, landing);
 
-    const char *home_name = text_format(job->arena, "home-%zu", homes->n);
-    int status = run_scripts_of(stage, s, package, user, home_name, loan.paths);
-    bool stopped = job->interrupted || job->stops.n;
-    if (status != EXIT_SUCCESS) {
-        if (stopped || !is_optional(s, package))
-            return status;
-        drop(s, package);
+    process->user = r->user;
+    int status = stage_run(r->stage, process);
+    tree_remove(landing);
+
+    bool shows_output = words_flag(&job->step->words, "foreground-scripts");
+    if (status != EXIT_SUCCESS && (package->trusted || text_eq(job->order->verb, "rebuild")))
+        shows_output = true;
+    if (shows_output)
+        say_text(buf_text(&process->launch.output));
+    return status;
+}
+
+/* Lists the stage again, and takes it back from the scripts' user. False after adding a stop. */
+static bool
+take_back(const struct scripts *r, const struct npm_package *package, const struct npm_loan *loan)
+{
+    struct error error;
+    if (!npm_staged_read(r->staged) || !npm_loan_check(r->staged, package, loan))
+        return false;
+    if (!npm_loan_end(r->staged, &r->stage->builder.user, &error))
+        return job_fault(r->staged->job, &error);
+    return true;
+}
+
+static bool
+keep_home(const struct scripts *r, const char *name)
+{
+    struct job *job = r->staged->job;
+    struct arena *a = job->arena;
+    struct staged_tree home = { .arena = a, .root = text_path(a, job->directory, name), .owners = { r->user->uid } };
+    struct error error;
+    if (!staged_scan(&home, &error))
+        return job_fault(job, &error);
+    PUSH(a, *r->homes, home);
+    return true;
+}
+
+static bool
+is_stopped(const struct job *job)
+{
+    return job->interrupted || job->stops.n > 0;
+}
+
+/* Its failure fails the install, as it does without the gate. */
+static int
+run_trusted(const struct scripts *r, struct npm_package *package, struct stage_process *process)
+{
+    struct job *job = r->staged->job;
+    process->home = text_format(job->arena, "home-%zu", r->homes->n);
+    if (!stage_add_network(r->stage, &process->launch.env, &process->sandbox))
+        return EXIT_POLICY;
+
+    struct npm_loan loan = { 0 };
+    int status = run_lent(r, package, process, &loan);
+    if (status != EXIT_SUCCESS && (is_stopped(job) || !is_optional(r->staged, package))) {
+        PUSH(job->arena, job->notes, text_format(job->arena, "the install script of %s failed.", package->facts.name));
+        return status;
     }
-    if (stopped)
-        return EXIT_UNAVAILABLE;
+    if (status != EXIT_SUCCESS)
+        drop(r->staged, package);
+    if (is_stopped(job) || !take_back(r, package, &loan) || !keep_home(r, process->home))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
 
-    if (!npm_staged_read(s))
-        return EXIT_FAILURE;
-    if (!npm_loan_check(s, package, &loan))
-        return EXIT_FAILURE;
-    if (!collect(stage, s, user, home_name, homes))
+/* Its failure leaves the package as it was unpacked. */
+static int
+run_untrusted(const struct scripts *r, struct npm_package *package, struct stage_process *process)
+{
+    struct npm_staged *s = r->staged;
+    struct job *job = s->job;
+    struct arena *a = job->arena;
+    if (!npm_loan_keep_copy(s, package))
         return EXIT_UNAVAILABLE;
+    struct npm_loan loan = { 0 };
+    int status = run_lent(r, package, process, &loan);
+    if (is_stopped(job))
+        return status != EXIT_SUCCESS ? status : EXIT_UNAVAILABLE;
+
+    const char *denial = NULL;
+    if (status != EXIT_SUCCESS)
+        denial = confine_denial(a, buf_text(&process->launch.output));
+    else
+        denial = npm_loan_misuse(s, package);
+    if (denial) {
+        package->script_failed = true;
+        if (!npm_loan_restore(s, package))
+            return EXIT_UNAVAILABLE;
+        const struct npm_script script = script_of(package);
+        report(s, package, npm_script_failed(a, &script, denial, REBUILD));
+    }
+    if (is_stopped(job) || !take_back(r, package, &loan))
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+static int
+run_event(const struct scripts *r, packages chosen, const char *event)
+{
+    EACH (each, chosen) {
+        struct npm_package *package = *each;
+        const char *script = script_for(r->staged, package, event);
+        if (!script || package->dropped || package->script_failed)
+            continue;
+
+        struct stage_process process = npm_script_process(r->stage, r->staged, package, event, script);
+        int status;
+        if (package->trusted)
+            status = run_trusted(r, package, &process);
+        else
+            status = run_untrusted(r, package, &process);
+        if (status != EXIT_SUCCESS)
+            return status;
+    }
     return EXIT_SUCCESS;
 }
 
 int
 npm_scripts_run(struct stage *stage, struct npm_staged *s, struct builder *builder, homev *homes)
 {
-    packages chosen = choose(s);
-    if (!chosen.n || words_flag(&s->job->step->words, "ignore-scripts"))
+    if (words_flag(&s->job->step->words, "ignore-scripts"))
         return EXIT_SUCCESS;
-
+    packages chosen = choose(s);
+    if (s->job->stops.n > 0)
+        return EXIT_FAILURE;
+    if (!chosen.n)
+        return EXIT_SUCCESS;
     if (!stage_take_builder(s->job, builder))
         return EXIT_UNAVAILABLE;
     s->tree.owners[1] = builder->user.uid;
 
-    EACH (package, chosen) {
-        if ((*package)->dropped)
-            continue;
-        int status = run_one(stage, s, *package, &builder->user, homes);
+    const struct scripts run = { stage, s, &builder->user, homes };
+    strv events = text_split(s->job->arena, NPM_INSTALL_EVENTS, " ");
+    EACH (event, events) {
+        int status = run_event(&run, chosen, *event);
         if (status != EXIT_SUCCESS)
             return status;
     }

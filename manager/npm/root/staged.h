@@ -17,6 +17,10 @@ struct npm_package {
     bool bundled;              /* it came inside another package, or a script has added it */
     bool dropped;              /* it is, or lies in, an optional dependency whose script has failed */
     bool genuine;              /* it is the registry's package of the name that it is required by, beyond doubt */
+    bool trusted;              /* its scripts are listed or approved */
+    bool script_failed;        /* and it is back to how it was unpacked */
+    const char *copy;          /* root's, of how it was unpacked; see manager/npm/root/loan.h */
+    strv others_inside;        /* the paths within it of the packages that the copy leaves out */
     ino_t inode;
     struct findings findings;
 };
@@ -24,6 +28,7 @@ struct npm_package {
 struct npm_staged {
     struct job *job;
     const char *prefix; /* where it is all to go */
+    const char *global_config;
     struct staged_tree tree;
     const struct json *served;
     VEC(struct npm_package *) packages; /* a parent comes before its children */
@@ -40,7 +45,7 @@ struct npm_package *npm_staged_owner(const struct npm_staged *staged, const char
 /* A script's HOME, and what it has left there. */
 typedef VEC(struct staged_tree) homev;
 
-/* Runs the install scripts that the policy lists, each in a sandbox of its own. Returns the exit status. */
+/* Runs the install scripts in npm's order, each in a sandbox of its own. Returns the exit status. */
 int npm_scripts_run(struct stage *stage, struct npm_staged *staged, struct builder *builder, homev *homes);
 /* Gives the caller what the scripts have downloaded into their cache directories. */
 void npm_homes_deliver(struct job *job, homev homes);
@@ -50,6 +55,8 @@ MUST_USE bool npm_relocate(struct npm_staged *staged, const struct staged_tree *
 
 /* Adds a stop for whatever is unsafe, or else adds the stage to COMMIT. */
 MUST_USE bool npm_place(struct npm_staged *staged, struct commit *commit);
+/* Does LINK lead to something in the global package that it lies in? */
+bool npm_link_stays_inside(struct npm_staged *staged, const struct npm_package *top, const struct staged *link);
 /* Plans to remove the global package REQUIRED_AS, with the links to it. */
 void npm_remove(struct arena *a, const char *prefix, const char *required_as, struct commit *commit);
 

@@ -8,30 +8,6 @@
 #include "service/base/thread.h"
 #include "service/index/proxy.h"
 
-/* Will an npm that was started past the wrappers skip install scripts of this release? */
-static bool
-skips_scripts(struct exchange *x, const struct project *p, const struct release *r)
-{
-    if (!x->run->options.anonymous || exchange_is_exempt(x))
-        return false;
-    if (text_eq(http_header(&x->request, "npm-command"), "exec"))
-        return false;
-    if (!npm_manifest_has_scripts(release_entry(x->arena, p, r)))
-        return false;
-    const struct policy_section *section = policy_section(&x->snapshot->rules.policy, &npm_ecosystem);
-    return !patterns_match(&section->scripts, p->name, r->version, false);
-}
-
-/* npm shows a notice only with an answer that it may not store. */
-static const char *
-scripts_notice(struct exchange *x, const struct project *p, const struct release *r)
-{
-    if (!skips_scripts(x, p, r))
-        return "";
-    return text_format(x->arena, "Cache-Control: no-store\r\nnpm-notice: pkgwicket: %s\r\n",
-                       release_skipped_scripts(x->arena, STRV(x->arena, p->name)));
-}
-
 static void
 send_tarball(struct exchange *x, const struct project *p, const struct release *r)
 {
@@ -49,7 +25,7 @@ send_tarball(struct exchange *x, const struct project *p, const struct release *
         return;
     }
     run_fetched(x->run, item);
-    http_send_blob(x->connection, scripts_notice(x, p, r), &file);
+    http_send_blob(x->connection, "", &file);
 }
 
 static void

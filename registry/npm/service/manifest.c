@@ -100,15 +100,6 @@ npm_manifest_foreign(struct arena *a, const struct json *entry)
     return foreign;
 }
 
-bool
-npm_manifest_has_scripts(const struct json *entry)
-{
-    JSON_EACH (script, json_get(entry, "scripts"))
-        if (text_among(script->key, "preinstall install postinstall"))
-            return true;
-    return json_get_bool(entry, "hasInstallScript") || json_get_bool(entry, "gypfile");
-}
-
 const char *
 npm_manifest_tarball(const struct json *entry)
 {

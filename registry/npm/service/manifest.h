@@ -12,7 +12,6 @@ packagev npm_manifest_dependencies(struct arena *a, const struct json *entry, co
 packagev npm_manifest_foreign(struct arena *a, const struct json *entry);
 bool npm_path_leaves_package(const char *path);
 
-bool npm_manifest_has_scripts(const struct json *entry);
 const char *npm_manifest_tarball(const struct json *entry);
 const char *npm_manifest_digest(const struct json *entry);
 /* HASH is one word of a lockfile's "integrity", such as "sha512-...". */

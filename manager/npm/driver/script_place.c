@@ -1,0 +1,124 @@
+#include "manager/npm/driver/script_place.h"
+
+#include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "manager/npm/driver/scripts.h"
+#include "registry/npm/names.h"
+
+#define MODULES "/node_modules/"
+
+const char *
+npm_installed_as(const char *directory)
+{
+    const char *name = NULL;
+    for (const char *at = strstr(directory, MODULES); at; at = strstr(at + 1, MODULES))
+        name = at + strlen(MODULES);
+    return name;
+}
+
+static bool
+chooses_own_dependencies(struct arena *a, const char *directory)
+{
+    const struct json *manifest = file_json(a, text_path(a, directory, "package.json"));
+    if (!manifest)
+        return false;
+    const struct json *bundle = json_get(manifest, "bundleDependencies");
+    if (!bundle)
+        bundle = json_get(manifest, "bundledDependencies");
+    if (json_first(bundle) || json_is(bundle, JSON_TRUE))
+        return true;
+    return file_exists(text_path(a, directory, "npm-shrinkwrap.json"));
+}
+
+/* A package that bundles or shrinkwraps its dependencies can put anything under any name. */
+static bool
+is_enclosed(struct arena *a, const char *directory)
+{
+    for (const char *name = npm_installed_as(directory); name; name = npm_installed_as(directory)) {
+        directory = text_slice(a, directory, (size_t)(name - directory) - strlen(MODULES));
+        if (npm_installed_as(directory) && chooses_own_dependencies(a, directory))
+            return true;
+    }
+    return false;
+}
+
+/* RESOLVED is the URL of the package's tarball, where the manager tells that. */
+static bool
+may_be_tarball_of(struct arena *a, const char *resolved, const char *name)
+{
+    if (!*resolved || text_among(resolved, "null undefined"))
+        return true;
+    const char *named = strstr(resolved, text_format(a, "/%s/-/", name));
+    if (!named || !text_among(resolved, "http:* https:*"))
+        return false;
+    const char *before = text_basename(text_slice(a, resolved, (size_t)(named - resolved)));
+    return *before != '@'; /* that would be a scope's package of the same name */
+}
+
+/* A package's own package.json may claim any name, so the name must also be that of its directory and its tarball. */
+static bool
+is_genuine(struct arena *a, const char *directory, const char *name, strv env)
+{
+    if (!text_eq(env_get(env, "npm_package_name"), name) || text_among(name, env_get(env, SCRIPTS_ALIASES)))
+        return false;
+    if (!may_be_tarball_of(a, url_decode(a, text_or(env_get(env, "npm_package_resolved"), "")), name))
+        return false;
+    return !is_enclosed(a, directory);
+}
+
+static const char *
+name_to_tell(const struct script_place *place, strv env)
+{
+    const char *own = env_get(env, "npm_package_name");
+    if (npm_ecosystem.name_valid(own))
+        return own;
+    return place->name;
+}
+
+struct npm_script
+script_place_identify(struct arena *a, const struct script_place *place, strv env)
+{
+    const char *version = env_get(env, "npm_package_version");
+    return (struct npm_script){ .name = name_to_tell(place, env),
+                                .version = npm_ecosystem.version_valid(version) ? version : NULL,
+                                .genuine = is_genuine(a, place->directory, place->name, env) };
+}
+
+/* PATH is under a node_modules, which may itself be a link to another disk. */
+static struct script_place
+place_at(struct arena *a, const char *path)
+{
+    const char *rest = strstr(path, MODULES) + strlen(MODULES);
+    const char *tree = text_slice(a, path, (size_t)(rest - path) - 1);
+    tree = text_or(file_real(a, tree), tree);
+    return (struct script_place){ tree, text_path(a, tree, rest), npm_installed_as(path) };
+}
+
+bool
+script_place_find(struct arena *a, strv env, struct script_place *place)
+{
+    const char *current = file_real(a, ".");
+    const char *project = env_get(env, "npm_config_local_prefix");
+    const char *manifest = env_get(env, "npm_package_json");
+    const char *named = text_or(current, "/" MODULES "?");
+    if (manifest && npm_installed_as(text_dirname(a, manifest)))
+        named = text_dirname(a, manifest);
+
+    if (npm_installed_as(named)) {
+        *place = place_at(a, named);
+        return !text_eq(place->directory, file_real(a, project));
+    }
+
+    /* npm takes what is in a node_modules that is a link for linked packages, and names their targets. */
+    const char *tree = project ? file_real(a, text_path(a, project, "node_modules")) : NULL;
+    if (!text_path_within(named, tree) || text_eq(named, tree))
+        return false;
+    *place = (struct script_place){ tree, named, named + strlen(tree) + 1 };
+    return true;
+}
+
+bool
+script_place_is_current(struct arena *a, const struct script_place *place)
+{
+    return text_eq(file_real(a, "."), place->directory);
+}

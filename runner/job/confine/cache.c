@@ -1,0 +1,132 @@
+#include "runner/job/confine/cache.h"
+
+#include "lib/os/file.h"
+#include "lib/os/tree.h"
+#include "runner/job/confine/variables.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MERGED_LEVELS = 4 };
+
+static const char *
+callers_cache(struct arena *a, strv env)
+{
+    const char *named = env_get(env, "XDG_CACHE_HOME");
+    const char *home = env_get(env, "HOME");
+    if (!text_starts(named, "/") && !text_starts(home, "/"))
+        return NULL;
+    if (!text_starts(named, "/"))
+        named = text_path(a, home, ".cache");
+    (void)mkdir(named, S_IRWXU); /* mostly it is there */
+    return file_real(a, named);
+}
+
+/* As "Cypress" and "ms-playwright" are. */
+static bool
+is_called_after(struct arena *a, const char *entry, const char *package)
+{
+    const char *word = confine_package_word(a, package);
+    const char *lower = text_lower(a, entry);
+    return text_eq(lower, word) || text_ends(lower, text_format(a, "-%s", word));
+}
+
+static void
+link_own_entries(struct arena *a, const struct confine_cache *cache, const char *package, struct sandbox *sandbox)
+{
+    strv names = { 0 };
+    struct error ignored; /* the script then downloads again */
+    if (!file_list(a, cache->callers, &names, &ignored))
+        return;
+    EACH (name, names) {
+        const char *entry = text_path(a, cache->callers, *name);
+        if (is_called_after(a, *name, package) && symlink(entry, text_path(a, cache->own, *name)) == 0)
+            PUSH(a, sandbox->writable, entry);
+    }
+}
+
+static bool
+holds_hidden(const struct sandbox *sandbox, const char *directory)
+{
+    EACH (hidden, sandbox->hidden)
+        if (text_path_within(*hidden, directory))
+            return true;
+    return false;
+}
+
+/* Such as PUPPETEER_CACHE_DIR and PLAYWRIGHT_BROWSERS_PATH. */
+static void
+open_named_caches(struct arena *a, const struct confined *c, struct sandbox *sandbox)
+{
+    EACH (assignment, c->env) {
+        const char *name = env_name(a, *assignment);
+        const char *value = env_get(c->env, name);
+        bool names_cache = strstr(name, "_CACHE") || text_ends(name, "_BROWSERS_PATH");
+        if (!names_cache || !text_starts(value, "/") || !confine_variable_is_own(a, name, c->package))
+            continue;
+
+        struct error ignored; /* the script then says that it cannot write there */
+        if (!file_exists(value) && !file_make_directory(value, 0755, NULL, &ignored))
+            continue;
+        const char *real = file_real(a, value);
+        if (real && !holds_hidden(sandbox, real))
+            PUSH(a, sandbox->writable, real);
+    }
+}
+
+struct confine_cache
+confine_cache_open(struct arena *a, const struct confined *c, const char *home, struct sandbox *sandbox)
+{
+    open_named_caches(a, c, sandbox);
+
+    struct confine_cache cache = { .callers = callers_cache(a, c->env) };
+    struct error ignored; /* its cache then ends with its HOME */
+    if (cache.callers)
+        cache.own = file_temp_directory(a, cache.callers, &ignored);
+    if (!cache.own || symlink(cache.own, text_path(a, home, ".cache")) < 0)
+        return cache;
+
+    PUSH(a, sandbox->writable, cache.own);
+    link_own_entries(a, &cache, c->package, sandbox);
+    return cache;
+}
+
+static bool
+is_directory_itself(const char *path)
+{
+    struct stat st;
+    return lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+/* A link is not moved to the top, where a later script would be given what it leads to. */
+static void
+move_new_entries(const char *from, const char *to, int level)
+{
+    SCRATCH(scratch);
+    strv names = { 0 };
+    struct error ignored;
+    if (level >= MERGED_LEVELS || !file_list(&scratch, from, &names, &ignored))
+        return;
+
+    EACH (name, names) {
+        const char *source = text_path(&scratch, from, *name);
+        const char *target = text_path(&scratch, to, *name);
+        bool is_directory = is_directory_itself(source);
+        if (level == 0 && !is_directory)
+            continue;
+        if (is_directory && is_directory_itself(target))
+            move_new_entries(source, target, level + 1);
+        else
+            (void)renameat2(AT_FDCWD, source, AT_FDCWD, target, RENAME_NOREPLACE);
+    }
+}
+
+void
+confine_cache_close(const struct confine_cache *cache, bool keep)
+{
+    if (cache->own && keep)
+        move_new_entries(cache->own, cache->callers, 0);
+    tree_remove(cache->own);
+}

@@ -1,0 +1,10 @@
+/* Lets confined code use compilers and interpreters that lie outside the system's directories, as in HOME. */
+#ifndef PKGWICKET_RUNNER_JOB_CONFINE_TOOLCHAIN_H
+#define PKGWICKET_RUNNER_JOB_CONFINE_TOOLCHAIN_H
+
+#include "runner/job/confine/confine.h"
+
+/* Adds what ENV and the request name to SANDBOX, and leaves on ENV's PATH only what can then be run. */
+void confine_toolchain(struct arena *a, const struct confined *confined, struct sandbox *sandbox, strv *env);
+
+#endif
