@@ -33,7 +33,8 @@ bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = cli/main.c
 pkgwicket_LDADD = libcli.a librunner.a $(GATE_LIBS)
 
-pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
+pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-watch.so \
+	pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
 
 include plugin/build.am
 
@@ -45,6 +46,11 @@ pkgwicketd_LDADD = libservice.a $(GATE_LIBS) $(SERVICE_LIBS)
 
 pkgwicket_apt_SOURCES = shim/apt.cc shim/apt.h shim/apt_main.c $(apt_helper_library)
 pkgwicket_apt_LDADD = $(CORE_LIBS) $(APT_LIBS)
+
+# It is loaded into the caller's programs, whichever C library those have, and never under a sanitizer.
+pkgwicket_watch_so_SOURCES = shim/watch.c
+pkgwicket_watch_so_CFLAGS = -std=gnu11 -fPIC $(WARNINGS) $(HARDENING_CFLAGS)
+pkgwicket_watch_so_LDFLAGS = -shared -nostdlib $(HARDENING_LDFLAGS)
 
 pkgwicket_toml_SOURCES = shim/toml.cc
 
@@ -60,12 +66,13 @@ CLEANFILES = $(man_MANS)
 pkgwicket-policy.5: docs/policy.md packaging/policy-man.awk
 	$(AM_V_GEN)$(AWK) -v version='$(PACKAGE_VERSION)' -f $(srcdir)/packaging/policy-man.awk $(srcdir)/docs/policy.md >$@
 
+SIDE_LINKS = apt-hook script-shell pip-build uv-build
 WRAPPERS = pip pip3 pip-compile npm npx uv uvx
 
 # The links are relative, so that the tree can be moved.
 install-exec-hook:
 	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)/wrappers'
-	for name in apt-hook script-shell $(WRAPPERS:%=wrappers/%); do \
+	for name in $(SIDE_LINKS) $(WRAPPERS:%=wrappers/%); do \
 	  ln -sfr '$(DESTDIR)$(bindir)/pkgwicket' '$(DESTDIR)$(pkglibexecdir)'/$$name || exit; \
 	done
 
@@ -79,6 +86,6 @@ install-data-local: pkgwicket
 
 uninstall-local:
 	rm -f '$(DESTDIR)$(mandir)'/man1/pkgwicket*.1
-	for name in apt-hook script-shell $(WRAPPERS:%=wrappers/%); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
+	for name in $(SIDE_LINKS) $(WRAPPERS:%=wrappers/%); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
 
 include tests/unit/unit.am

@@ -62,3 +62,18 @@ def compiler():
         guest.root("apt-get install -y -qq --no-install-recommends g++ make python3-dev libnode-dev", timeout=900)
 
     return layer("compiler", [base_image()], install, with_package=False, machine_network=True)[:1]
+
+
+def node_22():
+    """With its headers, as nvm's and Docker's builds have them."""
+    return from_conda_forge("node22_headers", "/opt/node", "nodejs=22")
+
+
+def libraries():
+    """The compiler, and the headers of what some source distributions link."""
+
+    def install(guest):
+        guest.root("apt-get install -y -qq --no-install-recommends libpq-dev libyaml-dev", timeout=900)
+
+    below = [*compiler(), base_image()]
+    return layer("libraries", below, install, with_package=False, machine_network=True)[:-1]

@@ -1,6 +1,7 @@
 /* Judges a pip command, and runs it in a stage or with the caller's own rights. */
 #include "manager/pip/driver/driver.h"
 
+#include "manager/pip/driver/build_shell.h"
 #include "manager/pip/driver/config.h"
 #include "manager/pip/driver/needless.h"
 #include "manager/pip/driver/own_rights.h"
@@ -100,7 +101,9 @@ python_reads(const char *name)
     return python_is_steered_by(name) || text_among(strrchr(name, '.'), ".py .pyc .so");
 }
 
-static const struct side_program side_programs[] = { { "pip-compile", pip_compile_main }, { 0 } };
+static const struct side_program side_programs[] = { { "pip-compile", pip_compile_main },
+                                                     { PIP_BUILD_SHELL, pip_build_shell_main },
+                                                     { 0 } };
 
 const struct driver pip_driver = {
     .grammar = &pip_grammar,

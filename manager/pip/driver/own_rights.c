@@ -5,6 +5,7 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "manager/pip/driver/needless.h"
+#include "manager/pip/driver/build_shell.h"
 #include "manager/pip/driver/python.h"
 #include "registry/pypi/names.h"
 #include "runner/job/directory.h"
@@ -122,7 +123,7 @@ pip_run_with_own_rights(struct job *job)
     if (text_eq(job->step->verb, "install") && job_directory(job))
         report = text_path(job->arena, job->directory, "report.json");
     lend_logins(job);
-    if (job->stops.n > 0)
+    if (job->stops.n > 0 || !pip_builds_watch(job))
         return EXIT_UNAVAILABLE;
     set_variables(job, report);
 

@@ -3,6 +3,7 @@
 
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
+#include "manager/uv/driver/build_shell.h"
 #include "manager/uv/driver/config.h"
 #include "manager/uv/driver/gated.h"
 #include "manager/uv/driver/lock.h"
@@ -69,6 +70,8 @@ judge(struct job *job)
 static int
 run(struct job *job)
 {
+    if (!uv_builds_watch(job))
+        return EXIT_UNAVAILABLE;
     const struct uv_project *project = job->state;
     if (project)
         return uv_project_run(job, project);
@@ -106,6 +109,8 @@ bypass_index(struct job *job)
     python_bypass_index(job, "UV_DEFAULT_INDEX");
 }
 
+static const struct side_program side_programs[] = { { UV_BUILD_SHELL, uv_build_shell_main }, { 0 } };
+
 const struct driver uv_driver = {
     .grammar = &uv_grammar,
     .gather = gather,
@@ -115,5 +120,6 @@ const struct driver uv_driver = {
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
     .home_place = ".local/share/uv/tools",
+    .side_programs = side_programs,
     .configuration_files = "uv.toml",
 };

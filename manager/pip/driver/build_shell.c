@@ -1,0 +1,158 @@
+#include "manager/pip/driver/build_shell.h"
+
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "manager/pip/driver/builds.h"
+#include "manager/pip/driver/legacy_install.h"
+#include "registry/pypi/names.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+/* pip unpacks a package with a name under one of these. The caller's own files go to pip-req-build-*, or stay. */
+#define SOURCE_KINDS "install download wheel lock"
+/* A build writes to these, so it could leave a project there and name that as a dependency. */
+#define OUTPUT_KINDS "modern-metadata pip-egg-info record"
+#define RANDOM_PART "[a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_]"
+
+static strv
+directory_patterns(struct arena *a, const char *kinds)
+{
+    strv patterns = { 0 };
+    strv each = text_split(a, kinds, " ");
+    EACH (kind, each)
+        PUSH(a, patterns, text_format(a, "*/pip-%s-" RANDOM_PART, *kind));
+    return patterns;
+}
+
+bool
+pip_builds_watch(struct job *job)
+{
+    struct arena *a = job->arena;
+    strv places = directory_patterns(a, SOURCE_KINDS " " OUTPUT_KINDS);
+    strv tops = strv_from(a, places, 0);
+    EACH (top, tops)
+        PUSH(a, places, text_format(a, "%s/*", *top));
+    return python_builds_watch(job, (struct build_watch){ .program = PIP_BUILD_SHELL, .places = places });
+}
+
+/* The outermost of pip's temporary directories of these KINDS that PATH lies in, or NULL. A build can make inner ones.
+ */
+static const char *
+temporary_directory(struct arena *a, const char *path, const char *kinds)
+{
+    strv patterns = directory_patterns(a, kinds);
+    const char *found = NULL;
+    for (; path && strchr(path + 1, '/'); path = text_dirname(a, path))
+        EACH (pattern, patterns)
+            if (fnmatch(*pattern, path, 0) == 0)
+                found = path;
+    return found;
+}
+
+/* The directory is NAME, or NAME_ and a random number. */
+static void
+find_source(struct arena *a, const char *current, struct python_build *build)
+{
+    build->source = current;
+    const char *top = temporary_directory(a, current, SOURCE_KINDS " " OUTPUT_KINDS);
+    if (!top || text_eq(top, current) || !text_eq(top, temporary_directory(a, current, SOURCE_KINDS)))
+        return;
+
+    const char *entry = text_split(a, current + strlen(top), "/").v[0];
+    build->source = text_path(a, top, entry);
+    const char *name = text_slice(a, entry, strcspn(entry, "_"));
+    if (pypi_ecosystem.name_valid(name))
+        build->name = pypi_ecosystem.name_normal(a, name);
+}
+
+static void
+add_output(struct arena *a, const char *directory, struct python_build *build)
+{
+    const char *fresh = python_build_fresh_directory(a, directory);
+    if (fresh)
+        PUSH(a, build->writable, fresh);
+}
+
+/* As PEP 517 has it: python _in_process.py HOOK DIRECTORY, with the hook's arguments in a file there. */
+static void
+add_hook_paths(struct arena *a, struct python_build *build)
+{
+    const char *control = file_real(a, build->argv.v[3]);
+    const char *script = file_real(a, build->argv.v[1]);
+    if (!control || !script)
+        return;
+    PUSH(a, build->writable, control);
+    PUSH(a, build->readable, script);
+
+    const struct json *arguments = json_get(file_json(a, text_path(a, control, "input.json")), "kwargs");
+    add_output(a, json_get_text(arguments, "wheel_directory"), build);
+
+    /* An earlier hook has filled it, and has chosen its name. */
+    const char *metadata = json_get_text(arguments, "metadata_directory");
+    const char *filled = temporary_directory(a, file_real(a, metadata), OUTPUT_KINDS);
+    if (filled)
+        PUSH(a, build->writable, filled);
+}
+
+static bool
+calls_hook(strv argv)
+{
+    return argv.n == 4 && text_ends(argv.v[1], "_in_process.py");
+}
+
+static void
+add_setup_py_paths(struct arena *a, struct python_build *build)
+{
+    for (size_t i = 1; i + 1 < build->argv.n; i++) {
+        const char *value = build->argv.v[i + 1];
+        if (text_among(build->argv.v[i], "--egg-base -d"))
+            add_output(a, value, build);
+        else if (text_eq(build->argv.v[i], "--record"))
+            add_output(a, text_dirname(a, value), build);
+    }
+}
+
+static void
+add_build_environment(struct arena *a, struct python_build *build)
+{
+    strv path = text_split(a, env_get(build->env, "PYTHONPATH"), ":");
+    EACH (entry, path) {
+        const char *environment = temporary_directory(a, file_real(a, *entry), "build-env");
+        if (environment)
+            PUSH(a, build->readable, environment);
+    }
+}
+
+/* pip fetches an approved repository into the same place. Mercurial and Bazaar are Python scripts. */
+static bool
+is_version_control(strv argv)
+{
+    if (text_among(text_basename(argv.v[0]), "git svn"))
+        return true;
+    return argv.n > 1 && text_among(text_basename(argv.v[1]), "hg bzr brz");
+}
+
+int
+pip_build_shell_main(struct arena *a, strv argv, strv env)
+{
+    struct python_build build = { .argv = strv_from(a, argv, 1), .env = env };
+    const char *current = file_real(a, ".");
+    if (build.argv.n == 0 || !current)
+        return EXIT_USAGE;
+    if (is_version_control(build.argv)) {
+        execvp(build.argv.v[0], (char *const *)build.argv.v);
+        return EXIT_UNAVAILABLE;
+    }
+
+    find_source(a, current, &build);
+    add_build_environment(a, &build);
+    if (calls_hook(build.argv)) {
+        add_hook_paths(a, &build);
+        return python_build_run(a, &build);
+    }
+    add_setup_py_paths(a, &build);
+    if (strv_has(build.argv, "--single-version-externally-managed"))
+        return pip_legacy_install(a, &build);
+    return python_build_run(a, &build);
+}
