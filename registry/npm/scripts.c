@@ -31,7 +31,7 @@ decision_on(decisionv decisions, const struct npm_script *script)
     const struct subject subject = subject_of(script);
     if (!subject_valid(&subject))
         return NULL;
-    const struct decision *decision = decisions_find(decisions, &subject, time(NULL));
+    const struct decision *decision = decisions_find(decisions, &subject, script->now);
     if (decision && script->file && !decision_covers(decision, script->file, 0))
         return NULL;
     return decision;

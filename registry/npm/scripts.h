@@ -13,7 +13,8 @@ const char *npm_script_for(const struct json *manifest, const char *event, bool 
 struct npm_script {
     const char *name, *version; /* VERSION may be NULL */
     const char *file;           /* the digest of its tarball, if that is known */
-    bool genuine;               /* it is the registry's release of that name, beyond doubt */
+    time_t now;
+    bool genuine; /* it is the registry's release of that name, beyond doubt */
 };
 
 enum script_right {

@@ -2,6 +2,7 @@
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
+#include "lib/state/gate_clock.h"
 #include "manager/npm/driver/scripts.h"
 #include "registry/npm/names.h"
 
@@ -81,6 +82,7 @@ script_place_identify(struct arena *a, const struct script_place *place, strv en
     const char *version = env_get(env, "npm_package_version");
     return (struct npm_script){ .name = name_to_tell(place, env),
                                 .version = npm_ecosystem.version_valid(version) ? version : NULL,
+                                .now = gate_clock_now(),
                                 .genuine = is_genuine(a, place->directory, place->name, env) };
 }
 

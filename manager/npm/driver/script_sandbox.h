@@ -7,7 +7,7 @@
 
 /* npm's own variables that a script gets. Its settings can hold anything, so only those for building are here. */
 #define NPM_SCRIPT_VARIABLES                                                                                           \
-    "NODE NODE_ENV INIT_CWD PYTHON GYP_DEFINES npm_command npm_execpath npm_node_execpath "               \
+    "NODE NODE_ENV INIT_CWD PYTHON GYP_DEFINES npm_command npm_execpath npm_node_execpath "                            \
     "npm_lifecycle_* "                                                                                                 \
     "npm_package_* npm_config_user_agent npm_config_npm_version npm_config_loglevel npm_config_prefix "                \
     "npm_config_global_prefix npm_config_local_prefix npm_config_node_gyp npm_config_nodedir npm_config_python "       \

@@ -3,6 +3,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
+#include "lib/state/gate_clock.h"
 #include "manager/npm/root/loan.h"
 #include "manager/npm/root/script_process.h"
 #include "runner/job/confine/denial.h"
@@ -80,7 +81,8 @@ is_optional(const struct npm_staged *s, const struct npm_package *package)
 static struct npm_script
 script_of(const struct npm_package *package)
 {
-    return (struct npm_script){ package->facts.name, package->facts.version, package->facts.file, package->genuine };
+    return (struct npm_script){ package->facts.name, package->facts.version, package->facts.file, gate_clock_now(),
+                                package->genuine };
 }
 
 /* `npm rebuild` fails with the hold, but for an optional dependency that it was not asked for. */
