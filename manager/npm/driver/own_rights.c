@@ -76,9 +76,9 @@ static bool
 runs_no_scripts_unless_told(struct job *job, const struct npm_facts *facts)
 {
     struct arena *a = job->arena;
-    EACH (root, facts->workspace.roots)
-        if (json_get(file_json(a, text_path(a, *root, "package.json")), "allowScripts"))
-            return false;
+    const char *root = facts->workspace.root;
+    if (root && json_get(file_json(a, text_path(a, root, "package.json")), "allowScripts"))
+        return false;
 
     strv program = manager_argv(job);
     const char *script = text_or(file_real(a, program.v[program.n - 1]), "/");
