@@ -84,6 +84,9 @@ def test_a_login_that_is_turned_down_does_not_fall_through_to_the_upstream(guest
 
 
 def test_a_report_keeps_the_sources_own_urls(guest, private):
-    report = guest.ok(f"pip install -q --report - -i {private.url_with_login}/simple --no-deps kit").json()
+    pip = "PATH=/usr/local/sbin:/opt/newest/bin:$PATH pip"
+    report = guest.ok(
+        f"{pip} install -q --target got --report - -i {private.url_with_login}/simple --no-deps kit"
+    ).json()
     assert report["install"][0]["download_info"]["url"] == private.projects["kit"][0]["url"]
-    assert kit(guest) == "kit 1.0"
+    assert guest.path("/home/agent/got/kit-1.0.dist-info").is_dir()

@@ -7,7 +7,8 @@ from harness import packages
 from harness.registry import HOST, Registry, day, self_signed
 
 NEWEST = "/opt/newest/bin/pip --python /usr/bin/python3 install --user"
-WRAPPED_NEWEST = "PATH=/usr/local/sbin:/opt/newest/bin:$PATH pip install --target lib"
+NEWEST_FIRST = "PATH=/usr/local/sbin:/opt/newest/bin:$PATH"
+WRAPPED_NEWEST = f"{NEWEST_FIRST} pip install --target lib"
 PAST_THE_WRAPPERS = ["python3 -m pip install --user", NEWEST]
 
 
@@ -237,9 +238,11 @@ def test_the_upstream_and_sources_may_be_named_and_are_still_filtered(guest, reg
 
 
 def test_standard_output_is_the_managers_alone_and_holds_no_loopback_address(guest, registry, young):
-    report = guest.ok("pip install --quiet --report - lib").expect(0, "in the place of").json()
+    report = (
+        guest.ok(f"{NEWEST_FIRST} pip install --quiet --report - --target lib lib").expect(0, "in the place of").json()
+    )
     assert report["install"][0]["download_info"]["url"] == registry.projects["lib"][0]["url"]
-    assert "lib==1.0\n" in guest.ok("pip freeze --user").out
+    assert "lib==1.0\n" in guest.ok("pip freeze --path lib").out
     guest.write("/home/agent/requirements.in", "lib\n")
     guest.ok('export PATH=$PATH:/opt/newest/bin; eval "$(pkgwicket env)"; pip-compile -q --no-strip-extras')
     guest.ok("uv pip compile -q --python python3 requirements.in >uv.txt")

@@ -134,3 +134,10 @@ def test_a_shim_that_leads_back_to_the_wrapper_is_passed_over(guest, registry, s
     guest.ok("PATH=/usr/local/sbin:~/tools:/usr/bin timeout 30 pip install lib")
     assert guest.ok(".local/bin/lib").out == "lib 1.0\n"
     guest.run("PATH=/usr/local/sbin:~/tools /usr/bin/timeout 30 pip list").expect(127, "command not found")
+
+
+def test_without_pips_report_the_record_has_what_is_new_on_the_disk(guest, registry):
+    registry.pip("app", requires=["dep"])
+    registry.pip("dep")
+    guest.ok("for _ in 1 2; do PIP_REPORT=/dev/null pip install app; done")
+    assert [[each["name"] for each in entry["installed"]] for entry in guest.log()] == [["app", "dep"], []]

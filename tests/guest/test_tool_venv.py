@@ -30,7 +30,8 @@ def test_the_active_environment_is_filled_unless_a_scope_is_given(guest, registr
 def test_a_named_environment_needs_no_pip_of_its_own(guest, registry, make):
     registry.pip("lib")
     guest.ok(f"mkdir app && {make} 'app/my env'")
-    assert call(guest, cwd="/home/agent/app", venv="my env")["where"] == "/home/agent/app/my env"
+    path = {"PATH": f"/usr/local/sbin:/opt/newest/bin:{guest.env['PATH']}"}
+    assert call(guest, path, cwd="/home/agent/app", venv="my env")["where"] == "/home/agent/app/my env"
     assert guest.ok("'app/my env/bin/lib'").out == "lib 1.0\n"
 
 

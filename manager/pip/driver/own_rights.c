@@ -6,8 +6,8 @@
 #include "lib/os/file.h"
 #include "manager/pip/driver/build_shell.h"
 #include "manager/pip/driver/needless.h"
+#include "manager/pip/driver/outcome.h"
 #include "manager/pip/driver/python.h"
-#include "registry/pypi/names.h"
 #include "runner/job/directory.h"
 #include "runner/job/git_guard.h"
 #include "runner/job/manager.h"
@@ -89,24 +89,6 @@ set_variables(struct job *job, const char *report)
     git_guard(job, env, true);
 }
 
-static installedv
-installed_by(const struct job *job, const char *report)
-{
-    struct arena *a = job->arena;
-    /* The caller has asked for the report, or pip is too old to write one. */
-    if (!file_exists(report))
-        return job->expected;
-
-    installedv installed = { 0 };
-    JSON_EACH (item, json_get(file_json(a, report), "install")) {
-        const char *name = json_get_text(json_get(item, "metadata"), "name");
-        const char *version = json_get_text(json_get(item, "metadata"), "version");
-        if (name && version)
-            PUSH(a, installed, (struct installed){ pypi_ecosystem.name_normal(a, name), version });
-    }
-    return installed;
-}
-
 static int
 rerun(void *context, struct launch *launch)
 {
@@ -127,9 +109,10 @@ pip_run_with_own_rights(struct job *job)
         return EXIT_UNAVAILABLE;
     set_variables(job, report);
 
+    const struct table before = outcome_before(job);
     int status = launch_run(job, &launch);
     if (status == 0 && report && !words_flag(&job->step->words, "dry-run"))
-        job->record.installed = installed_by(job, report);
+        job->record.installed = outcome_installed(job, report, &before);
     const struct json *found = registry_explain(job, status, buf_text(&launch.output));
     if (status == 0)
         needless_forget_installed(job);
