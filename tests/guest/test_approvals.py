@@ -38,7 +38,7 @@ def test_an_approval_lets_exactly_that_through_at_every_door(guest):
     guest.ok("sudo pip install lib").expect(0, "installed lib 1.1, core 1.1")
     assert reason(guest, "lib==1.2") == "release-too-new"
     guest.root(f"pkgwicket revoke {hold}")
-    assert reason(guest, "lib==1.1") == reason(guest, "core==1.1") == "release-too-new"
+    assert reason(guest, "-I lib==1.1") == reason(guest, "-I core==1.1") == "release-too-new"
 
 
 def test_the_agent_cannot_decide_but_an_approver_can(guest):

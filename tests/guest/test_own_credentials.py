@@ -90,3 +90,9 @@ def test_a_report_keeps_the_sources_own_urls(guest, private):
     ).json()
     assert report["install"][0]["download_info"]["url"] == private.projects["kit"][0]["url"]
     assert guest.path("/home/agent/got/kit-1.0.dist-info").is_dir()
+
+
+def test_a_build_gets_its_requirements_from_the_source_too(guest, registry, private):
+    private.pip("helper")
+    private.pip("native", source=True, build_requires=["helper"], building="import helper")
+    guest.ok(f"pip install -i {private.url_with_login}/simple native && .local/bin/native")

@@ -39,11 +39,11 @@ keeps_what_is_installed(const struct step *step)
     return text_eq(step->verb, "install");
 }
 
+/* A typosquat that is installed is still not what was meant, so that hold stays. */
 static bool
 is_about_age(const struct verdict *v)
 {
-    return v->reason == REASON_RELEASE_TOO_NEW || v->reason == REASON_NAME_TOO_NEW || v->reason == REASON_UNDATED ||
-           v->reason == REASON_LOOKALIKE;
+    return v->reason == REASON_RELEASE_TOO_NEW || v->reason == REASON_NAME_TOO_NEW || v->reason == REASON_UNDATED;
 }
 
 /* With the caller's own rights, pip fetches a lockfile's files by their URLs, past the index. */
