@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_BY_SIGNAL = 128 };
-
 struct turn {
     struct arena *arena;
     const struct request *request;

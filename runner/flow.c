@@ -6,12 +6,19 @@
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
 
+static bool
+is_whole(const struct driver *driver)
+{
+    if (driver->runs_as_root && !driver->aftermath)
+        return false;
+    return driver->gather && driver->judge && driver->run;
+}
+
 const struct driver *
 flow_driver(const struct step *step)
 {
     EACH_DRIVER (driver) {
-        bool is_whole = (*driver)->gather && (*driver)->judge && (*driver)->run;
-        if ((*driver)->grammar == step->grammar && is_whole)
+        if ((*driver)->grammar == step->grammar && is_whole(*driver))
             return *driver;
     }
     return NULL;

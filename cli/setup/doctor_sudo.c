@@ -37,7 +37,7 @@ check_other_rules(struct doctor *d)
 static bool
 reaches_gate(struct doctor *d, const char *answer)
 {
-    if (!strstr(answer, "pkgwicket: refuse"))
+    if (!strstr(answer, "pkgwicket: refuse") || strstr(answer, "(unavailable)"))
         return false;
     if (d->user.uid == 0)
         return true;

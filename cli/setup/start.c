@@ -14,14 +14,14 @@
 
 enum { MAX_RUN_ID = 200 };
 
-struct launch {
+struct start_options {
     const char *run_id; /* or NULL */
     bool from_env;
 };
 
 /* What a later call leaves out stays as it was. */
 static bool
-keeps_line(struct launch launch, const char *line)
+keeps_line(struct start_options launch, const char *line)
 {
     if (text_starts(line, "run_id"))
         return !launch.run_id;
@@ -30,7 +30,7 @@ keeps_line(struct launch launch, const char *line)
 
 /* Credentials in the registries' URLs go to NETWORK. */
 static const char *
-launch_policy(struct arena *a, struct launch launch, strv env, struct network *network)
+launch_policy(struct arena *a, struct start_options launch, strv env, struct network *network)
 {
     struct buf text = { .arena = a };
     strv present = text_lines(a, file_text(a, layout()->launch_policy));
@@ -62,7 +62,7 @@ write_launch_network(struct arena *a, struct network *network, gid_t service_gro
 }
 
 static bool
-write_launch_files(struct arena *a, struct launch launch, strv env, struct error *error)
+write_launch_files(struct arena *a, struct start_options launch, strv env, struct error *error)
 {
     struct user service;
     if (!daemon_user(a, &service, error))
@@ -123,7 +123,7 @@ static int
 run(struct invocation *call)
 {
     struct arena *a = call->arena;
-    struct launch launch = {
+    struct start_options launch = {
         .run_id = words_value(&call->words, "run-id"),
         .from_env = words_flag(&call->words, "from-env"),
     };

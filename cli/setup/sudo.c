@@ -81,7 +81,7 @@ static int
 try_loading(void *unused)
 {
     (void)unused;
-    if (is_plugin(dlopen(layout()->plugin, RTLD_NOW)))
+    if (is_plugin(dlopen(layout()->plugin, RTLD_NOW)) && dlopen(layout()->judge, RTLD_NOW))
         return EXIT_SUCCESS;
 
     bool told = fd_puts(STDOUT_FILENO, text_or(dlerror(), "it is not the plugin"));
@@ -93,7 +93,7 @@ try_loading(void *unused)
 static bool
 check_plugin_loads(struct arena *a, struct error *error)
 {
-    if (!trusted_path(a, layout()->plugin, error))
+    if (!trusted_path(a, layout()->plugin, error) || !trusted_path(a, layout()->judge, error))
         return false;
 
     struct buf why = { .arena = a };

@@ -26,7 +26,23 @@ step_parse(struct arena *a, const struct typed_step *typed, bool may_elevate, st
         return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use another package manager.",
                             "the gate cannot read the commands of %s.", typed->frontend->manager);
     step->ecosystem = step->grammar->ecosystem;
-    return step->grammar->parse(a, step);
+    step->action = ACTION_UNREAD;
+    struct verdict v = step->grammar->parse(a, step);
+    if (step->action != ACTION_UNREAD)
+        return v;
+
+    step->action = ACTION_OTHER;
+    if (verdict_stops(v))
+        return v;
+    return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use another command.",
+                        "the gate cannot tell what this command of %s does.", typed->frontend->manager);
+}
+
+struct verdict
+step_leave_alone(struct step *step)
+{
+    step->action = ACTION_OTHER;
+    return ALLOW;
 }
 
 static packagev

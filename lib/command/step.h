@@ -15,6 +15,7 @@ enum action {
     ACTION_EXECUTE, /* fetches packages if it must, and then runs a program of the caller's choice */
     ACTION_REMOVE,
     ACTION_MAINTAIN, /* needs root, and changes no package, such as fetching the lists of packages */
+    ACTION_UNREAD,   /* as a step comes to its grammar. One that is still so afterwards is refused */
 };
 
 struct index_use {
@@ -53,6 +54,8 @@ struct step {
 
 /* Reads TYPED by its manager's grammar. After a refusal, STEP has what was understood until then. */
 struct verdict step_parse(struct arena *a, const struct typed_step *typed, bool may_elevate, struct step *step);
+/* For a grammar: the command fetches nothing. Returns ALLOW. */
+struct verdict step_leave_alone(struct step *step);
 /* A copy that can be added to, and whose packages can be changed, while STEP stays as it is. */
 struct step *step_copy(struct arena *a, const struct step *step);
 struct verdict step_add_package(struct arena *a, struct step *step, const char *text);

@@ -20,9 +20,6 @@ enum {
     FIRST_SPARE_FD = 10,
 };
 
-/* As a shell gives them. */
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
-
 static void
 close_from(int first)
 {
@@ -131,7 +128,7 @@ report_failure(int report)
 {
     int reason = errno;
     (void)!fd_write(report, &reason, sizeof(reason));
-    _exit(STATUS_NOT_FOUND);
+    _exit(EXIT_NOT_FOUND);
 }
 
 static _Noreturn void
@@ -158,8 +155,8 @@ spawn_exec(strv argv, strv env)
 
     execve(argv.v[0], (char *const *)argv.v, variables);
     if (errno == ENOENT)
-        return STATUS_NOT_FOUND;
-    return STATUS_CANNOT_RUN;
+        return EXIT_NOT_FOUND;
+    return EXIT_CANNOT_RUN;
 }
 
 /* The id of a child that has started, or -1 with errno. */
@@ -213,7 +210,7 @@ spawn_status(int wait_status)
 {
     if (WIFEXITED(wait_status))
         return WEXITSTATUS(wait_status);
-    return STATUS_SIGNAL_BASE + WTERMSIG(wait_status);
+    return EXIT_BY_SIGNAL + WTERMSIG(wait_status);
 }
 
 int
@@ -221,7 +218,7 @@ spawn_wait(pid_t pid)
 {
     int status;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
-        return STATUS_NOT_FOUND;
+        return EXIT_NOT_FOUND;
     return spawn_status(status);
 }
 
@@ -230,7 +227,7 @@ spawn_wait_unless_stopped(pid_t pid)
 {
     int status;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, WUNTRACED)) < 0)
-        return STATUS_NOT_FOUND;
+        return EXIT_NOT_FOUND;
     if (!WIFSTOPPED(status))
         return spawn_status(status);
 

@@ -4,6 +4,8 @@
 
 #include "lib/os/user.h"
 
+/* As a shell gives them. To the last, the signal's number is added. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_BY_SIGNAL = 128 };
 enum { SPAWN_NULL = -1, SPAWN_CAPTURED = -2 /* for standard error: spawn_capture() takes it too */ };
 
 struct spawn {

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHANNEL_FD = 3, OUT_OF_TIME = 124, CANNOT_RUN = 126, BY_SIGNAL = 128 };
+enum { CHANNEL_FD = 3, OUT_OF_TIME = 124 };
 enum { TICK_MS = 1000, HANDOVER_MS = 30000, REAP_PAUSE_US = 1000 };
 
 struct ward {
@@ -29,7 +29,7 @@ static int
 give_up(const struct error *error)
 {
     say("%s.", error->text);
-    return CANNOT_RUN;
+    return EXIT_CANNOT_RUN;
 }
 
 /* In the child, which is the right user already, and leads a process group. */
@@ -46,10 +46,10 @@ enter_and_run(void *argument)
     if (!sandbox_enter(ward->task.sandbox, &listener, &error))
         return give_up(&error);
     if (!wire_send(CHANNEL_FD, json_object(&scratch), listener))
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
     char go;
     if (fd_read(CHANNEL_FD, &go, 1) != 1)
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
     close(CHANNEL_FD);
     fd_close(&listener);
 
@@ -78,7 +78,7 @@ take_signal(int signals, pid_t program)
         return -1;
     if (info.ssi_signo == SIGCHLD)
         return collect(program);
-    return BY_SIGNAL + (int)info.ssi_signo;
+    return EXIT_BY_SIGNAL + (int)info.ssi_signo;
 }
 
 static int
@@ -125,13 +125,13 @@ release_and_watch(const struct ward *ward, pid_t program, int signals, int chann
     SCRATCH(scratch);
     int listener = -1;
     if (!wire_receive(&scratch, channel, clock_ms() + HANDOVER_MS, &listener))
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
 
     struct warden_task task = ward->task;
     if (listener < 0 && task.watch.directory && !task.watch.before_change(task.watch.context))
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
     if (!fd_puts(channel, "\n"))
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
     return watch(program, signals, listener, &task);
 }
 
@@ -162,7 +162,7 @@ warden_main(void *argument)
         return give_up(&error);
     }
     if (getppid() != ward->parent)
-        return CANNOT_RUN;
+        return EXIT_CANNOT_RUN;
 
     const struct spawn child = { .function = enter_and_run,
                                  .argument = argument,

@@ -192,6 +192,15 @@ verdicts_add(struct arena *a, verdictv *all, struct verdict v)
         PUSH(a, *all, v);
 }
 
+bool
+verdicts_have(verdictv all, enum reason reason)
+{
+    EACH (v, all)
+        if (v->reason == reason)
+            return true;
+    return false;
+}
+
 struct verdict
 verdicts_gravest(verdictv all)
 {

@@ -91,6 +91,7 @@ const char *verdict_id(struct arena *a, struct verdict v); /* NULL unless it hol
 const char *verdict_render(struct arena *a, struct verdict v, const char *hint);
 /* Appends V if it stops and says something new. */
 void verdicts_add(struct arena *a, verdictv *all, struct verdict v);
+bool verdicts_have(verdictv all, enum reason reason);
 /* The gravest, or ALLOW if there is none. */
 struct verdict verdicts_gravest(verdictv all);
 const char *verdicts_render(struct arena *a, verdictv all, const char *hint);

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SECONDS = 120, PROGRAM_SECONDS = 60, EXIT_BY_SIGNAL = 128, MAX_DESCRIPTOR = 1023 };
+enum { READ_SECONDS = 120, PROGRAM_SECONDS = 60, MAX_DESCRIPTOR = 1023 };
 
 /* NULL if this process is the caller's already. */
 static const struct user *

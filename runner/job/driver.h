@@ -31,9 +31,11 @@ struct driver {
     /*
      * These three are required, and are called in this order for as long as the job has no stop.
      *
-     * GATHER reads what the command refers to: files, configuration and approved sources. It completes DRAFT, which is
-     * the job's step, and nothing changes that afterwards. JUDGE adds the stops that the registry's facts call for, and
-     * changes nothing else. RUN returns the exit status; `pkgwicket check` does not call it.
+     * GATHER reads what the command refers to: files, configuration and approved sources. It may take locks and fetch,
+     * and adds a stop for what it may not read. It completes DRAFT, which is the job's step, and nothing changes that
+     * afterwards. JUDGE asks what the registry's facts call for. Its only effects are its findings in the job: the
+     * stops, and the releases that are expected or to be built. RUN returns the exit status; `pkgwicket check` does not
+     * call it.
      */
     enum gathered (*gather)(struct job *job, struct step *draft);
     void (*judge)(struct job *job);

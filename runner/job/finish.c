@@ -91,15 +91,6 @@ write_record(struct job *job, struct error *error)
     return log_append(job->policy, job->request->caller.name, record_to_json(job->arena, &job->record), error);
 }
 
-static bool
-has_outage(verdictv stops)
-{
-    EACH (stop, stops)
-        if (stop->reason == REASON_UNAVAILABLE)
-            return true;
-    return false;
-}
-
 /*
  * A manager may succeed without a package that was stopped, and the request with it. Not so after an outage, or if a
  * stop kept the typed command from running, whatever ran in preparation.
@@ -109,7 +100,7 @@ complete_record(struct job *job, int status)
 {
     struct record *record = &job->record;
     struct verdict gravest = verdicts_gravest(job->filed);
-    bool has_succeeded = status == 0 && job->carried_out && !has_outage(job->filed);
+    bool has_succeeded = status == 0 && job->carried_out && !verdicts_have(job->filed, REASON_UNAVAILABLE);
     if (verdict_stops(gravest) && !has_succeeded) {
         record->verdict = gravest;
         status = verdict_exit_code(gravest);

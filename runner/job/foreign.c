@@ -76,7 +76,11 @@ ask_digest(struct job *job, const struct ecosystem *ecosystem, const char *url, 
     struct json *request = client_request(job->arena, "digest");
     json_put_text(job->arena, request, "ecosystem", ecosystem->name);
     json_put_text(job->arena, request, "url", url);
-    return json_get_text(client_ask(job->arena, &job->client, request, copy, DOWNLOAD_SECONDS, error), "sha256");
+    const struct json *answer = client_ask(job->arena, &job->client, request, copy, DOWNLOAD_SECONDS, error);
+    const char *digest = json_get_text(answer, "sha256");
+    if (answer && !digest)
+        error_set(error, "the service has given no digest");
+    return digest;
 }
 
 const char *

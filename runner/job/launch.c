@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GRACE_MS = 5000, TICK_MS = 1000, EXIT_BY_SIGNAL = 128 };
+enum { GRACE_MS = 5000, TICK_MS = 1000 };
 
 struct watch {
     struct job *job;

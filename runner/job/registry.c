@@ -16,9 +16,6 @@ registry_behind(struct job *job, const struct index_use *index)
     if (!job_add(job, step_index_hold(a, step->ecosystem, index, job->policy)) || index->scope)
         return NULL;
 
-    if (index->class == OPTION_LINKS && step->elevated)
-        job_add(job, verdict_stop(a, REASON_BAD_OPTION, "Name it with --extra-index-url, or install without sudo.",
-                                  "root's %s reads no --find-links page.", step->grammar->manager));
     return policy_registry(job->policy, step->ecosystem, index->url);
 }
 

@@ -9,7 +9,7 @@
 
 enum { TAG_DIGITS = 12 };
 
-struct plan {
+struct planning {
     struct arena *arena;
     struct error *error;
     const char *tag;          /* in the temporary names */
@@ -23,7 +23,7 @@ struct plan {
 
 enum presence { PRESENCE_UNKNOWN, PRESENCE_NONE, PRESENCE_DIRECTORY, PRESENCE_OTHER };
 
-static const char *find_directory(struct plan *p, const char *path);
+static const char *find_directory(struct planning *p, const char *path);
 
 static void
 index_paths(struct arena *a, struct table *table, strv paths)
@@ -34,7 +34,7 @@ index_paths(struct arena *a, struct table *table, strv paths)
 
 /* Nobody but root can then change what lies on the way to it. */
 static bool
-check_directory(struct plan *p, const char *path)
+check_directory(struct planning *p, const char *path)
 {
     const char *real = trusted_path(p->arena, path, p->error);
     if (!real)
@@ -50,7 +50,7 @@ check_directory(struct plan *p, const char *path)
 
 /* The name that something new has until the decision. */
 static const char *
-make_room(struct plan *p, const char *path, const struct staged *entry)
+make_room(struct planning *p, const char *path, const struct staged *entry)
 {
     struct arena *a = p->arena;
     const char *parent = text_dirname(a, path);
@@ -75,7 +75,7 @@ make_room(struct plan *p, const char *path, const struct staged *entry)
 
 /* What will be at PATH once the old files have gone. */
 static enum presence
-presence_at(struct plan *p, const char *path)
+presence_at(struct planning *p, const char *path)
 {
     const char *parent = text_dirname(p->arena, path);
     const char *home = find_directory(p, parent);
@@ -98,7 +98,7 @@ presence_at(struct plan *p, const char *path)
 
 /* Where the directory PATH is until the decision, or NULL on failure. One that is missing is planned. */
 static const char *
-find_directory(struct plan *p, const char *path)
+find_directory(struct planning *p, const char *path)
 {
     if (text_eq(path, "/"))
         return path;
@@ -126,7 +126,7 @@ find_directory(struct plan *p, const char *path)
 
 /* Will nothing but directories be left in it, once the old files have gone? */
 static bool
-ends_up_empty(struct plan *p, const char *directory)
+ends_up_empty(struct planning *p, const char *directory)
 {
     strv names = { 0 };
     if (!file_list(p->arena, directory, &names, p->error))
@@ -147,7 +147,7 @@ ends_up_empty(struct plan *p, const char *directory)
 
 /* A file may replace a directory only if that is the old version's, and holds nothing else. */
 static bool
-gives_way(struct plan *p, const char *directory)
+gives_way(struct planning *p, const char *directory)
 {
     if (!table_get(&p->emptied, directory))
         return false;
@@ -155,7 +155,7 @@ gives_way(struct plan *p, const char *directory)
 }
 
 static bool
-place(struct plan *p, const struct placement *placement)
+place(struct planning *p, const struct placement *placement)
 {
     const char *path = placement->path;
     const char *parent = text_dirname(p->arena, path);
@@ -178,7 +178,7 @@ place(struct plan *p, const struct placement *placement)
 
 /* What something new replaces goes with that move, so that a second pass cannot remove the new one. */
 static bool
-is_replaced(struct plan *p, const char *path)
+is_replaced(struct planning *p, const char *path)
 {
     for (; strlen(path) > strlen("/"); path = text_dirname(p->arena, path))
         if (table_get(&p->placed, path))
@@ -187,7 +187,7 @@ is_replaced(struct plan *p, const char *path)
 }
 
 static bool
-add_removals(struct plan *p, strv paths, enum change_kind kind)
+add_removals(struct planning *p, strv paths, enum change_kind kind)
 {
     const char *checked = NULL; /* neighbours in the list mostly share their directory */
     EACH (path, paths) {
@@ -220,7 +220,7 @@ deepest_first(struct arena *a, strv directories)
 bool
 commit_plan(struct arena *a, const struct commit *c, struct commit_steps *steps, struct error *error)
 {
-    struct plan p = { .arena = a, .error = error, .tag = random_hex(a, TAG_DIGITS), .steps = steps };
+    struct planning p = { .arena = a, .error = error, .tag = random_hex(a, TAG_DIGITS), .steps = steps };
     index_paths(a, &p.leaving, c->old_files);
     index_paths(a, &p.leaving, c->old_trees);
     index_paths(a, &p.emptied, c->old_directories);

@@ -36,23 +36,52 @@ count_shown(const struct findings *findings)
     return shown;
 }
 
+/* A reason may end with the path of what is shadowed. */
+static bool
+is_same_reason(const char *x, const char *y)
+{
+    size_t len = strcspn(x, "/");
+    return len == strcspn(y, "/") && strncmp(x, y, len) == 0;
+}
+
+/* One whose reason an earlier one gives too, or NULL. */
+static struct finding *
+find_repeated(struct findings *findings)
+{
+    for (size_t later = FINDINGS_SHOWN; later-- > 1;)
+        for (size_t i = 0; i < later; i++)
+            if (is_same_reason(findings->first[i].why, findings->first[later].why))
+                return &findings->first[later];
+    return NULL;
+}
+
+/* Each reason is shown, so that many harmless files cannot hide a grave one from whoever approves. */
 void
 findings_add(struct findings *findings, const char *path, const char *why)
 {
-    /* One of each kind is shown, so that a harmless kind cannot hide a grave one from whoever approves. */
+    bool is_new_file = true;
+    bool is_new_reason = true;
     bool is_new_kind = true;
     size_t shown = count_shown(findings);
     for (size_t i = 0; i < shown; i++) {
         const struct finding *earlier = &findings->first[i];
         if (text_eq(earlier->path, path))
-            return;
+            is_new_file = false;
+        if (is_same_reason(earlier->why, why))
+            is_new_reason = false;
         if (text_eq(earlier->why, why) && in_same_directory(earlier->path, path))
             is_new_kind = false;
     }
+    if (is_new_file)
+        findings->count++;
 
-    findings->count++;
+    struct finding *slot = NULL;
     if (is_new_kind && shown < FINDINGS_SHOWN)
-        findings->first[shown] = (struct finding){ path, why };
+        slot = &findings->first[shown];
+    else if (is_new_reason)
+        slot = find_repeated(findings);
+    if (slot)
+        *slot = (struct finding){ path, why };
 }
 
 static const char *

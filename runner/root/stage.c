@@ -266,15 +266,6 @@ stage_run(struct stage *stage, struct stage_process *process)
 }
 
 static bool
-has_outage(const struct job *job)
-{
-    EACH (stop, job->stops)
-        if (stop->reason == REASON_UNAVAILABLE)
-            return true;
-    return false;
-}
-
-static bool
 changes_nothing(const struct commit *commit)
 {
     return !commit->placements.n && !commit->old_files.n && !commit->old_trees.n;
@@ -302,7 +293,7 @@ plan_and_commit(struct job *job, stage_planner *plan, void *context)
     /* What the manager has done without may be reported, but an outage is no reason to do without anything. */
     if (job->step->action == ACTION_INSTALL)
         registry_explain(job, 0, "");
-    if (has_outage(job))
+    if (verdicts_have(job->stops, REASON_UNAVAILABLE))
         return false;
 
     if (changes_nothing(&commit))

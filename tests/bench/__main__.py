@@ -38,6 +38,8 @@ def other(suite, args):
         if suite == "scale":
             return scale.report(pair, args.pairs)
         for name, goal, unit, measure in service.FIGURES:
+            if not re.search(args.only, name):
+                continue
             figure, spread = measure(pair, args.pairs)
             print(f"{name}: {f'{figure:.1f} {unit} {spread}'.strip()}; {outcome(figure, goal)}", flush=True)
 
@@ -46,7 +48,7 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=bench.__doc__)
     parser.add_argument("suites", nargs="*", help=f"of {', '.join([*SUITES, *OTHERS])}; all, if none is named")
     parser.add_argument("--pairs", type=int, default=5, help="runs of each side (5)")
-    parser.add_argument("--only", default="", metavar="PATTERN", help="only the ratios with such a name")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="only the figures with such a name")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios as SVG")
     args = parser.parse_args()
     if set(args.suites) - {*SUITES, *OTHERS} or args.pairs < 1:

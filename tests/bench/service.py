@@ -1,4 +1,4 @@
-"""The service alone: its start, and its private memory."""
+"""Figures that are no ratio: the service's start and private memory, and the start of a sandboxed script."""
 
 import re
 import statistics
@@ -47,7 +47,21 @@ def busy_memory(twins, _):
     return peak, ""
 
 
+def script_start(twins, pairs):
+    """What the gate's script shell adds to an empty script of a dependency's, against the shell alone."""
+    package = "/home/agent/node_modules/empty"
+    twins.gated.write(f"{package}/package.json", '{"scripts": {"install": "true"}}')
+    env = {"npm_lifecycle_event": "install", "npm_package_name": "empty", "npm_package_json": f"{package}/package.json"}
+    bare, gated = (
+        Side(twins.gated, f"cd {package}; {shell} -c true", env=env, repeat=50)
+        for shell in ("/bin/sh", "/usr/libexec/pkgwicket/script-shell")
+    )
+    added = [(gated.seconds() - bare.seconds()) * 1000 for _ in range(2 * pairs)]
+    return statistics.median(added), f"({min(added):.1f} to {max(added):.1f})"
+
+
 FIGURES = [
+    ("the sandbox, added to a script", 5, "ms", script_start),
     ("the service's cold start", 20, "ms", cold_start),
     ("the service's memory, idle", 15, "MiB", idle_memory),
     (f"the service's memory, {PARALLEL} npm installs", 150, "MiB", busy_memory),

@@ -12,6 +12,7 @@ import pytest
         ("lib/os/new.c", 'if (text_eq(name, "pip"))', "names pip"),
         ("runner/job/new.h", "const char *npm_registry;", "names npm"),
         ("service/new.c", "case ECO_APT:", "names apt"),
+        ("cli/new_table.c", '{ "npm" }', "names npm"),
         ("lib/base/new.c", '#include "runner/flow.h"', "may not use runner/flow.h"),
         ("plugin/new.c", '#include "service/protocol.h"', "may not use service/protocol.h"),
         ("runner/job/new.c", '#include "runner/flow.h"', "may not use runner/flow.h"),

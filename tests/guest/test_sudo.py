@@ -375,10 +375,13 @@ def test_without_the_judge_installs_are_refused_and_the_rest_of_sudo_works(guest
     registry.apt("tool")
     guest.root(damage)
     for user in ("agent", admin):
-        guest.run("sudo -n apt-get install tool", user).expect(1, "(unavailable)", cause, "pkgwicket disable")
+        guest.run("sudo -n apt-get install tool", user).expect(1, "(unavailable)", cause, "dpkg -i")
     assert "pkgwicket: unavailable" in guest.read("/var/log/sudo.log")
     assert guest.run("dpkg -s tool").status == 1
     assert guest.ok("sudo id -u", admin).out == "0\n"
+    if cause != "libconfig":  # the command itself needs that
+        assert "do not reach the gate" in guest.run("pkgwicket doctor").expect(1).out
+        assert guest.run("pkgwicket setup --user agent", "root").expect(1, cause)
 
 
 @pytest.mark.parametrize("setting", ["log_subcmds", "intercept"])

@@ -30,7 +30,7 @@ struct verdict
 dpkg_parse(struct arena *a, struct step *step)
 {
     if (!step->may_elevate)
-        return ALLOW;
+        return step_leave_alone(step);
 
     /* dpkg installs a file whichever version is there, and brings nothing that it recommends. */
     strv args = STRV(a, "install", "--no-install-recommends", "--reinstall", "--allow-downgrades");

@@ -120,7 +120,7 @@ static struct verdict
 parse(struct arena *a, struct step *step)
 {
     if (!step->may_elevate)
-        return ALLOW;
+        return step_leave_alone(step);
     const struct command *command = command_of(step->frontend);
     if (!command)
         return verdict_stop(a, REASON_BAD_OPTION, "Run it without sudo.", "the gate does not run this as root.");

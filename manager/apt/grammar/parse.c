@@ -39,10 +39,10 @@ verb_spelled(const char *typed)
 
 /* Without sudo, apt may say for itself what it thinks of the verb. */
 static struct verdict
-judge_unknown_verb(struct arena *a, const struct step *step, const char *typed)
+judge_unknown_verb(struct arena *a, struct step *step, const char *typed)
 {
     if (!step->may_elevate)
-        return ALLOW;
+        return step_leave_alone(step);
     return verdict_stop(a, REASON_BAD_OPTION,
                         "Use install, remove, purge, autoremove, update, upgrade, build-dep or clean.",
                         "the gate does not run \"apt %.100s\" as root.", typed);

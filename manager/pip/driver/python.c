@@ -112,6 +112,20 @@ python_add_indexes(struct arena *a, struct step *draft, const char *urls, enum o
     }
 }
 
+/* One that the policy does not list has its hold already. */
+static void
+refuse_links_for_root(struct job *job, const struct step *step)
+{
+    struct arena *a = job->arena;
+    EACH (index, step->indexes) {
+        if (!step->elevated || index->class != OPTION_LINKS)
+            continue;
+        if (!verdict_stops(step_index_hold(a, step->ecosystem, index, job->policy)))
+            job_add(job, verdict_stop(a, REASON_BAD_OPTION, "Name it with --extra-index-url, or install without sudo.",
+                                      "root's pip reads no --find-links page."));
+    }
+}
+
 bool
 python_gather_sources(struct job *job, struct step *draft)
 {
@@ -119,6 +133,7 @@ python_gather_sources(struct job *job, struct step *draft)
     if (!job_add(job, step_refusal(job->arena, draft, job->policy)))
         return false;
     registry_choose(job);
+    refuse_links_for_root(job, draft);
     login_offer_netrc_and_urls(job);
     foreign_pin_all(job, draft);
 

@@ -110,7 +110,7 @@ pip_parse(struct arena *a, struct step *step)
         step->verb = step->words.operands.v[0];
     const struct verb *verb = verb_named(step->verb);
     if (!verb || is_left_alone(a, step, verb))
-        return ALLOW;
+        return step_leave_alone(step);
 
     step->action = verb->action;
     if (!verdict_stops(v))

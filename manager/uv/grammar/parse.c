@@ -162,7 +162,7 @@ uv_parse(struct arena *a, struct step *step)
     step->verb = typed_verb(a, &step->words);
     const struct verb *verb = verb_named(step->verb);
     if (!verb || fetches_nothing(step))
-        return ALLOW;
+        return step_leave_alone(step);
     if (!verdict_stops(v) && step->may_elevate && needs_root(step))
         return uv_parse_as_pip(a, step);
 

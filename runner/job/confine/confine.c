@@ -14,8 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 126 };
-
 /* Hiding one of these would leave nothing to run. Some system users have one as their home. */
 static const char never_hidden[] = "/ /usr /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/include /usr/share "
                                    "/usr/local /usr/local/bin /usr/local/lib /usr/local/include /proc /sys";
@@ -24,7 +22,7 @@ static struct confined_outcome
 cannot_run(struct arena *a, const struct error *error)
 {
     say("%s.", error->text);
-    return (struct confined_outcome){ .status = CANNOT_RUN, .output = text_copy(a, error->text) };
+    return (struct confined_outcome){ .status = EXIT_CANNOT_RUN, .output = text_copy(a, error->text) };
 }
 
 static strv

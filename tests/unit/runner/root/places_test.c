@@ -30,6 +30,17 @@ TEST(findings_of_one_kind_are_counted_and_shown_once)
     assert_null(findings.first[2].path);
 }
 
+TEST(many_harmless_findings_do_not_hide_a_grave_one)
+{
+    struct findings findings = { 0 };
+    for (int i = 0; i < 2 * FINDINGS_SHOWN; i++)
+        findings_add(&findings, text_format(a, "/share/%d/a", i), text_format(a, "would shadow /usr/%d", i));
+    findings_add(&findings, "/share/0/a", "would run");
+
+    assert_text(findings.first[0].why, "would shadow /usr/0");
+    assert_text(findings.first[FINDINGS_SHOWN - 1].why, "would run");
+}
+
 TEST(sudos_and_the_gates_names_are_protected_in_any_directory)
 {
     assert_true(place_is_gates("/nowhere/bin/sudo"));
