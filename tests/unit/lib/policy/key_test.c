@@ -52,6 +52,7 @@ section_fields(const struct policy_section *s)
     NUMBER_FIELD(s, recommends);
     NUMBER_FIELD(s, services.n);
     NUMBER_FIELD(s, sandbox_builds);
+    NUMBER_FIELD(s, sandbox_scripts);
     NUMBER_FIELD(s, break_system_packages);
     TEXT_FIELD(s, upstream.url);
     TEXT_FIELD(s, dates);
@@ -124,6 +125,7 @@ static const struct sample section_samples[] = {
     { "dates", "\"https://example.org\"", "dates=https://example.org/" },
     { "build", "[ \"a\" ]", "build.n=1" },
     { "unlisted_builds", "\"hold\"", "sandbox_builds=0" },
+    { "unlisted_scripts", "\"skip\"", "sandbox_scripts=0" },
     { "unsafe_files", "[ \"a\" ]", "unsafe_files.n=1" },
     { "break_system_packages", "false", "break_system_packages=0" },
     { "scripts", "[ \"a\" ]", "scripts.n=1" },
@@ -192,5 +194,5 @@ TEST(an_ecosystem_has_no_key_or_rule_of_another)
 /* Collected logs are compared by this hash. Only a new or changed default may change it. */
 TEST(the_defaults_keep_their_hash)
 {
-    assert_text(policy_of("")->hash, "5c5ca7be816351cb");
+    assert_text(policy_of("")->hash, "bd1165ff2746acb3");
 }
