@@ -15,7 +15,8 @@ judges(const struct protocol *p)
 static bool
 serves(const struct protocol *p)
 {
-    return p->serve && p->prefetch && p->agents && p->install_command && p->same_line && p->probe_names;
+    return p->serve && p->prefetch && p->requirements && p->agents && p->install_command && p->same_line &&
+           p->probe_names;
 }
 
 bool

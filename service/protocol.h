@@ -60,6 +60,13 @@ struct protocol {
     /* Sets *BUILD if it is to be built as typed. May be NULL if no release is ever marked `needs_build`. */
     struct verdict (*judge_build)(const struct build_question *question, bool *build);
 
+    /*
+     * For advice: what a release needs, with the EXTRAS that are asked for, which may be NULL. What an install may do
+     * without is marked conditional. False if that cannot be told cheaply.
+     */
+    bool (*requirements)(const struct view *view, const struct release *release, const char *extras,
+                         packagev *requirements);
+
     /* Calls prefetch_start() for what the guessed release depends on. */
     void (*prefetch)(struct run *run, const struct view *view, const struct guess *guess);
 

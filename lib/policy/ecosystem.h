@@ -98,6 +98,7 @@ struct package {
     const char *extras, *marker; /* pip's, as they were written; or NULL */
     enum origin origin;
     const char *source; /* the path or URL, unless it comes from the registry */
+    const char *file;   /* the file of requirements that lists it, or NULL */
     strv hashes;        /* if there are any, only files with one of them will be installed */
     bool conditional;   /* it may not apply to this machine */
     bool constraint;    /* it only limits what something else asks for */

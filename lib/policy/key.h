@@ -50,6 +50,7 @@ extern const struct policy_key section_keys[];
 /* Handlers for the keys that some ecosystems have. */
 bool section_set_upstream(const struct assignment *to, struct error *error);
 bool section_set_dates(const struct assignment *to, struct error *error);
+bool section_set_min_locked_age(const struct assignment *to, struct error *error);
 bool section_add_unsafe_files(const struct assignment *to, struct error *error);
 /* Gives each source the ages that it left out. To be called after the last setting. */
 void section_settle(struct policy_section *section);

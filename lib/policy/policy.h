@@ -14,6 +14,7 @@ struct registry {
     const char *url;   /* as url_base() writes it */
     const char *scope; /* the only names that it serves, such as "@acme"; or NULL */
     time_t min_name_age, min_release_age;
+    time_t min_locked_age; /* what is asked of a lockfile's pin instead of min_release_age */
 };
 
 /* A foreign source that a person has let through, and the commit or digest that it must still have. */
@@ -27,6 +28,7 @@ typedef VEC(struct foreign) foreignv;
 struct policy_section {
     bool enabled;
     struct registry upstream; /* its url is NULL until setup has found one */
+    bool has_locked_age;      /* without it, the upstream's min_locked_age follows its min_release_age */
     const char *dates;
     VEC(struct registry) sources;
     foreignv foreign;

@@ -27,13 +27,21 @@ judged_on(const struct policy *policy, const struct facts *f)
     return f->now;
 }
 
+static time_t
+age_asked(const struct facts *f)
+{
+    if (f->locked)
+        return f->registry->min_locked_age;
+    return f->registry->min_release_age;
+}
+
 /* A name's age decides before a release's: an invented name is suspect in every version. */
 static enum reason
 age_reason(const struct policy *policy, const struct facts *f)
 {
     const struct registry *r = f->registry;
     time_t now = judged_on(policy, f);
-    if (r->min_release_age && !f->published)
+    if (age_asked(f) && !f->published)
         return REASON_UNDATED;
     if (r->min_name_age && !f->name_created)
         return REASON_UNDATED;
@@ -43,8 +51,8 @@ age_reason(const struct policy *policy, const struct facts *f)
         return REASON_LOOKALIKE;
 
     /* With as_of, a release that came later is too new even where no age is asked. */
-    bool date_matters = r->min_release_age || policy->as_of;
-    if (date_matters && now - f->published < r->min_release_age)
+    bool date_matters = age_asked(f) || policy->as_of;
+    if (date_matters && now - f->published < age_asked(f))
         return REASON_RELEASE_TOO_NEW;
     return VERDICT_ALLOW;
 }
@@ -148,7 +156,7 @@ static struct verdict
 name_too_new(struct arena *a, const struct policy *policy, const struct facts *f)
 {
     const struct registry *r = f->registry;
-    time_t clears = MAX(f->name_created + r->min_name_age, f->published + r->min_release_age);
+    time_t clears = MAX(f->name_created + r->min_name_age, f->published + age_asked(f));
     struct verdict v =
         verdict_stop(a, REASON_NAME_TOO_NEW, did_you_mean(a, f),
                      "%s package \"%s\" was first published %s, on %s; policy asks for %s. %s", f->ecosystem->name,
@@ -159,19 +167,24 @@ name_too_new(struct arena *a, const struct policy *policy, const struct facts *f
     return v;
 }
 
+const char *
+release_nearest_words(struct arena *a, const struct ecosystem *ecosystem, const char *name, const char *version)
+{
+    return text_format(a, "The nearest release that passes is %s%s%s.", name, ecosystem->pin, version);
+}
+
 static struct verdict
 release_too_new(struct arena *a, const struct policy *policy, const struct facts *f, const char *passing)
 {
-    const char *next = "No older release passes.";
+    const char *next = "No release can stand in for it.";
     if (passing)
-        next = text_format(a, "The newest release that passes is %s%s%s.", f->name, f->ecosystem->pin, passing);
+        next = release_nearest_words(a, f->ecosystem, f->name, passing);
 
-    const struct registry *r = f->registry;
-    time_t clears = f->published + r->min_release_age;
+    time_t clears = f->published + age_asked(f);
     struct verdict v = verdict_stop(
         a, REASON_RELEASE_TOO_NEW, next, "%s is too new: it was published %s, on %s; policy asks for %s. %s",
         release_words(a, f), date_ago(a, f->published, judged_on(policy, f)), date_day(a, f->published),
-        duration_words(a, r->min_release_age), when_it_clears(a, policy, clears));
+        duration_words(a, age_asked(f)), when_it_clears(a, policy, clears));
     v.subject = subject_held_until(policy, f, clears);
     return v;
 }
@@ -188,9 +201,9 @@ noting_approval(struct arena *a, struct verdict hold, const struct decision *dec
 static struct verdict
 malicious(struct arena *a, const struct facts *f, const char *passing)
 {
-    const char *next = "Do not install it. Check the spelling.";
+    const char *next = RELEASE_MALWARE_ADVICE " Check the spelling.";
     if (passing)
-        next = text_format(a, "Do not install it. The newest release that passes is %s.", passing);
+        next = text_format(a, RELEASE_MALWARE_ADVICE " %s", release_nearest_words(a, f->ecosystem, f->name, passing));
     return verdict_stop(a, REASON_MALICIOUS, next, "%s is known malware (%s).", release_words(a, f), f->advisory);
 }
 
@@ -252,6 +265,14 @@ release_pinned(const struct ecosystem *ecosystem, const char *range)
     if (!ecosystem->version_valid(version))
         return NULL;
     return version;
+}
+
+const char *
+release_pin_range(struct arena *a, const struct ecosystem *ecosystem, const char *version)
+{
+    if (ecosystem->bare_version_is_exact)
+        return version;
+    return text_format(a, "%s%s", ecosystem->pin, version);
 }
 
 struct verdict

@@ -5,6 +5,8 @@
 #include "lib/policy/decision.h"
 #include "lib/policy/policy.h"
 
+#define RELEASE_MALWARE_ADVICE "Do not install it."
+
 /* What is known about one release; for pip, about one file of it. */
 struct facts {
     const struct ecosystem *ecosystem;
@@ -16,6 +18,7 @@ struct facts {
     const char *advisory;           /* the id of a malware advisory that lists it */
     const char *resembles;          /* the far more popular name that this one is a slip away from */
     bool never_denied;              /* the caller has found that no list denies any version of the name */
+    bool locked;                    /* a lockfile pins it */
     bool companion;                 /* pinned by a release of its own day that was let through */
 };
 
@@ -27,12 +30,16 @@ struct standing {
 };
 
 struct standing release_judge(const struct policy *policy, decisionv decisions, const struct facts *facts);
-/* PASSING is the newest release that passes, or NULL. */
+/* PASSING is the nearest release that passes, or NULL. */
 struct verdict release_verdict(struct arena *a, const struct policy *policy, decisionv decisions,
                                const struct facts *facts, enum reason reason, const char *passing);
+const char *release_nearest_words(struct arena *a, const struct ecosystem *ecosystem, const char *name,
+                                  const char *version);
 
 /* The one version that RANGE asks for, or NULL. */
 const char *release_pinned(const struct ecosystem *ecosystem, const char *range);
+/* The range that asks for VERSION alone. */
+const char *release_pin_range(struct arena *a, const struct ecosystem *ecosystem, const char *version);
 /* VERSION may be NULL. */
 struct verdict release_denial(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
                               const char *name, const char *version);

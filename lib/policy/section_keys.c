@@ -117,7 +117,10 @@ add_source(const struct assignment *to, struct error *error)
         .scope = scope,
         .min_name_age = age_or_inherited(to->value, "min_name_age"),
         .min_release_age = age_or_inherited(to->value, "min_release_age"),
+        .min_locked_age = age_or_inherited(to->value, "min_locked_age"),
     };
+    if (source.min_locked_age == INHERITED)
+        source.min_locked_age = source.min_release_age;
     /* Where a release of today is trusted, so is a name of today. */
     if (source.min_release_age == 0 && source.min_name_age == INHERITED)
         source.min_name_age = 0;
@@ -140,6 +143,7 @@ static const struct conf_key source_members[] = {
     { "url", CONF_TEXT },
     { "min_name_age", CONF_DURATION },
     { "min_release_age", CONF_DURATION },
+    { "min_locked_age", CONF_DURATION },
     { "scope", CONF_TEXT },
     { 0 },
 };
@@ -184,6 +188,13 @@ section_set_dates(const struct assignment *to, struct error *error)
 }
 
 bool
+section_set_min_locked_age(const struct assignment *to, struct error *error)
+{
+    to->section->has_locked_age = true;
+    return key_read_duration(to, &to->section->upstream.min_locked_age, error);
+}
+
+bool
 section_add_unsafe_files(const struct assignment *to, struct error *error)
 {
     return key_read_pattern(to, &to->section->unsafe_files, error);
@@ -192,12 +203,17 @@ section_add_unsafe_files(const struct assignment *to, struct error *error)
 void
 section_settle(struct policy_section *section)
 {
+    if (!section->has_locked_age)
+        section->upstream.min_locked_age = section->upstream.min_release_age;
+
     const struct registry general = section->upstream;
     EACH (source, section->sources) {
         if (source->min_name_age == INHERITED)
             source->min_name_age = general.min_name_age;
         if (source->min_release_age == INHERITED)
             source->min_release_age = general.min_release_age;
+        if (source->min_locked_age == INHERITED)
+            source->min_locked_age = general.min_locked_age;
 
         /* A source with the upstream's URL sets the upstream's ages. */
         if (!source->scope && text_eq(source->url, general.url))

@@ -17,6 +17,7 @@ set_unlisted_scripts(const struct assignment *to, struct error *error)
 static const struct policy_key keys[] = {
     { "upstream", CONF_TEXT, section_set_upstream },
     { "dates", CONF_TEXT, section_set_dates },
+    { "min_locked_age", CONF_DURATION, section_set_min_locked_age },
     { "scripts", CONF_TEXTS, add_scripts },
     { "unlisted_scripts", CONF_TEXT, set_unlisted_scripts },
     { "unsafe_files", CONF_TEXTS, section_add_unsafe_files },

@@ -21,6 +21,7 @@ set_break_system_packages(const struct assignment *to, struct error *error)
 static const struct policy_key keys[] = {
     { "upstream", CONF_TEXT, section_set_upstream },
     { "dates", CONF_TEXT, section_set_dates },
+    { "min_locked_age", CONF_DURATION, section_set_min_locked_age },
     { "build", CONF_TEXTS, add_build },
     { "unlisted_builds", CONF_TEXT, set_unlisted_builds },
     { "unsafe_files", CONF_TEXTS, section_add_unsafe_files },

@@ -3,6 +3,7 @@
 #define PKGWICKET_RUNNER_JOB_DRIVER_H
 
 #include "lib/command/grammar.h"
+#include "runner/job/advice.h"
 #include "runner/job/job.h"
 
 /* What gathering has shown about a step. */
@@ -46,6 +47,9 @@ struct driver {
     void (*release)(struct job *job);
     /* The manager has failed, and the index has stopped nothing. Judges what its OUTPUT says it could not find. */
     void (*find_cause)(struct job *job, const struct json *report, const char *output);
+    /* For advice, and both or neither: the project that the command works on, and the command that changes its pins. */
+    void (*read_pins)(struct job *job, struct project_pins *project);
+    const char *(*repin_command)(const struct job *job, const struct repinning *repinning);
     /* Before a command that fetches nothing replaces the process. */
     void (*prepare_exec)(struct job *job);
     /* Sends an exempt user's manager past the index, where sudo hides who they are. */

@@ -3,6 +3,7 @@
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "runner/job/advice.h"
 #include "runner/job/ask.h"
 #include "runner/job/directory.h"
 #include "runner/job/driver.h"
@@ -62,8 +63,12 @@ file_all(struct job *job, verdictv *stops, verdictv *filed)
 void
 job_file_holds(struct job *job)
 {
+    const struct advice advice = advice_ask(job);
     file_all(job, &job->stops, &job->filed);
     file_all(job, &job->needs_script, &job->record.needs_script);
+
+    /* Filing has put the service's own words in the place of the stops', so the advice comes after it. */
+    advice_give(job, &advice, job->filed);
 }
 
 static bool

@@ -50,6 +50,7 @@ question_for(const struct job *job, const struct package *package, const struct 
     if (!package->locked) {
         json_put_bool(a, item, "typed", !asking->unsatisfied);
         json_put_bool(a, item, "unsatisfied", asking->unsatisfied);
+        json_put_bool(a, item, "hashed", package->hashes.n > 0);
         json_put_bool(a, item, "build", step_builds(job->step, package->name));
         return item;
     }

@@ -179,6 +179,20 @@ prefetch_expected(const struct batch *b)
                            (struct guess){ .protocol = b->protocol, .name = hint->key, .range = hint->text });
 }
 
+/* A pin with hashes comes from a file that a tool has resolved, whatever that file is called. */
+static void
+note_pins(const struct batch *b)
+{
+    const struct ecosystem *e = b->protocol->ecosystem;
+    EACH (item, b->items) {
+        SCRATCH(scratch);
+        struct asked asked = package_asked(&scratch, item->package);
+        const char *version = release_pinned(e, asked.range);
+        if (version && e->name_valid(asked.name) && (asked.locked || asked.hashed))
+            run_note_pin(b->q->run, e, e->name_normal(&scratch, asked.name), version);
+    }
+}
+
 void
 judge_packages(struct question *q)
 {
@@ -191,6 +205,8 @@ judge_packages(struct question *q)
         return;
     }
 
+    if (b.protocol->ecosystem->served)
+        note_pins(&b);
     prefetch_expected(&b);
     judge_in_rounds(&b);
     answer(&b);

@@ -11,21 +11,39 @@ package_asked(struct arena *a, const struct json *package)
         .typed = json_get_bool(package, "typed"),
         .conditional = json_get_bool(package, "conditional"),
         .locked = json_get_bool(package, "locked"),
+        .hashed = json_get_bool(package, "hashed"),
         .rerouted = json_get_bool(package, "rerouted"),
         .unsatisfied = json_get_bool(package, "unsatisfied"),
         .build = json_get_bool(package, "build"),
     };
 }
 
+/* Another version is of use only to whoever has written this one down. */
+static const char *
+instead_of_missing(const struct view *view, const struct asked *asked)
+{
+    const struct project *p = view->project;
+    if (asked->unsatisfied)
+        return "Check the version that the manager's message above asks for.";
+    if (asked->locked)
+        return "Have the manager resolve that package anew.";
+
+    const char *version = release_pinned(p->ecosystem, asked->range);
+    const struct release *nearest = NULL;
+    if (version)
+        nearest = view_nearest(view, version, VIEW_ANY_LINE);
+    if (!nearest)
+        return "Check the version.";
+    return release_nearest_words(view->arena, p->ecosystem, p->name, nearest->version);
+}
+
 static struct verdict
-no_such_release(const struct view *view, const char *range)
+no_such_release(const struct view *view, const struct asked *asked)
 {
     struct arena *a = view->arena;
     const struct project *p = view->project;
-    const struct release *newest = view_best(view, "", VIEW_PASSING);
-    const char *next = "Check the version.";
-    if (newest)
-        next = text_format(a, "The newest release that passes is %s%s%s.", p->name, p->ecosystem->pin, newest->version);
+    const char *range = asked->range;
+    const char *next = instead_of_missing(view, asked);
 
     const char *version = release_pinned(p->ecosystem, range);
     const char *advisory = NULL;
@@ -63,7 +81,7 @@ judge_absent(const struct view *view, const struct asked *asked)
 {
     struct verdict v = view_absence(view, release_pinned(view->project->ecosystem, asked->range));
     if (!verdict_stops(v))
-        v = no_such_release(view, asked->range);
+        v = no_such_release(view, asked);
     if (v.reason == REASON_NOT_FOUND && asked->source && !asked->rerouted)
         return from_elsewhere(view, asked);
     return v;
@@ -114,17 +132,11 @@ judge_locked(const struct view *view, const struct asked *asked, const char *ver
     return ALLOW;
 }
 
-/* Would the manager take PASSING, when it cannot see BEST? */
+/* Would the manager take a release that passes, when it cannot see the best? */
 static bool
-falls_back(const struct protocol *protocol, const struct asked *asked, const struct release *best,
-           const struct release *passing)
+falls_back(const struct view *view, const struct asked *asked)
 {
-    if (asked->unsatisfied)
-        return false;
-    if (!protocol->prereleases_fit)
-        return true;
-    const struct ecosystem *e = protocol->ecosystem;
-    return !e->is_prerelease(passing->version) || e->is_prerelease(best->version);
+    return !asked->unsatisfied && view_taken(view, asked->range) != NULL;
 }
 
 struct verdict
@@ -141,7 +153,7 @@ package_judge(const struct view *view, const struct asked *asked, struct run_opt
         return only_placeholder(view, best);
     if (!passing || v.reason == REASON_FOREIGN_SOURCE)
         return v;
-    if (verdict_stops(v) && !falls_back(protocol, asked, best, passing))
+    if (verdict_stops(v) && !falls_back(view, asked))
         return v;
 
     finding->version = text_copy(view->arena, passing->version);

@@ -11,6 +11,7 @@ struct asked {
     const char *source; /* where a lockfile says that its file lies, or NULL */
     strv hashes;
     bool typed, conditional, locked;
+    bool hashed;      /* a file of requirements lists its hashes */
     bool rerouted;    /* its file is asked of the gate, whatever SOURCE says */
     bool unsatisfied; /* the manager has already found nothing for the range */
     bool build;       /* the command asks for it to be built */

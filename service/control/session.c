@@ -5,6 +5,7 @@
 #include "lib/os/wire.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "service/advice/advise.h"
 #include "service/control/fixes.h"
 #include "service/control/judge.h"
 #include "service/control/probe.h"
@@ -264,6 +265,7 @@ static const struct operation {
     { "report", .of_run = judge_report },
     { "keep", .of_run = kept_note },
     { "fixes", .of_run = fixes_judge },
+    { "advise", .of_run = advise },
     { "probe", .of_run = probe_registries },
     { "names", .of_run = screen_names },
     { "files", .of_run = probe_files, .for_owner = true },

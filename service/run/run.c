@@ -162,6 +162,52 @@ run_has_seen(struct run *run, const struct protocol *protocol, const struct regi
     return recall(run, key_of(&scratch, protocol, false, registry, name), false) != NULL;
 }
 
+static const char *
+pins_key(struct arena *a, const struct ecosystem *ecosystem, const char *name)
+{
+    return text_format(a, "%s %s", ecosystem->name, name);
+}
+
+void
+run_note_pin(struct run *run, const struct ecosystem *ecosystem, const char *name, const char *version)
+{
+    SCRATCH(scratch);
+    const char *key = pins_key(&scratch, ecosystem, name);
+    LOCKED(&run->mutex);
+    strv *versions = table_get(&run->pins, key);
+    if (!versions) {
+        versions = NEW(&run->arena, strv);
+        table_put(&run->arena, &run->pins, text_copy(&run->arena, key), versions);
+    }
+    if (!strv_has(*versions, version) && run->arena.size < MAX_BYTES)
+        PUSH(&run->arena, *versions, text_copy(&run->arena, version));
+}
+
+static strv
+pins_of(struct arena *a, struct run *run, const struct project *project)
+{
+    const char *key = pins_key(a, project->ecosystem, project->name);
+    LOCKED(&run->mutex);
+    const strv *versions = table_get(&run->pins, key);
+    if (!versions)
+        return (strv){ 0 };
+    return strv_from(a, *versions, 0);
+}
+
+/* Anyone can write a lockfile, so one never lowers the age of what root installs. */
+static void
+apply_pins(struct run *run, struct view *view)
+{
+    const struct registry *registry = view->facts.registry;
+    if (registry->min_locked_age == registry->min_release_age)
+        return;
+    if (run->options.elevated && registry->min_locked_age < registry->min_release_age)
+        return;
+    strv versions = pins_of(view->arena, run, view->project);
+    EACH (version, versions)
+        view_lock(view, *version);
+}
+
 struct view
 run_view(struct arena *a, struct run *run, struct snapshot *s, const struct protocol *protocol,
          const struct registry *registry, const char *name, unsigned flags)
@@ -176,6 +222,8 @@ run_view(struct arena *a, struct run *run, struct snapshot *s, const struct prot
     }
 
     struct view view = view_open(a, s, project, registry, flags);
+    if (!(flags & VIEW_EXEMPT))
+        apply_pins(run, &view);
     companions_note(&view);
     if (flags & RUN_KEPT)
         kept_apply(run, &view);

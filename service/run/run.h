@@ -33,8 +33,9 @@ struct run {
     VEC(struct project *) held; /* the same, to release them */
     VEC(struct project *) served;
     struct table prefetched;
-    verdictv stops;  /* what the index refused */
-    verdictv issued; /* the holds that the service itself has worded for this run */
+    struct table pins; /* the versions that its lockfiles pin: a strv for each ecosystem and name */
+    verdictv stops;    /* what the index refused */
+    verdictv issued;   /* the holds that the service itself has worded for this run */
     struct json *fetched;
     struct {
         struct table releases; /* by ecosystem, name and version */
@@ -65,6 +66,8 @@ struct view run_view(struct arena *a, struct run *run, struct snapshot *snapshot
 enum { RUN_WHOLE = 0x100, RUN_SERVED = 0x200 };
 /* What service/run/kept.h has noted passes. This is never for a view by which a file is sent. */
 enum { RUN_KEPT = 0x400 };
+/* From now on the run's views judge this release as a lockfile's pin. */
+void run_note_pin(struct run *run, const struct ecosystem *ecosystem, const char *name, const char *version);
 bool run_has_seen(struct run *run, const struct protocol *protocol, const struct registry *registry, const char *name);
 /* Where the run looks NAME up, or NULL. */
 const struct registry *run_registry(const struct run *run, const struct policy *policy, const struct protocol *protocol,

@@ -89,3 +89,18 @@ view_best(const struct view *view, const char *range, enum view_filter filter)
 {
     return view->project->protocol->choose(view, range, filter);
 }
+
+const struct release *
+view_taken(const struct view *view, const char *range)
+{
+    const struct project *p = view->project;
+    const struct release *passing = view_best(view, range, VIEW_PASSING);
+    if (!passing || !p->protocol->prereleases_fit || !p->ecosystem->is_prerelease(passing->version))
+        return passing;
+
+    /* While it sees a final release that fits, even a withdrawn one, it does not turn to a prerelease. */
+    const struct release *best = view_best(view, range, VIEW_ANY);
+    if (best && !p->ecosystem->is_prerelease(best->version))
+        return NULL;
+    return passing;
+}

@@ -8,12 +8,11 @@ policy_of(const struct view *view)
     return &view->snapshot->rules.policy;
 }
 
-/* Has a person decided something about this version? */
 static bool
-is_decided(const struct view *view, const char *version)
+is_among(const struct view *view, strv versions, const char *version)
 {
-    EACH (decided, view->decided)
-        if (ecosystem_same_version(view->project->ecosystem, *decided, version))
+    EACH (each, versions)
+        if (ecosystem_same_version(view->project->ecosystem, *each, version))
             return true;
     return false;
 }
@@ -24,7 +23,9 @@ facts_of(const struct view *view, const struct release *release)
     struct facts f = view->facts;
     f.version = release->version;
     f.published = release->published;
-    if (is_decided(view, release->version))
+    if (is_among(view, view->locked, release->version))
+        f.locked = true;
+    if (is_among(view, view->decided, release->version))
         f.file = release_file_id(view->arena, view->project, release);
     f.advisory =
         advisories_find(&view->snapshot->feed, f.ecosystem, f.name, f.version, policy_of(view)->ignored_advisories);
@@ -138,6 +139,75 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
     return view;
 }
 
+void
+view_lock(struct view *view, const char *version)
+{
+    const struct project *p = view->project;
+    PUSH(view->arena, view->locked, version);
+    for (size_t i = 0; i < p->releases.n; i++)
+        if (ecosystem_same_version(p->ecosystem, p->releases.v[i].version, version))
+            view->standings[i] = judge(view, &p->releases.v[i]);
+}
+
+struct view
+view_copy(struct arena *a, const struct view *view)
+{
+    size_t count = view->project->releases.n;
+    struct view copy = *view;
+    copy.standings = arena_alloc(a, count + 1, sizeof(struct standing));
+    memcpy(copy.standings, view->standings, count * sizeof(struct standing));
+    return copy;
+}
+
+static void
+overrule(struct view *view, const char *version, enum reason reason)
+{
+    const struct project *p = view->project;
+    for (size_t i = 0; i < p->releases.n; i++)
+        if (text_eq(p->releases.v[i].version, version))
+            view->standings[i].reason = reason;
+}
+
+void
+view_hide(struct view *view, const char *version)
+{
+    overrule(view, version, REASON_DENIED);
+}
+
+void
+view_waive(struct view *view, const char *version)
+{
+    overrule(view, version, VERDICT_ALLOW);
+}
+
+void
+view_hide_unfit(struct view *view, const char *range)
+{
+    const struct project *p = view->project;
+    for (size_t i = 0; i < p->releases.n; i++)
+        if (!p->ecosystem->fits(p->releases.v[i].version, range))
+            view->standings[i].reason = REASON_DENIED;
+}
+
+void
+view_waive_all(struct view *view, bool refusals_too)
+{
+    for (size_t i = 0; i < view->project->releases.n; i++)
+        if (refusals_too || verdict_holds((struct verdict){ .reason = view->standings[i].reason }))
+            view->standings[i].reason = VERDICT_ALLOW;
+}
+
+bool
+view_passes_locked(const struct view *view, const struct release *release)
+{
+    const struct registry *registry = view->facts.registry;
+    if (registry->min_locked_age <= registry->min_release_age)
+        return true;
+    struct view all_locked = *view;
+    all_locked.facts.locked = true;
+    return judge(&all_locked, release).reason == VERDICT_ALLOW;
+}
+
 static const struct standing *
 standing_of(const struct view *view, const struct release *release)
 {
@@ -157,7 +227,7 @@ in_words(const struct view *view, const struct release *release, enum reason rea
         return ALLOW;
     if (reason == REASON_FOREIGN_SOURCE || reason == REASON_UNAVAILABLE)
         return foreign_hold(view->arena, view, release);
-    const struct release *passing = view_best(view, "", VIEW_PASSING);
+    const struct release *passing = view_nearest(view, release->version, VIEW_ANY_LINE);
     struct facts f = facts_of(view, release);
     return release_verdict(view->arena, policy_of(view), view->snapshot->rules.decisions, &f, reason,
                            passing ? passing->version : NULL);

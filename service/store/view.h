@@ -11,6 +11,7 @@ struct view {
     const struct project *project;
     struct facts facts;         /* what all its releases share */
     strv decided;               /* the versions that a person has decided something about */
+    strv locked;                /* the versions that a lockfile pins */
     struct standing *standings; /* one for each release */
 };
 
@@ -19,7 +20,20 @@ enum { VIEW_TYPED = 1, VIEW_EXEMPT = 2 };
 
 struct view view_open(struct arena *a, struct snapshot *snapshot, const struct project *project,
                       const struct registry *registry, unsigned flags);
+/* Judges VERSION anew, as a lockfile's pin. */
+void view_lock(struct view *view, const char *version);
+/* A view in which releases can be hidden, while VIEW stays as it is. */
+struct view view_copy(struct arena *a, const struct view *view);
+/* For such a copy, which then has no verdicts to ask for: VERSION no longer passes; it passes. */
+void view_hide(struct view *view, const char *version);
+void view_waive(struct view *view, const char *version);
+void view_hide_unfit(struct view *view, const char *range);
+/* Every release that is held passes, and with REFUSALS_TOO, every other. */
+void view_waive_all(struct view *view, bool refusals_too);
+
 bool view_passes(const struct view *view, const struct release *release);
+/* Would a release that passes still do so as a lockfile's pin? */
+bool view_passes_locked(const struct view *view, const struct release *release);
 /* Why the release does not pass, or ALLOW. */
 struct verdict view_verdict(const struct view *view, const struct release *release);
 enum build_right view_build_right(const struct view *view, const struct release *release, bool has_sandbox);
@@ -32,6 +46,14 @@ enum view_filter { VIEW_ANY, VIEW_PASSING, VIEW_HIDDEN, VIEW_PASSING_PREBUILT };
 
 /* What the manager would take for RANGE (versions, a tag, or ""), of the releases that FILTER admits; or NULL. */
 const struct release *view_best(const struct view *view, const char *range, enum view_filter filter);
+/* What the manager takes for RANGE when it sees the passing releases alone; or NULL. */
+const struct release *view_taken(const struct view *view, const char *range);
+
+/* A release's line is its major version, and a prerelease's is its channel, such as "nightly". */
+enum view_reach { VIEW_SAME_LINE, VIEW_ANY_LINE };
+
+/* The passing release that is most like VERSION, an older one first; or NULL. */
+const struct release *view_nearest(const struct view *view, const char *version, enum view_reach reach);
 /* A release of VERSION, one that passes if there is one; or NULL. */
 const struct release *view_find(const struct view *view, const char *version);
 

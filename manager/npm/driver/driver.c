@@ -7,6 +7,7 @@
 #include "manager/npm/driver/deferred.h"
 #include "manager/npm/driver/global.h"
 #include "manager/npm/driver/own_rights.h"
+#include "manager/npm/driver/pins.h"
 #include "manager/npm/driver/scripts.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/npm/root/install.h"
@@ -213,6 +214,13 @@ find_cause(struct job *job, const struct json *report, const char *output)
 }
 
 static void
+read_pins(struct job *job, struct project_pins *project)
+{
+    const struct npm_facts *facts = job->state;
+    npm_pins_read(job->arena, &facts->workspace, project);
+}
+
+static void
 prepare_exec(struct job *job)
 {
     const struct step *step = job->step;
@@ -240,6 +248,8 @@ const struct driver npm_driver = {
     .judge = judge,
     .run = run,
     .find_cause = find_cause,
+    .read_pins = read_pins,
+    .repin_command = npm_pins_command,
     .prepare_exec = prepare_exec,
     .bypass_index = npm_config_send_upstream,
     .side_programs = side_programs,

@@ -17,13 +17,23 @@ read_for_caller(void *job, const char *path, struct buf *bytes, struct error *er
 }
 
 static struct verdict
+add_pylock(struct arena *a, const struct json *lock, const char *path, struct step *draft)
+{
+    size_t first = draft->packages.n;
+    struct verdict v = lockfile_pylock(a, lock, text_dirname(a, path), draft);
+    for (size_t i = first; i < draft->packages.n; i++)
+        draft->packages.v[i].file = path;
+    return v;
+}
+
+static struct verdict
 read_pylock(struct job *job, struct step *draft, const char *path)
 {
     struct arena *a = job->arena;
     struct error error;
     const struct json *lock = caller_toml(job, path, &error);
     if (lock)
-        return lockfile_pylock(a, lock, text_dirname(a, path), draft);
+        return add_pylock(a, lock, path, draft);
     if (!*error.text)
         error_set(&error, "%s does not exist", path);
     return verdict_stop(a, REASON_BAD_OPTION, "Check the file.", "%s.", error.text);

@@ -106,6 +106,7 @@ take_requirement(struct arena *a, const struct file *f, const char *requirement,
     }
 
     package.listed = true;
+    package.file = f->path;
     package.constraint = f->constraint;
     if (f->constraint)
         package.conditional = true;

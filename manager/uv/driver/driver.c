@@ -7,6 +7,7 @@
 #include "manager/uv/driver/config.h"
 #include "manager/uv/driver/gated.h"
 #include "manager/uv/driver/lock.h"
+#include "manager/uv/driver/pins.h"
 #include "manager/uv/driver/project.h"
 #include "manager/uv/driver/project_run.h"
 #include "manager/uv/grammar/grammar.h"
@@ -104,6 +105,20 @@ find_cause(struct job *job, const struct json *report, const char *output)
 }
 
 static void
+read_pins(struct job *job, struct project_pins *pins)
+{
+    const struct uv_project *project = job->state;
+    if (project)
+        uv_pins_read(job, project, pins);
+}
+
+static const char *
+repin_command(const struct job *job, const struct repinning *repinning)
+{
+    return uv_pins_command(job, job->state, repinning);
+}
+
+static void
 bypass_index(struct job *job)
 {
     python_bypass_index(job, "UV_DEFAULT_INDEX");
@@ -117,6 +132,8 @@ const struct driver uv_driver = {
     .judge = judge,
     .run = run,
     .find_cause = find_cause,
+    .read_pins = read_pins,
+    .repin_command = repin_command,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
     .home_place = ".local/share/uv/tools",

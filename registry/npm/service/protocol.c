@@ -50,6 +50,21 @@ optional_dependencies(struct arena *a, const struct json *entry)
     return npm_manifest_dependencies(a, entry, "optionalDependencies");
 }
 
+static bool
+requirements(const struct view *view, const struct release *release, const char *extras, packagev *all)
+{
+    (void)extras;
+    const struct json *entry = release_entry(view->arena, view->project, release);
+    const struct json *optional = json_get(entry, "optionalDependencies");
+    const struct json *peers = json_get(entry, "peerDependenciesMeta");
+    *all = npm_manifest_dependencies(view->arena, entry, NPM_INSTALLED_LISTS);
+    EACH (each, *all) {
+        const char *name = text_or(each->alias, each->name);
+        each->conditional = json_get(optional, name) || json_get_bool(json_get(peers, name), "optional");
+    }
+    return entry != NULL;
+}
+
 /* A lockfile's hashes are all of one tarball, so none may differ. */
 static bool
 hashes_agree(struct hash_tally tally)
@@ -89,6 +104,7 @@ const struct protocol npm_protocol = {
 
     .compare_hash = npm_manifest_compare_hash,
     .hashes_agree = hashes_agree,
+    .requirements = requirements,
     .prefetch = prefetch,
     .screen_attached = npm_screen_attached,
     .screen_approved = npm_screen_approved,

@@ -1,21 +1,21 @@
-/* Follows a wheel's requirements ahead of pip, which asks for one package at a time. */
+/* Follows a wheel's requirements: ahead of pip, which asks for one package at a time, and for advice. */
 #include "service/run/prefetch.h"
+#include "registry/pypi/names.h"
 #include "registry/pypi/service/entry.h"
 #include "registry/pypi/service/protocol.h"
 #include "registry/pypi/service/wheel.h"
 #include "service/index/file_hosts.h"
 #include "service/store/ahead.h"
 
-static packagev
-requirements_of(const struct view *view, struct wheel_source source)
+static bool
+read_requirements(const struct view *view, struct wheel_source source, packagev *requirements)
 {
-    packagev requirements = { 0 };
     enum ahead_part part = source.part == WHEEL_END ? AHEAD_END : AHEAD_WHOLE;
     const struct blob *file = ahead_fetch(view->snapshot, view->project, source.url, part);
+    if (!file)
+        return false;
     struct error ignored; /* there is then less to guess from */
-    if (file)
-        (void)!wheel_read(view->arena, file, source.part, &requirements, &ignored);
-    return requirements;
+    return wheel_read(view->arena, file, source.part, requirements, &ignored);
 }
 
 static bool
@@ -38,7 +38,8 @@ pypi_prefetch(struct run *run, const struct view *view, const struct guess *gues
 
     /* Root's pip has no cache and gets every file from the gate, so a wheel that fits any machine is fetched whole. */
     bool whole = run->options.elevated && text_ends(best->filename, "-none-any.whl");
-    packagev requirements = requirements_of(view, wheel_source_of(view->arena, entry, whole ? WHEEL_WHOLE : WHEEL_END));
+    packagev requirements = { 0 };
+    read_requirements(view, wheel_source_of(view->arena, entry, whole ? WHEEL_WHOLE : WHEEL_END), &requirements);
     EACH (each, requirements) {
         if (each->origin != ORIGIN_REGISTRY || is_for_extra(each))
             continue;
@@ -52,4 +53,55 @@ pypi_prefetch(struct run *run, const struct view *view, const struct guess *gues
         ahead_fetch(view->snapshot, view->project, url, AHEAD_WHOLE);
     if (!run->options.elevated)
         file_hosts_redirect(view); /* so that the page need not wait for it */
+}
+
+/* The last of the version's wheels, as the prefetch takes; NULL if it has only a source distribution. */
+static const struct release *
+wheel_of(const struct project *project, const char *version)
+{
+    const struct release *wheel = NULL;
+    EACH (r, project->releases)
+        if (!r->needs_build && text_eq(r->version, version))
+            wheel = r;
+    return wheel;
+}
+
+/* Does the marker ask for one of EXTRAS? *ALONE says that it asks for nothing else. */
+static bool
+names_extra(struct arena *a, const struct package *requirement, const char *extras, bool *alone)
+{
+    strv words = text_split(a, strchr(requirement->typed, ';'), TEXT_SPACE ";()'\"=");
+    *alone = words.n == 2;
+
+    strv wanted = text_split(a, extras, ", ");
+    for (size_t i = 1; i < words.n; i++) {
+        if (!text_eq(words.v[i - 1], "extra"))
+            continue;
+        EACH (extra, wanted)
+            if (text_eq(pypi_ecosystem.name_normal(a, *extra), pypi_ecosystem.name_normal(a, words.v[i])))
+                return true;
+    }
+    return false;
+}
+
+bool
+pypi_requirements(const struct view *view, const struct release *release, const char *extras, packagev *needed)
+{
+    struct arena *a = view->arena;
+    const struct release *wheel = wheel_of(view->project, release->version);
+    if (!wheel)
+        return false;
+    packagev all = { 0 };
+    if (!read_requirements(view, wheel_source_of(a, release_entry(a, view->project, wheel), WHEEL_END), &all))
+        return false;
+
+    EACH (each, all) {
+        bool by_extra_alone = false;
+        if (is_for_extra(each) && !names_extra(a, each, extras, &by_extra_alone))
+            continue;
+        if (by_extra_alone)
+            each->conditional = false;
+        PUSH(a, *needed, *each);
+    }
+    return true;
 }

@@ -43,6 +43,7 @@ const struct protocol pypi_protocol = {
     .compare_hash = pypi_entry_compare_hash,
     .hashes_agree = hashes_agree,
     .judge_build = staging_judge_package,
+    .requirements = pypi_requirements,
     .prefetch = pypi_prefetch,
     .screen_attached = pypi_screen_attached,
     .screen_approved = screen_approved,

@@ -16,6 +16,8 @@ void pypi_dates_find(const struct snapshot *snapshot, struct project *project, l
 
 /* prefetch.c */
 void pypi_prefetch(struct run *run, const struct view *view, const struct guess *guess);
+MUST_USE bool pypi_requirements(const struct view *view, const struct release *release, const char *extras,
+                                packagev *needed);
 
 /* popular.c */
 bool pypi_popular_has_digest(const struct json *entry, const char *bytes, size_t len);
