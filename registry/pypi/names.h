@@ -4,6 +4,9 @@
 
 #include "lib/policy/verdict.h"
 
+/* In the gate's URL for a registry, each name that follows this is one of the only ones that it is to list. */
+#define PYPI_ONLY_NAMES "~"
+
 extern const struct ecosystem pypi_ecosystem;
 
 struct verdict pip_spec(struct arena *a, const char *text, struct package *package);

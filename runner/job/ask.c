@@ -63,6 +63,7 @@ job_open(struct job *job)
     job->port = port;
     job->gate = text_format(a, "http://127.0.0.1:%d", port);
     job->token = json_get_text(answer, "token");
+    job->behind_login = json_get_strings(a, answer, "behind_login");
     job->fixed_port = (int)json_get_number(answer, "port");
     return true;
 }

@@ -59,7 +59,8 @@ struct job {
     int port;
     int listener; /* 0 for none */
     const char *token;
-    int fixed_port; /* 0 unless the service has it */
+    int fixed_port;    /* 0 unless the service has it */
+    strv behind_login; /* the registries for which the service has credentials in this run */
 
     /* Its files: see runner/job/directory.h. */
     const char *directory;

@@ -212,7 +212,9 @@ spawn_for(struct job *job, const struct launch *launch)
     if (launch->sandbox)
         return (struct spawn){ .argv = launch->argv, .env = launch->env, .cwd = launch->cwd, .user = launch->user };
 
-    struct spawn spawn = { .argv = manager_argv(job), .env = job->env, .passed = { launch->inherited } };
+    struct spawn spawn = {
+        .argv = manager_argv(job), .env = job->env, .out = launch->out, .passed = { launch->inherited }
+    };
     strv_extend(job->arena, &spawn.argv, launch->args);
     if (job->step->elevated) {
         spawn.clean = true;

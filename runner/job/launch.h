@@ -17,6 +17,7 @@ struct launch {
     bool withheld;           /* its standard error is only kept */
     const char *commit_file; /* if the manager has made this file, it must be left to finish */
     const char *committed;   /* what the caller is then told */
+    int out;                 /* its standard output; 0 for the caller's */
     int inherited;           /* a descriptor that it gets as number 3; 0 for none */
 
     /* For a process in a stage, these are used instead of ARGS and the job's environment. */

@@ -110,7 +110,7 @@ registry_judge(struct job *job, packagev packages, struct asking asking)
     json_put(a, request, "packages", questions);
     if (!job->request->dry) {
         json_put(a, request, "expected", asking.expected);
-        json_put_bool(a, request, "prefetch", !asking.unsatisfied);
+        json_put_bool(a, request, "prefetch", !asking.unsatisfied && !asking.alone);
     }
     take_results(job, names, json_get(job_ask(job, request), "packages"));
     return job->stops.n == 0;

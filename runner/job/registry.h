@@ -9,6 +9,7 @@ struct asking {
     const struct json *expected; /* names and ranges that are worth fetching ahead */
     /* Will the gate send the registry's own file instead of the one at a lockfile's URL? May be NULL. */
     bool (*is_rerouted)(const char *url);
+    bool alone;       /* their dependencies are not to be looked for ahead */
     bool unsatisfied; /* the manager has failed to find these */
 };
 

@@ -77,6 +77,23 @@ admit(struct session *s, struct error *error)
     return true;
 }
 
+/* The registries whose files the run's manager can get only through the gate. */
+static strv
+registries_behind_login(const struct question *q)
+{
+    strv urls = { 0 };
+    EACH_SERVED_PROTOCOL (protocol) {
+        const struct policy_section *section = policy_section(&q->snapshot->rules.policy, protocol->ecosystem);
+        strv known = STRV(q->arena, section->upstream.url);
+        EACH (source, section->sources)
+            PUSH(q->arena, known, source->url);
+        EACH (url, known)
+            if (fetch_credential(q->snapshot, q->run->options.logins, *url))
+                PUSH(q->arena, urls, *url);
+    }
+    return urls;
+}
+
 static void
 op_open(struct session *s)
 {
@@ -99,6 +116,7 @@ op_open(struct session *s)
     if (json_get(q->request, "record"))
         s->draft = json_parse(&s->lasting, json_render(q->arena, q->request));
     json_put_text(q->arena, q->answer, "token", q->run->token);
+    json_put(q->arena, q->answer, "behind_login", json_strings(q->arena, registries_behind_login(q)));
     json_put_number(q->arena, q->answer, "port", s->fixed_port);
 }
 

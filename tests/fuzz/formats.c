@@ -9,6 +9,7 @@
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
 #include "manager/uv/grammar/lockfile.h"
+#include "manager/uv/grammar/settings.h"
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"
@@ -96,10 +97,14 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     struct step npm = { .ecosystem = &npm_ecosystem }, pip = { .ecosystem = &pypi_ecosystem };
     lockfile_npm(a, document, "x64", &npm);
     manifest_npm(a, document, &npm);
-    lockfile_uv(a, document, &pip);
+    JSON_EACH (entry, json_get(document, "package"))
+        lockfile_uv_entry(a, entry, &pip);
     lockfile_pylock(a, document, "folder", &pip);
     manifest_pyproject(a, document, true, &pip);
-    manifest_uv_settings(a, document, "file", &pip);
+    uv_indexv indexes = { 0 };
+    uv_settings_indexes(a, document, "file", &indexes);
+    uv_settings_tied_names(a, document, "index");
+    uv_script_metadata(a, input);
     for (const struct step *step = &npm; step; step = step == &npm ? &pip : NULL)
         EACH (package, step->packages) {
             REQUIRE(package->typed && package->range);

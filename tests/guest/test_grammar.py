@@ -146,7 +146,7 @@ def test_uvs_options_with_a_value_are_in_the_table(managers, ask):
     """The table leaves out flags: uv never runs as root, so only what takes a value changes how a command reads."""
     theirs = {}
     verbs = "pip install,pip sync,pip compile,tool install,tool upgrade,tool run,run,add,remove,sync,lock,export,tree"
-    for verb in [*verbs.split(","), "build", "venv"]:
+    for verb in [*verbs.split(","), "build", "venv", "version", "check", "audit", "workspace metadata"]:
         listed = re.findall(r"^ +(?:(-\w), )?(--[-\w]+)(?:\.\.\.)?( <)?", managers.ok(f"uv {verb} -h").out, re.M)
         for short, long, value in listed:
             theirs |= {f"uv {verb} {spelling}": bool(value) for spelling in (short, long) if spelling}

@@ -1,14 +1,16 @@
-/* uv's configuration, as the caller has it. */
+/* The indexes that uv would ask, by the caller's command, variables and files. */
 #ifndef PKGWICKET_MANAGER_UV_DRIVER_CONFIG_H
 #define PKGWICKET_MANAGER_UV_DRIVER_CONFIG_H
 
-#include "runner/job/job.h"
+#include "manager/uv/driver/state.h"
 
-/* The directory that uv starts its search from. */
-const char *uv_start_directory(const struct job *job);
-/* Adds the indexes of uv's files and variables to DRAFT, before the typed ones. */
-void uv_config_read(struct job *job, struct step *draft);
-/* Takes the variables that name an index out of the job's environment. */
-void uv_config_unset_indexes(struct job *job);
+/* Every index that is named, the strongest first. Those of requirement files are taken from the job's step. */
+uv_indexv uv_config_indexes(struct job *job);
+/* Takes the variables that name an index out of ENV. */
+void uv_config_unset_indexes(struct arena *a, strv *env);
+/* Is one of the space-separated OPTIONS typed, or the VARIABLE true? */
+bool uv_flag(const struct job *job, const char *options, const char *variable);
+/* An index as an option or a variable gives it: URL, NAME=URL, or the NAME of one of the KNOWN. */
+struct uv_index uv_config_parse_index(struct arena *a, const char *value, uv_indexv known);
 
 #endif

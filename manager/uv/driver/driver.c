@@ -4,12 +4,15 @@
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
 #include "manager/uv/driver/build_shell.h"
-#include "manager/uv/driver/config.h"
+#include "manager/uv/driver/compile.h"
 #include "manager/uv/driver/gated.h"
-#include "manager/uv/driver/lock.h"
+#include "manager/uv/driver/indexes.h"
+#include "manager/uv/driver/logins.h"
+#include "manager/uv/driver/manifests.h"
+#include "manager/uv/driver/needs.h"
 #include "manager/uv/driver/pins.h"
 #include "manager/uv/driver/project.h"
-#include "manager/uv/driver/project_run.h"
+#include "manager/uv/driver/tools.h"
 #include "manager/uv/grammar/grammar.h"
 
 #include <unistd.h>
@@ -27,11 +30,16 @@ judge_torch_backend(const struct job *job)
 
 /* uv changes to that directory before anything else, and so does the gate, which then reads the same files. */
 static void
-enter_directory(const struct job *job, struct step *draft)
+enter_directory(struct job *job, struct step *draft)
 {
-    const char *directory = file_real(job->arena, words_value(&draft->words, "directory"));
+    const char *variable = text_or(env_get(job->env, "UV_WORKING_DIR"), env_get(job->env, "UV_WORKING_DIRECTORY"));
+    const char *directory = file_real(job->arena, text_or(words_value(&draft->words, "directory"), variable));
     if (!directory || job->request->dry || chdir(directory) < 0)
         return;
+    if (variable) {
+        env_set(job->arena, &job->env, "UV_WORKING_DIRECTORY", NULL);
+        env_set(job->arena, &job->env, "UV_WORKING_DIR", directory);
+    }
 
     const char **args = draft->args.v;
     for (size_t i = 0; i < draft->words.options_end; i++) {
@@ -42,20 +50,51 @@ enter_directory(const struct job *job, struct step *draft)
     }
 }
 
+/* uv reads an index's options in these files as in any other. */
+static void
+add_constraint_variables(const struct job *job, struct step *draft)
+{
+    static const char *const variables[] = { "UV_CONSTRAINT", "UV_OVERRIDE" };
+    if (!text_starts(draft->verb, "pip ") && !text_starts(draft->verb, "tool "))
+        return;
+    for (size_t i = 0; i < COUNT(variables); i++)
+        strv_extend(job->arena, &draft->constraints, text_split(job->arena, env_get(job->env, variables[i]), " "));
+}
+
+/* With a lock, these matter only if uv has to resolve. */
+static void
+add_scripts_sources(struct job *job, struct step *draft)
+{
+    const struct uv_state *state = uv_state(job);
+    EACH (manifest, state->manifests)
+        if ((*manifest)->is_script && !state->lock)
+            uv_manifest_add_foreign(job, *manifest, draft);
+}
+
 static enum gathered
 gather(struct job *job, struct step *draft)
 {
+    struct uv_state *state = NEW(job->arena, struct uv_state);
+    job->state = state;
     enter_directory(job, draft);
-    uv_config_read(job, draft);
-    struct uv_project *project = uv_project_find(job);
-    job->state = project;
-    job->writes_lock = project || text_eq(draft->verb, "pip compile");
-
+    add_constraint_variables(job, draft);
     if (!job_add(job, judge_torch_backend(job)) || !python_read_files(job, draft, PYTHON_FILES_OF_UV))
         return GATHERED_TO_JUDGE;
-    if (project)
-        uv_project_read_manifest(job, project, draft);
+
+    uv_manifests_find(job);
+    uv_manifests_follow(job);
+    state->lock = uv_project_lock_path(job);
+    job->writes_lock = state->lock || text_eq(draft->verb, "pip compile");
+    add_scripts_sources(job, draft);
+
+    uv_indexes_choose(job, draft);
+    uv_needs_drop_unused(job, draft);
     python_gather_sources(job, draft);
+    uv_logins_offer(job);
+    if (!uv_default_index(job))
+        job_add(job, verdict_stop(job->arena, REASON_POLICY_ERROR,
+                                  "Root runs `pkgwicket setup` again, or sets it in the policy.",
+                                  "pip.upstream is not set, so the gate knows no registry."));
     return GATHERED_TO_JUDGE;
 }
 
@@ -63,9 +102,8 @@ gather(struct job *job, struct step *draft)
 static void
 judge(struct job *job)
 {
-    const struct uv_project *project = job->state;
-    if (python_judge(job) && project && job->request->dry)
-        uv_lock_judge(job, project);
+    if (uv_needs_judge(job) && uv_state(job)->lock && job->request->dry)
+        uv_project_forecast(job);
 }
 
 static int
@@ -73,10 +111,17 @@ run(struct job *job)
 {
     if (!uv_builds_watch(job))
         return EXIT_UNAVAILABLE;
-    const struct uv_project *project = job->state;
-    if (project)
-        return uv_project_run(job, project);
-    return uv_run_gated(job, job->step->args, job->step->words.options_end);
+
+    const char *verb = job->step->verb;
+    if (uv_state(job)->lock)
+        return uv_project_run(job);
+    if (text_eq(verb, "pip compile"))
+        return uv_compile_run(job);
+    if (text_among(text_after(verb, "tool "), "install upgrade"))
+        return uv_tools_run(job);
+
+    struct uv_call call = uv_typed_call(job);
+    return uv_run_gated(job, &call);
 }
 
 static bool
@@ -89,33 +134,28 @@ mentions(struct arena *a, const char *output, const char *name)
     return false;
 }
 
-/* uv quotes the reason of each yanked release that was in its way. */
+/* uv quotes the reason of a yanked release that was in its way. A file that was added late, it has not seen. */
+static bool
+was_in_the_way(struct arena *a, const char *output, const struct subject *release)
+{
+    if (!mentions(a, output, release->name))
+        return false;
+    if (strstr(output, "No solution found") && strstr(output, "pkgwicket:"))
+        return true;
+
+    bool lacks_file = strstr(output, "no wheels") || strstr(output, "for the current platform");
+    return lacks_file && strstr(output, text_format(a, "%s==%s", release->name, text_or(release->version, "")));
+}
+
 static void
 find_cause(struct job *job, const struct json *report, const char *output)
 {
     python_find_cause(job, report, output);
-    if (!strstr(output, "No solution found") || !strstr(output, "pkgwicket:"))
-        return;
-
     verdictv hidden = { 0 };
     verdicts_from_json(job->arena, &hidden, json_get(report, "hidden"));
     EACH (v, hidden)
-        if (mentions(job->arena, output, v->subject.name))
+        if (was_in_the_way(job->arena, output, &v->subject))
             job_add(job, *v);
-}
-
-static void
-read_pins(struct job *job, struct project_pins *pins)
-{
-    const struct uv_project *project = job->state;
-    if (project)
-        uv_pins_read(job, project, pins);
-}
-
-static const char *
-repin_command(const struct job *job, const struct repinning *repinning)
-{
-    return uv_pins_command(job, job->state, repinning);
 }
 
 static void
@@ -132,8 +172,8 @@ const struct driver uv_driver = {
     .judge = judge,
     .run = run,
     .find_cause = find_cause,
-    .read_pins = read_pins,
-    .repin_command = repin_command,
+    .read_pins = uv_pins_read,
+    .repin_command = uv_pins_command,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
     .home_place = ".local/share/uv/tools",

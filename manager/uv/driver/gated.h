@@ -1,12 +1,31 @@
-/* Runs uv against the run's index. */
+/*
+ * Runs uv against the run's index. Each index is named to uv again, at the gate's URL and at the level of the command
+ * line, which comes before every file and replaces what a file has under the same name.
+ */
 #ifndef PKGWICKET_MANAGER_UV_DRIVER_GATED_H
 #define PKGWICKET_MANAGER_UV_DRIVER_GATED_H
 
 #include "runner/job/launch.h"
 
-/* The gate's URL for the registry at URL, or with NULL for the upstream. */
-const char *uv_index_url(const struct job *job, const char *url);
-/* Runs uv with ARGS, whose options end at OPTIONS_END, and explains the outcome. */
-int uv_run_gated(struct job *job, strv args, size_t options_end);
+struct uv_call {
+    strv args;
+    strv command;       /* the words after uv's options */
+    bool runs_program;  /* of the caller's, which must not inherit the gate's variables */
+    bool upstream_only; /* by the one variable that `uv add` does not copy into the manifest */
+    struct launch launch;
+};
+
+/* The command as it was typed. */
+struct uv_call uv_typed_call(const struct job *job);
+/* Notes what was installed, and returns uv's exit status. */
+int uv_launch_gated(struct job *job, struct uv_call *call);
+/* The same for the part that completes the typed command: it also explains the outcome. */
+int uv_run_gated(struct job *job, struct uv_call *call);
+/* Runs uv with the caller's own settings and no network. OUTPUT, unless it is NULL, gets all that uv has printed. */
+bool uv_succeeds_offline(struct job *job, strv args, const char **output);
+/* ARGS, with those of the typed options that are among the space-separated OPTIONS. */
+strv uv_with_options(const struct job *job, strv args, const char *options);
+/* ARGS, with all other typed options. */
+strv uv_with_options_except(const struct job *job, strv args, const char *options);
 
 #endif

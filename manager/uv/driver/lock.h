@@ -1,11 +1,19 @@
-/* A project's uv.lock. */
+/* Judges a project's uv.lock. uv fetches its files without asking any index. */
 #ifndef PKGWICKET_MANAGER_UV_DRIVER_LOCK_H
 #define PKGWICKET_MANAGER_UV_DRIVER_LOCK_H
 
-#include "manager/uv/driver/project.h"
+#include "runner/job/job.h"
 
-void uv_lock_judge(struct job *job, const struct uv_project *project);
-/* LOCK with the registry's URL for each of the gate's, spelled as in OLD_LOCK if that is given and has it. */
-const char *uv_lock_without_gate(const struct job *job, const char *lock, const char *old_lock);
+struct uv_lock {
+    const struct json *parsed;
+    strv shunned;     /* files that do not pass, of releases that have others which do */
+    verdictv reasons; /* why they do not */
+};
+
+/* Adds the lock's stops. A hold counts only if uv, run as SYNC, would install the package; with no SYNC, always. */
+struct uv_lock uv_lock_judge(struct job *job, strv sync);
+void uv_lock_stop_for_shunned(struct job *job, const struct uv_lock *lock);
+/* Does uv say that SYNC would install nothing? */
+bool uv_lock_is_installed(struct job *job, strv sync);
 
 #endif

@@ -3,6 +3,7 @@
 #include "lib/base/shell.h"
 #include "lib/os/file.h"
 #include "lib/policy/release.h"
+#include "manager/uv/driver/state.h"
 #include "registry/pypi/names.h"
 #include "runner/job/caller.h"
 
@@ -54,34 +55,35 @@ read_manifest(struct arena *a, const struct json *manifest, struct project_pins 
 }
 
 void
-uv_pins_read(struct job *job, const struct uv_project *project, struct project_pins *pins)
+uv_pins_read(struct job *job, struct project_pins *pins)
 {
     struct arena *a = job->arena;
     struct error ignored; /* there is then less to go by */
-    pins->lockfile = uv_lock_path(job, project);
-    if (!pins->lockfile)
-        pins->lockfile = text_path(a, text_dirname(a, project->manifest), "uv.lock");
+    const struct uv_state *state = uv_state(job);
+    if (!state || !state->lock)
+        return;
 
+    pins->lockfile = state->lock;
     JSON_EACH (entry, json_get(caller_toml(job, pins->lockfile, &ignored), "package")) {
         const char *name = json_get_text(entry, "name");
         const char *version = json_get_text(entry, "version");
         if (name && version && json_get(json_get(entry, "source"), "registry"))
             PUSH(a, pins->locked, (struct installed){ pypi_ecosystem.name_normal(a, name), version });
     }
-    if (!project->script)
-        read_manifest(a, caller_toml(job, project->manifest, &ignored), pins);
+    if (!state->script)
+        read_manifest(a, caller_toml(job, state->project->path, &ignored), pins);
 }
 
 static strv
-command_for(const struct job *job, const struct uv_project *project, const char *verb)
+command_for(const struct job *job, const char *verb)
 {
     struct arena *a = job->arena;
     strv words = STRV(a, "uv", verb);
-    const char *directory = text_dirname(a, project->manifest);
-    if (project->script)
-        PUSH(a, words, text_format(a, "--script=%s", text_or(file_real(a, project->script), project->script)));
+    const struct uv_state *state = uv_state(job);
+    if (state->script)
+        PUSH(a, words, text_format(a, "--script=%s", text_or(file_real(a, state->script->path), state->script->path)));
     else if (words_last(&job->step->words, "project directory"))
-        PUSH(a, words, text_format(a, "--project=%s", text_or(file_real(a, directory), directory)));
+        PUSH(a, words, text_format(a, "--project=%s", text_dirname(a, state->project->path)));
     return words;
 }
 
@@ -103,11 +105,10 @@ requirement_for(struct arena *a, const struct redeclared *change)
 
 /* With --frozen uv edits the manifest and resolves nothing, so what is still held does not stop it. */
 static const char *
-redeclaring_command(const struct job *job, const struct uv_project *project, const struct repinning *repinning,
-                    const char *group_option)
+redeclaring_command(const struct job *job, const struct repinning *repinning, const char *group_option)
 {
     struct arena *a = job->arena;
-    strv words = command_for(job, project, "add");
+    strv words = command_for(job, "add");
     PUSH(a, words, "--frozen");
     if (*group_option)
         PUSH(a, words, group_option);
@@ -127,13 +128,13 @@ upgrade_option(struct arena *a, const char *name, const char *version)
 }
 
 const char *
-uv_pins_command(const struct job *job, const struct uv_project *project, const struct repinning *repinning)
+uv_pins_command(const struct job *job, const struct repinning *repinning)
 {
     struct arena *a = job->arena;
     strv commands = { 0 };
-    strv locking = command_for(job, project, "lock");
+    strv locking = command_for(job, "lock");
     EACH (change, repinning->redeclared) {
-        strv_add_once(a, &commands, redeclaring_command(job, project, repinning, text_or(change->wish->option, "")));
+        strv_add_once(a, &commands, redeclaring_command(job, repinning, text_or(change->wish->option, "")));
         strv_add_once(a, &locking, upgrade_option(a, change->wish->package.name, change->version));
     }
     EACH (move, repinning->moved)

@@ -2,10 +2,9 @@
 #ifndef PKGWICKET_MANAGER_UV_DRIVER_PINS_H
 #define PKGWICKET_MANAGER_UV_DRIVER_PINS_H
 
-#include "manager/uv/driver/project.h"
 #include "runner/job/advice.h"
 
-void uv_pins_read(struct job *job, const struct uv_project *project, struct project_pins *pins);
-const char *uv_pins_command(const struct job *job, const struct uv_project *project, const struct repinning *repinning);
+void uv_pins_read(struct job *job, struct project_pins *pins);
+const char *uv_pins_command(const struct job *job, const struct repinning *repinning);
 
 #endif

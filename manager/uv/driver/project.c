@@ -1,80 +1,205 @@
 #include "manager/uv/driver/project.h"
 
 #include "lib/os/file.h"
-#include "manager/pip/driver/python.h"
-#include "manager/pip/grammar/lockfile.h"
+#include "lib/os/system.h"
 #include "manager/uv/driver/config.h"
-#include "runner/job/caller.h"
+#include "manager/uv/driver/edit.h"
+#include "manager/uv/driver/install.h"
+#include "manager/uv/driver/lock_swap.h"
+#include "manager/uv/driver/manifests.h"
+#include "manager/uv/driver/resolve.h"
+#include "manager/uv/driver/sources.h"
+#include "manager/uv/driver/verbs.h"
+#include "runner/job/registry.h"
 
-bool
-uv_flag(const struct job *job, const char *options, const char *variable)
+/* A pyproject.toml may hold only the settings of other tools. */
+static bool
+is_project(struct job *job, struct uv_manifest *manifest)
 {
-    return words_flag(&job->step->words, options) || python_variable_is_true(job, variable);
-}
-
-static const char *
-nearest(const struct job *job, const char *name)
-{
-    return file_nearest(job->arena, uv_start_directory(job), name);
+    if (strstr(manifest->toml, "\n[project]") || text_starts(manifest->toml, "[project]"))
+        return true;
+    const struct json *document = uv_manifest_parsed(job, manifest);
+    if (json_get(document, "project") || json_get(document, "dependency-groups"))
+        return true;
+    return json_get(uv_manifest_settings(job, manifest), "workspace") != NULL;
 }
 
 const char *
-uv_lock_path(const struct job *job, const struct uv_project *project)
+uv_project_lock_path(struct job *job)
 {
-    if (project->script)
-        return text_format(job->arena, "%s.lock", project->script);
-    return nearest(job, "uv.lock");
-}
+    struct arena *a = job->arena;
+    const struct uv_state *state = uv_state(job);
+    enum uv_use use = uv_use_of(job);
+    if (use == UV_USE_NO_LOCK)
+        return NULL;
 
-/* The script with dependencies of its own that the command works on, or NULL. */
-static const char *
-script_of(struct arena *a, const struct step *step)
-{
-    if (text_eq(step->verb, "run") && step->words.operands.n > 1) {
-        const char *program = step->words.operands.v[1];
-        if (text_ends(program, ".py") && strstr(text_or(file_text(a, program), ""), "# /// script"))
-            return program;
+    /* A script need not have one. */
+    if (state->script) {
+        const char *lock = text_format(a, "%s.lock", state->script->path);
+        if (use == UV_USE_LOCKS || use == UV_USE_EDITS || file_exists(lock))
+            return lock;
+        return NULL;
     }
-    return words_value(&step->words, "script");
+
+    if (!state->root)
+        return NULL;
+    if (text_among(job->step->verb, "run check")) {
+        if (uv_flag(job, "no-project", "UV_NO_PROJECT") || uv_flag(job, "no-sync", "UV_NO_SYNC"))
+            return NULL;
+        if (!is_project(job, state->root))
+            return NULL;
+    }
+    return text_path(a, text_dirname(a, state->root->path), "uv.lock");
 }
 
 static bool
-run_uses_lock(const struct job *job, const struct uv_project *project)
+is_frozen(const struct job *job)
 {
-    if (project->script)
-        return file_exists(uv_lock_path(job, project));
-    if (uv_flag(job, "no-project no-sync", "UV_NO_SYNC"))
-        return false;
-    const char *text = text_or(file_text(job->arena, project->manifest), "");
-    return strstr(text, "[project") || strstr(text, "[tool.uv.workspace") || strstr(text, "[dependency-groups");
+    return uv_flag(job, "frozen check-exists", "UV_FROZEN");
 }
 
-struct uv_project *
-uv_project_find(const struct job *job)
+static bool
+installs(const struct job *job)
 {
-    if (!text_among(job->step->verb, "add remove sync lock export tree run"))
-        return NULL;
-
-    struct uv_project *project = NEW(job->arena, struct uv_project);
-    project->script = script_of(job->arena, job->step);
-    project->manifest = text_or(project->script, nearest(job, "pyproject.toml"));
-    if (!project->manifest)
-        return NULL;
-    if (text_eq(job->step->verb, "run") && !run_uses_lock(job, project))
-        return NULL;
-    return project;
+    enum uv_use use = uv_use_of(job);
+    if (use != UV_USE_EDITS)
+        return use == UV_USE_INSTALLS || use == UV_USE_UNKNOWN;
+    if (uv_state(job)->script || is_frozen(job))
+        return false;
+    return !uv_flag(job, "no-sync", "UV_NO_SYNC");
 }
 
 void
-uv_project_read_manifest(struct job *job, const struct uv_project *project, struct step *draft)
+uv_project_forecast(struct job *job)
 {
-    if (project->script || text_eq(draft->verb, "remove"))
+    bool edits = uv_use_of(job) == UV_USE_EDITS;
+    bool resolves = !is_frozen(job) && (edits || !uv_lock_is_current(job));
+    if (resolves && !uv_sources_may_resolve(job))
         return;
+    if (installs(job) && !text_eq(job->step->verb, "remove") && uv_sources_may_build(job))
+        uv_lock_judge(job, uv_sync_args(job));
+}
 
-    /* Parsing TOML takes a process, which a manifest without any source is not worth. */
-    const char *text = text_or(file_text(job->arena, project->manifest), "");
-    if (!strstr(text, "git") && !strstr(text, "url") && !strchr(text, '@'))
-        return;
-    struct error ignored; /* uv will say what is wrong with it */
-    manifest_pyproject(job->arena, caller_toml(job, project->manifest, &ignored), true, draft);
+/* It fetches nothing, and may print its arguments and its indexes. */
+static int
+report_on_lock(struct job *job)
+{
+    struct uv_call call = uv_typed_call(job);
+    strv args = uv_without_words(job->arena, call.args, UV_WORDS_THAT_RESOLVE);
+    strv_extend(job->arena, &args, call.command);
+
+    env_set(job->arena, &job->env, "UV_LOCKED", NULL);
+    env_set(job->arena, &job->env, "UV_FROZEN", "1");
+    int status = launch_run(job, &(struct launch){ .args = args });
+    if (status == 0)
+        registry_explain(job, status, "");
+    return status;
+}
+
+/* With nothing to install, what has run so far was the whole command. */
+static int
+conclude(struct job *job, int status)
+{
+    if (status == 0)
+        registry_explain(job, status, "");
+    return status;
+}
+
+static int
+edit_and_install(struct job *job, int *turn)
+{
+    if (is_frozen(job)) {
+        struct uv_call call = uv_typed_call(job);
+        call.upstream_only = true;
+        return uv_run_gated(job, &call);
+    }
+
+    const uv_snapshotv before = uv_edit_snapshots(job);
+    int status = uv_edit(job);
+    if (status != 0 || job->stops.n > 0 || !installs(job))
+        return conclude(job, status);
+
+    /* As uv does when its own sync fails. */
+    status = uv_install(job, turn);
+    if (status != 0 || (job->stops.n > 0 && !job->carried_out))
+        uv_edit_undo(job, before);
+    return status;
+}
+
+/* It may install whatever the lock has, and resolve more. So the whole lock is judged, and uv finds only the gate. */
+static int
+run_unknown_verb(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct uv_lock lock = uv_lock_judge(job, (strv){ 0 });
+    uv_lock_stop_for_shunned(job, &lock);
+    if (job->stops.n > 0 || !uv_sources_may_resolve(job))
+        return 0;
+
+    const char *text = uv_file_snapshot(a, uv_state(job)->lock).bytes;
+    if (text)
+        text = uv_lock_with_gate_files(job, text, &lock, true);
+    struct uv_call call = uv_typed_call(job);
+    return conclude(job, uv_resolve(job, &call, text));
+}
+
+static bool
+only_previews(const struct job *job)
+{
+    return text_eq(job->step->verb, "sync") && words_flag(&job->step->words, "dry-run check") && !is_frozen(job);
+}
+
+/* It writes no lock, and installs nothing. */
+static int
+preview(struct job *job)
+{
+    if (uv_lock_is_current(job))
+        return report_on_lock(job);
+    if (!uv_sources_may_resolve(job))
+        return 0;
+    struct uv_call call = uv_typed_call(job);
+    return conclude(job, uv_resolve(job, &call, NULL));
+}
+
+static int
+run_in_turn(struct job *job, int *turn)
+{
+    enum uv_use use = uv_use_of(job);
+    if (use == UV_USE_UNKNOWN)
+        return run_unknown_verb(job);
+    if (use == UV_USE_EDITS)
+        return edit_and_install(job, turn);
+    if (use == UV_USE_LOCKS && is_frozen(job))
+        return conclude(job, launch_run(job, &(struct launch){ .args = job->step->args }));
+
+    if (only_previews(job))
+        return preview(job);
+
+    int status = is_frozen(job) ? 0 : uv_resolve_lock(job);
+    if (status != 0 || job->stops.n > 0 || use == UV_USE_LOCKS)
+        return conclude(job, status);
+
+    if (use == UV_USE_READS)
+        return report_on_lock(job);
+    return uv_install(job, turn);
+}
+
+int
+uv_project_run(struct job *job)
+{
+    int turn = uv_turn_take(job);
+
+    /* A run that was killed may have left the gate's URLs behind. */
+    const uv_snapshotv files = uv_edit_snapshots(job);
+    EACH (file, files)
+        if (turn >= 0)
+            uv_file_clean(job, file);
+
+    const struct uv_snapshot lock = uv_file_snapshot(job->arena, uv_state(job)->lock);
+    bool keeps_no_lock = uv_use_of(job) == UV_USE_INSTALLS && uv_flag(job, "isolated", "UV_ISOLATED");
+    int status = run_in_turn(job, &turn);
+    if (keeps_no_lock)
+        uv_file_settle(job, &lock, lock.bytes);
+    uv_turn_end(job, &turn);
+    return status;
 }

@@ -1,11 +1,10 @@
-/* uv.lock. */
 #include "manager/uv/grammar/lockfile.h"
 
 #include "lib/base/url.h"
 #include "manager/pip/grammar/lock_entry.h"
 
-static struct verdict
-add_entry(struct arena *a, const struct json *entry, struct step *step)
+struct verdict
+lockfile_uv_entry(struct arena *a, const struct json *entry, struct step *step)
 {
     struct package package;
     struct verdict v = lock_entry_start(a, entry, &package);
@@ -29,16 +28,5 @@ add_entry(struct arena *a, const struct json *entry, struct step *step)
         return ALLOW;
     }
     PUSH(a, step->packages, package);
-    return ALLOW;
-}
-
-struct verdict
-lockfile_uv(struct arena *a, const struct json *lock, struct step *step)
-{
-    JSON_EACH (entry, json_get(lock, "package")) {
-        struct verdict v = add_entry(a, entry, step);
-        if (verdict_stops(v))
-            return v;
-    }
     return ALLOW;
 }

@@ -15,6 +15,7 @@ const struct option_row uv_options[] = {
       "no-emit-package= marker= optional= bounds= rev= tag= branch= package= no-install-package= "
       "only-install-package= no-build-package= no-binary-package= only-binary= env-file= prompt= prune= "
       "with-executables-from= torch-backend= preview-features= depth|d= bump= "
+      "ty-version= ignore= ignore-until-fixed= service-format= service-url= output-version= "
       "build-constraints|build-constraint|b= help|h version|V quiet|q verbose|v no-cache|n upgrade|U" },
     { OPTION_INDEX, "index-url|i= default-index=" },
     { OPTION_MORE_INDEX, "extra-index-url= index=" },
@@ -33,9 +34,9 @@ static const struct {
 } variants[] = {
     { "pip", { OPTION_EDITABLE, "editable|e=" } },
     { "pip", { OPTION_OWN, "no-binary=" } },
-    { "add remove sync lock export tree", { OPTION_OWN, "script= marker|m=" } },
+    { "add remove sync lock export tree check audit workspace", { OPTION_OWN, "script= marker|m=" } },
     { "run", { OPTION_OWN, "module|m script|s" } },
-    { "venv", { OPTION_OWN, "clear|c" } },
+    { "venv v virtualenv", { OPTION_OWN, "clear|c" } },
 };
 
 const struct option_row *
@@ -100,8 +101,13 @@ uv_take_option(struct arena *a, struct step *step, const struct given *given)
     if (!given->value)
         return pip_take_option(a, step, given, NULL);
 
+    /* A bare name stands for an index in uv's settings, which the driver reads. */
+    bool is_index = text_among(given->option.name, "index default-index");
+    if (is_index && text_only(given->value, TEXT_ALNUM "-_."))
+        return ALLOW;
+
     struct given plain = *given;
-    if (text_among(given->option.name, "index default-index"))
+    if (is_index)
         plain.value = index_url(given->value);
     else if (text_eq(given->option.name, "from"))
         plain.value = uv_tool_requirement(a, given->value);

@@ -12,7 +12,12 @@ enum operands {
     OPERANDS_TOOL,     /* the first names a tool, and the rest are its arguments */
 };
 
-/* Any other verb fetches no package. */
+/* The verbs that fetch no package, and the first words of such verbs. */
+#define IDLE_VERBS "auth build-backend cache clean format generate-shell-completion help init publish python self"
+#define IDLE_PIP_VERBS "check debug freeze list ls show tree uninstall"
+#define IDLE_TOOL_VERBS "audit dir ensurepath list ls uninstall update-shell"
+#define IDLE_WORKSPACE_VERBS "dir list"
+
 static const struct verb {
     const char *name;
     enum action action;
@@ -20,22 +25,16 @@ static const struct verb {
 } verbs[] = {
     { "pip install", ACTION_INSTALL, OPERANDS_PACKAGES },
     { "pip sync", ACTION_INSTALL, OPERANDS_FILES },
-    { "pip compile", ACTION_INSTALL, OPERANDS_OTHER },
+    { "pip compile", ACTION_INSTALL, OPERANDS_FILES },
     { "tool install", ACTION_INSTALL, OPERANDS_TOOL },
-    { "tool upgrade", ACTION_INSTALL, OPERANDS_OTHER },
-    { "tool update", ACTION_INSTALL, OPERANDS_OTHER },
     { "tool run", ACTION_EXECUTE, OPERANDS_TOOL },
     { "tool uvx", ACTION_EXECUTE, OPERANDS_TOOL },
     { "run", ACTION_EXECUTE, OPERANDS_OTHER },
     { "add", ACTION_INSTALL, OPERANDS_PACKAGES },
-    { "remove", ACTION_INSTALL, OPERANDS_OTHER },
-    { "sync", ACTION_INSTALL, OPERANDS_OTHER },
-    { "lock", ACTION_INSTALL, OPERANDS_OTHER },
-    { "export", ACTION_INSTALL, OPERANDS_OTHER },
-    { "tree", ACTION_INSTALL, OPERANDS_OTHER },
-    { "build", ACTION_INSTALL, OPERANDS_OTHER },
-    { "venv", ACTION_INSTALL, OPERANDS_OTHER },
 };
+
+/* Any other may fetch packages in ways that only uv knows, so it runs through the gate as well. */
+static const struct verb other_verb = { "", ACTION_INSTALL, OPERANDS_OTHER };
 
 static const struct verb *
 verb_named(const char *name)
@@ -43,14 +42,14 @@ verb_named(const char *name)
     for (size_t i = 0; i < COUNT(verbs); i++)
         if (text_eq(name, verbs[i].name))
             return &verbs[i];
-    return NULL;
+    return &other_verb;
 }
 
 /* How many operands the verb takes up. */
 static size_t
 verb_length(const struct words *words)
 {
-    if (words->operands.n > 0 && text_among(words->operands.v[0], "pip tool"))
+    if (words->operands.n > 0 && text_among(words->operands.v[0], "pip tool workspace"))
         return 2;
     return 1;
 }
@@ -62,7 +61,13 @@ typed_verb(struct arena *a, const struct words *words)
     size_t length = verb_length(words);
     if (words->operands.n < length)
         return "";
-    return strv_join(a, (strv){ .v = words->operands.v, .n = length }, " ");
+
+    const char *verb = strv_join(a, (strv){ .v = words->operands.v, .n = length }, " ");
+    if (text_among(verb, "v virtualenv"))
+        return "venv";
+    if (text_eq(verb, "tool update"))
+        return "tool upgrade";
+    return verb;
 }
 
 /* Has the program to run been named? The words after it are its own. */
@@ -101,10 +106,33 @@ read_words(struct arena *a, struct step *step)
 }
 
 static bool
+is_idle(const char *verb)
+{
+    if (!*verb || text_among(verb, IDLE_VERBS))
+        return true;
+    if (text_among(text_after(verb, "pip "), IDLE_PIP_VERBS))
+        return true;
+    if (text_among(text_after(verb, "tool "), IDLE_TOOL_VERBS))
+        return true;
+    return text_among(text_after(verb, "workspace "), IDLE_WORKSPACE_VERBS);
+}
+
+/* A new version is locked and installed. */
+static bool
+sets_version(const struct words *words)
+{
+    if (words_flag(words, "dry-run"))
+        return false;
+    return words->operands.n > 1 || words_last(words, "bump");
+}
+
+static bool
 fetches_nothing(const struct step *step)
 {
-    if (words_flag(&step->words, "help version"))
+    if (is_idle(step->verb) || words_flag(&step->words, "help version"))
         return true;
+    if (text_eq(step->verb, "version"))
+        return !sets_version(&step->words);
     return text_eq(step->verb, "venv") && !words_flag(&step->words, "seed");
 }
 
@@ -119,6 +147,18 @@ add_packages(struct arena *a, struct step *step, strv operands)
 {
     EACH (operand, operands) {
         struct verdict v = step_add_package(a, step, *operand);
+        if (verdict_stops(v))
+            return v;
+    }
+    return ALLOW;
+}
+
+static struct verdict
+add_files(struct arena *a, struct step *step, strv operands)
+{
+    EACH (operand, operands) {
+        const struct given file = { .option = { .name = "requirements", .class = OPTION_FILE }, .value = *operand };
+        struct verdict v = uv_take_option(a, step, &file);
         if (verdict_stops(v))
             return v;
     }
@@ -147,8 +187,7 @@ take_operands(struct arena *a, struct step *step, const struct verb *verb)
     case OPERANDS_TOOL:
         return add_tool(a, step, operands);
     case OPERANDS_FILES:
-        strv_extend(a, &step->files, operands);
-        break;
+        return add_files(a, step, operands);
     case OPERANDS_OTHER:
         break;
     }
@@ -161,7 +200,7 @@ uv_parse(struct arena *a, struct step *step)
     struct verdict v = read_words(a, step);
     step->verb = typed_verb(a, &step->words);
     const struct verb *verb = verb_named(step->verb);
-    if (!verb || fetches_nothing(step))
+    if (fetches_nothing(step))
         return step_leave_alone(step);
     if (!verdict_stops(v) && step->may_elevate && needs_root(step))
         return uv_parse_as_pip(a, step);

@@ -155,19 +155,21 @@ name_in(struct arena *a, const char *text, size_t len)
     return pypi_ecosystem.name_valid(name) ? name : NULL;
 }
 
-/* PARTS are a name, and perhaps a file's. */
+/* PARTS are a name, and perhaps a file's. Between those may be the file's own URL, which is for the client alone. */
 static void
-serve_in(struct exchange *x, const struct registry *registry, strv parts)
+serve_in(struct exchange *x, const struct registry *registry, strv only, strv parts)
 {
     struct arena *a = x->arena;
     const char *written = parts.n ? url_decode(a, parts.v[0]) : "";
     const char *name = name_in(a, written, strlen(written));
-    if (!name || parts.n > 2)
+    if (!name || parts.n > 3)
+        exchange_not_found(x);
+    else if (only.n > 0 && !strv_has(only, name))
         exchange_not_found(x);
     else if (parts.n == 1)
         pypi_page_serve(x, registry, name);
     else
-        serve_named_file(x, registry, name, url_decode(a, parts.v[1]));
+        serve_named_file(x, registry, name, url_decode(a, parts.v[parts.n - 1]));
 }
 
 bool
@@ -179,9 +181,10 @@ pypi_index_serve(struct exchange *x, const char *target)
         return false;
 
     strv parts = text_split(a, route_path(a, rest), "/");
-    const struct registry *registry = parts.n ? registry_named(x, parts.v[0]) : NULL;
+    strv id = text_split(a, parts.n ? parts.v[0] : "", PYPI_ONLY_NAMES);
+    const struct registry *registry = id.n ? registry_named(x, id.v[0]) : NULL;
     if (registry)
-        serve_in(x, registry, strv_from(a, parts, 1));
+        serve_in(x, registry, strv_from(a, id, 1), strv_from(a, parts, 1));
     else
         exchange_refuse(x, run_no_registry(a, &pypi_ecosystem));
     return true;

@@ -20,6 +20,8 @@ struct page {
     const char *url;   /* the gate's own for this page */
     bool through_gate; /* files that pass are fetched through it too */
     bool yank;
+    bool reversible;      /* a file's URL at the gate has its own in it, for uv's wrapper to put back into a lock */
+    struct table passing; /* the versions of which only the files that pass are listed */
     const char *last_version, *last_reason;
     struct blob_window entries;
 };
@@ -46,6 +48,14 @@ is_copied(const char *key, bool passes)
     return passes || !text_among(key, "yanked core-metadata");
 }
 
+static const char *
+file_at_gate(struct arena *a, const struct page *p, const struct release *r, const char *own)
+{
+    if (!p->reversible)
+        return text_format(a, "%s%s", p->url, url_encode(a, r->filename));
+    return text_format(a, "%s%s/%s", p->url, url_encode(a, text_or(own, "-")), url_encode(a, r->filename));
+}
+
 /* NULL if the stored one cannot be read. */
 static const struct json *
 entry_for(struct arena *a, struct page *p, const struct release *r)
@@ -59,7 +69,7 @@ entry_for(struct arena *a, struct page *p, const struct release *r)
     struct json *entry = json_object(a);
     JSON_EACH (member, stored) {
         if (at_gate && text_eq(member->key, "url"))
-            json_put_text(a, entry, "url", text_format(a, "%s%s", p->url, url_encode(a, r->filename)));
+            json_put_text(a, entry, "url", file_at_gate(a, p, r, json_text(member)));
         else if (is_copied(member->key, passes))
             json_put(a, entry, member->key, member);
     }
@@ -156,6 +166,23 @@ static const struct format as_html = { "Content-Type: text/html; charset=utf-8\r
 static const struct format as_json = { "Content-Type: application/vnd.pypi.simple.v1+json\r\n", json_start, json_file,
                                        ",", "]}" };
 
+/* uv locks every file of a version, and takes a yanked one for a pin. So it must not see one that was added late. */
+static void
+note_passing_versions(struct page *p)
+{
+    EACH (r, p->view.project->releases)
+        if (view_passes(&p->view, r))
+            table_put(p->x->arena, &p->passing, r->version, p);
+}
+
+static bool
+is_left_out(const struct page *p, const struct release *r)
+{
+    if (staging_hides(p->x->run, &p->view, r))
+        return true;
+    return !view_passes(&p->view, r) && table_get(&p->passing, r->version);
+}
+
 static void
 send_page(struct page *p, const struct format *format)
 {
@@ -166,7 +193,7 @@ send_page(struct page *p, const struct format *format)
     const char *separator = "";
     EACH (r, p->view.project->releases) {
         SCRATCH(scratch);
-        if (staging_hides(p->x->run, &p->view, r))
+        if (is_left_out(p, r))
             continue;
         const char *text = format->file(&scratch, p, r);
         if (!text) {
@@ -194,6 +221,11 @@ dead_end(const struct view *view)
 static const char *
 url_at_gate(struct exchange *x, const struct registry *registry, const char *name)
 {
+    /* uv sends the run's token only under the URL that it has been given. */
+    const char *asked = x->request.target;
+    if (exchange_is_from(x, "uv/") && text_starts(asked, "/") && text_ends(asked, text_format(x->arena, "/%s/", name)))
+        return text_format(x->arena, "http://%s%s", exchange_authority(x), asked);
+
     const char *id = PYPI_UPSTREAM_ID;
     if (registry->url != policy_section(&x->snapshot->rules.policy, &pypi_ecosystem)->upstream.url)
         id = registry_id(x->arena, registry);
@@ -208,7 +240,7 @@ files_come_through_gate(const struct exchange *x, const struct view *view)
     const struct run_options *options = &x->run->options;
     if (options->elevated)
         return true;
-    if (options->locking)
+    if (options->locking && !exchange_is_from(x, "uv/"))
         return false;
 
     /* The manager has not got the service's credentials. */
@@ -233,17 +265,24 @@ pypi_page_serve(struct exchange *x, const struct registry *registry, const char 
         exchange_refuse(x, absence);
         return;
     }
-    prefetch_start(x->run,
-                   (struct guess){ .protocol = &pypi_protocol, .registry = registry->url, .name = name, .range = "" });
+
+    /* A registry that is only for some names is not asked for what those depend on. */
+    const struct guess guess = { .protocol = &pypi_protocol, .registry = registry->url, .name = name, .range = "" };
+    if (!strstr(x->request.target, PYPI_ONLY_NAMES))
+        prefetch_start(x->run, guess);
 
     struct page p = { .x = x,
                       .view = view,
                       .url = url_at_gate(x, registry, name),
                       .through_gate = files_come_through_gate(x, &view),
                       .yank = true,
+                      .reversible = x->run->options.locking && exchange_is_from(x, "uv/"),
                       .entries.blob = &view.project->entries };
     if (!p.through_gate)
         file_hosts_offered(x, &view);
+
+    if (exchange_is_from(x, "uv/"))
+        note_passing_versions(&p);
 
     const struct release *stopped = dead_end(&view);
     if (stopped && x->run->options.anonymous && exchange_is_from(x, "pip/"))

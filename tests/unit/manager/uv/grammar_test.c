@@ -22,6 +22,16 @@ TEST(what_uvs_operands_are_depends_on_the_verb)
     assert_text(strv_join(a, command_step("uv pip sync a b")->files, " "), "a b");
 }
 
+TEST(only_the_verbs_that_are_known_to_fetch_nothing_are_left_alone)
+{
+    assert_int_equal(command_step("uv pip ls")->action, ACTION_OTHER);
+    assert_int_equal(command_step("uv version --short")->action, ACTION_OTHER);
+    assert_int_equal(command_step("uv version --bump patch")->action, ACTION_INSTALL);
+    assert_int_equal(command_step("uv v --seed")->action, ACTION_INSTALL);
+    assert_int_equal(command_step("uv pip newverb")->action, ACTION_INSTALL);
+    assert_int_equal(command_step("uv newverb")->action, ACTION_INSTALL);
+}
+
 TEST(what_uvs_options_are_depends_on_the_verb)
 {
     assert_text(command_packages("uv add -m x a"), "a");

@@ -1,0 +1,21 @@
+/*
+ * uv takes a lock for outdated if it names another index than uv was given, and fetches each file from the URL in the
+ * lock. So while uv works through the gate, uv.lock has the gate's URLs. Afterwards it has the registry's again.
+ */
+#ifndef PKGWICKET_MANAGER_UV_DRIVER_LOCK_SWAP_H
+#define PKGWICKET_MANAGER_UV_DRIVER_LOCK_SWAP_H
+
+#include "manager/uv/driver/lock.h"
+
+/* Waits until no other run works on the project's files. Returns the descriptor to give to uv_turn_end(). */
+int uv_turn_take(struct job *job);
+void uv_turn_end(struct job *job, int *turn);
+
+/* TEXT with the gate's URL for each of the command's indexes. */
+const char *uv_lock_with_gate_indexes(struct job *job, const char *text);
+/* TEXT with the gate's URL for each file from a known registry; with ALL false, from one that needs a login. */
+const char *uv_lock_with_gate_files(struct job *job, const char *text, const struct uv_lock *lock, bool all);
+/* TEXT without the lock's shunned files; NULL if they do not stand on lines of their own, as uv writes them. */
+const char *uv_lock_without_shunned(struct arena *a, const char *text, const struct uv_lock *lock);
+
+#endif
