@@ -1,6 +1,7 @@
 """Wherever an index is named for uv, it is filtered, and uv's files come out as without the gate."""
 
 import pytest
+from harness.layers import OLD_UV
 from harness.registry import Registry
 from harness.uv import BARE, allow, index, installed, project, same_as_bare
 
@@ -145,6 +146,33 @@ def test_an_index_that_uv_would_also_read_directly_is_refused(guest, registry, s
     assert installed(guest, "") == {}
     guest.ok(f"{install} --extra-index-url {source.url}/simple lib")
     assert installed(guest, "") == {"lib": "5.0"}
+
+
+def test_a_proxy_index_of_the_callers_is_refused(guest, registry, source):
+    proxy = f'url = "{source.url}/simple"\nproxy-for = "ours"\nartifact-base-url = "{source.url}/"\n'
+    ours = index(f"{registry.url}/simple", "ours", default=True) + f'artifact-base-url = "{registry.url}/"\n'
+    guest.write(f"{APP}/pyproject.toml", project(["lib"], f"{ours}[[tool.uv.proxy-index]]\n{proxy}"))
+    guest.run("cd app && uv sync").expect(77, "(bad-option)", "proxy index")
+    guest.run(f"UV_PROXY_INDEX=p={source.url}/simple uvx lib").expect(77, "(bad-option)", "UV_PROXY_INDEX")
+    assert source.requests == []
+
+
+@pytest.mark.slow
+@pytest.mark.layer("with_old_uv")
+def test_an_old_uv_falls_back_and_writes_its_own_files(guest, registry, source):
+    assert OLD_UV in guest.ok("uv --version").out
+    manifest = project(more=TIED + index(f"{source.url}/simple", "cpu", explicit=True))
+    commands = ["add torch", "add --dev lib", "sync --locked", "run torch", "remove torch"]
+    same_as_bare(guest, {"pyproject.toml": manifest}, commands, {"UV_INDEX_URL": f"{registry.url}/simple"})
+
+    registry.pip("multi")
+    registry.pip("multi", age=1, tag="py311-none-any")
+    registry.pip("multi", "1.1", age=1)
+    guest.ok(f"cd bare && UV_INDEX_URL={registry.url}/simple {BARE} add --no-sync multi==1.0")
+    registry.requests.clear()
+    guest.ok("cd app && uv add multi && cd ../bare && uv sync --frozen --no-cache")
+    assert installed(guest)["multi"] == installed(guest, "bare")["multi"] == "1.0"
+    assert not any("py311" in path for path in registry.requests)
 
 
 def test_a_tool_can_be_upgraded_with_and_without_the_gate(guest, registry, source):

@@ -112,6 +112,16 @@ def test_a_verb_that_the_gate_does_not_know_resolves_through_it(guest, registry)
     assert '"lib<3"' in guest.read(f"{APP}/pyproject.toml") and guest.read(f"{APP}/uv.lock") == lock
 
 
+def test_a_pin_that_passes_as_locked_survives_resolving(guest, registry):
+    registry.pip("lib", "1.0")
+    registry.pip("lib", "1.1", age=2)
+    registry.pip("other")
+    lock_past_the_gate(guest, registry, ["lib"])
+    guest.policy('pip = { min_locked_age = "1d"; };')
+    guest.ok("cd app && uv add other")
+    assert installed(guest) == {"lib": "1.1", "other": "1.0"}
+
+
 def test_a_preview_and_an_isolated_run_leave_no_lock(guest, registry):
     registry.pip("lib")
     guest.write(f"{APP}/pyproject.toml", project(["lib"]))

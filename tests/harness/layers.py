@@ -13,6 +13,7 @@ from harness.registry import HOST, PORT
 
 URL = f"http://{HOST}:{PORT}"
 PIP = os.environ.get("PKGWICKET_PIP")  # a version, such as Ubuntu 22.04's 22.0.2
+OLD_UV = "0.4.30"
 
 
 def point_at_local_registry(guest):
@@ -91,3 +92,18 @@ def with_other_managers():
     others = layer("others", [base_image()], add_other_managers, with_package=False, machine_network=True)
     *upper, image = set_up()
     return [*upper, others[0], image]
+
+
+def with_old_uv():
+    """Set up, and with a uv that has few of today's verbs and options."""
+
+    def downgrade(guest):
+        guest.root(
+            f"pip install -q --no-cache-dir --target /dev/shm/uv uv=={OLD_UV} && "
+            "cp --remove-destination /dev/shm/uv/bin/uv* /usr/local/bin",
+            timeout=600,
+        )
+
+    old = layer(f"uv{OLD_UV}", [base_image()], downgrade, with_package=False, machine_network=True)
+    *upper, image = set_up()
+    return [*upper, old[0], image]

@@ -27,7 +27,7 @@ def installed(guest, folder="app"):
 
 
 def same_as_bare(guest, files, commands, bare_env=None, env=None):
-    """Runs the COMMANDS on FILES through the gate in "app", and past it in "bare". Both must end with the same files."""
+    """Runs the COMMANDS on FILES through the gate in "app", and past it in "bare". Both must leave the same files."""
     for folder, uv, variables in (("app", "uv", env), ("bare", BARE, (env or {}) | (bare_env or {}))):
         for path, text in files.items():
             guest.write(f"/home/agent/{folder}/{path}", text)

@@ -57,9 +57,18 @@ may_concern_indexes(struct arena *a, const char *text)
 }
 
 static void
+refuse_proxy(struct job *job, const char *where)
+{
+    job_add(job, verdict_stop(job->arena, REASON_BAD_OPTION, "Leave it out, or name it as an ordinary index.",
+                              "the proxy index in %s would take uv past the gate.", where));
+}
+
+static void
 read_table(struct job *job, const struct json *table, const char *where, uv_indexv *indexes)
 {
     uv_settings_indexes(job->arena, table, where, indexes);
+    if (json_first(json_get(table, "proxy-index")))
+        refuse_proxy(job, where);
     if (text_starts(json_get_text(table, "index-strategy"), "unsafe"))
         uv_state(job)->merges_indexes = true;
 }
@@ -251,6 +260,8 @@ uv_config_indexes(struct job *job)
     for (size_t i = 0; i < COUNT(settings); i++)
         read_setting(job, &settings[i], in_files, &given);
 
+    if (*text_or(env_get(job->env, "UV_PROXY_INDEX"), ""))
+        refuse_proxy(job, "UV_PROXY_INDEX");
     const char *strategy = option_or_variable(job, "index-strategy", "UV_INDEX_STRATEGY");
     if (strategy)
         uv_state(job)->merges_indexes = text_starts(strategy, "unsafe");

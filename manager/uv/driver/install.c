@@ -72,12 +72,14 @@ swap_out(struct install *i, int status)
     return status;
 }
 
-/* The sync that installs only what comes from outside the workspace; none if the command would do that again. */
+/* The sync that installs only what comes from outside the workspace; none if the rest might do that again. */
 static strv
 dependencies_sync(const struct install *i)
 {
     const struct job *job = i->job;
     if (i->sync.n == 0 || words_last(&job->step->words, "reinstall* only-install-* dry-run check"))
+        return (strv){ 0 };
+    if (i->lock.shunned.n > 0 && !i->lock.has_plan)
         return (strv){ 0 };
 
     strv args = uv_without_words(job->arena, i->sync, "--exact --inexact --no-install-workspace --output-format=*");

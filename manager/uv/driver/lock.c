@@ -167,6 +167,7 @@ static void
 judge_each_entry(struct job *job, strv sync, struct uv_lock *lock)
 {
     const char *plan = plan_of(job, sync);
+    lock->has_plan = plan != NULL;
     JSON_EACH (entry, json_get(lock->parsed, "package")) {
         SCRATCH(scratch);
         if (!is_in_plan(&scratch, plan, entry))
@@ -213,4 +214,28 @@ void
 uv_lock_stop_for_shunned(struct job *job, const struct uv_lock *lock)
 {
     add_all(job->arena, &job->stops, lock->reasons);
+}
+
+static bool
+favours_pins(const struct registry *registry)
+{
+    return registry->min_locked_age < registry->min_release_age;
+}
+
+void
+uv_lock_announce_pins(struct job *job)
+{
+    const struct policy_section *section = policy_section(job->policy, &pypi_ecosystem);
+    bool matters = favours_pins(&section->upstream);
+    EACH (source, section->sources)
+        if (favours_pins(source))
+            matters = true;
+    if (!matters)
+        return;
+
+    /* What is still held is found when the new lock is judged. */
+    struct error ignored;
+    const installedv expected = job->expected;
+    stops_for(job, json_get(caller_toml(job, uv_state(job)->lock, &ignored), "package"));
+    job->expected = expected;
 }

@@ -13,6 +13,7 @@ int
 uv_resolve(struct job *job, struct uv_call *call, const char *lock)
 {
     const struct uv_snapshot before = uv_file_snapshot(job->arena, uv_state(job)->lock);
+    uv_lock_announce_pins(job);
     lock = text_or(lock, before.bytes);
     struct error error;
     if (lock && !uv_file_rewrite(job->arena, before.path, uv_lock_with_gate_indexes(job, lock), &error)) {
