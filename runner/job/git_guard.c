@@ -32,8 +32,8 @@ git_guard_local_repositories(const struct job *job)
     return directories;
 }
 
-static strv
-approved_urls(const struct job *job)
+strv
+git_guard_approved_urls(const struct job *job)
 {
     struct arena *a = job->arena;
     strv urls = { 0 };
@@ -76,7 +76,7 @@ git_guard(struct job *job, strv *env, bool spare_approved)
         return;
 
     /* Of two rules git takes the longer, so an approved URL is rewritten to itself. */
-    strv urls = approved_urls(job);
+    strv urls = git_guard_approved_urls(job);
     EACH (url, urls)
         rewrite_url(a, env, *url, *url);
 

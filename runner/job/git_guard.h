@@ -6,6 +6,8 @@
 
 /* Sends git to the gate, which refuses it, for every repository; with SPARE_APPROVED, for those that are not. */
 void git_guard(struct job *job, strv *env, bool spare_approved);
+/* The URLs under which a manager may give git the approved repositories. */
+strv git_guard_approved_urls(const struct job *job);
 /* The directories of the approved repositories that are on this machine. */
 strv git_guard_local_repositories(const struct job *job);
 

@@ -6,6 +6,7 @@
 #include "lib/policy/decision.h"
 #include "lib/policy/git.h"
 #include "manager/npm/grammar/lockfile.h"
+#include "manager/npm/grammar/npmrc.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
 #include "manager/uv/grammar/lockfile.h"
@@ -132,6 +133,12 @@ fuzz_address(struct arena *a, const char *input, size_t len)
     REQUIRE(!again || again == date);
     if (text)
         REQUIRE(text_eq(ini_get(ini_parse(a, ini_replace(a, text, "", "key", "key=value")), "", "key"), "value"));
+
+    ini_entries settings = npmrc_parse(a, text);
+    EACH (setting, settings) {
+        REQUIRE(strstr(setting->value, "?}") || text_eq(npmrc_expand(a, setting->value, (strv){ 0 }), setting->value));
+        npmrc_login(a, settings, setting->value);
+    }
 }
 
 /* A name that root lists in a RECORD is read back as that one name. */

@@ -171,7 +171,7 @@ def test_a_projects_own_scripts_and_other_verbs_work_as_without_the_gate(guest, 
     assert "lib 1.0.0" in guest.run("npm test").expect(7).out
     assert guest.read("/home/agent/order").split() == ["preinstall", "postinstall", "prepare", "pretest"]
     guest.root("kill -9 $(pgrep -x pkgwicketd)")
-    assert guest.ok("npm view lib --json").json()["version"] == "1.0.0"
+    assert guest.ok("npm view lib version").out == "1.0.0\n"
     registry.special["/npm/mine"] = lambda handler: handler.reply(200 if handler.command == "PUT" else 404, "{}")
     registry.special["/npm/-/npm/v1/security"] = lambda handler: handler.reply(200, "{}")
     guest.write("/home/agent/.npmrc", f"{registry.url.removeprefix('http:')}/npm/:_authToken=secret\n")
@@ -234,10 +234,11 @@ def test_registries_in_options_and_configuration(guest, registry, young):
 
 
 def test_an_npm_under_another_prefix_is_filtered_under_the_entrypoint(guest, young):
-    guest.ok("mkdir -p nvm/{bin,lib/node_modules} && cp /usr/bin/node nvm/bin && echo {} >package.json")
+    guest.ok("mkdir -p nvm/{bin,lib/node_modules} && cp $(command -v node) nvm/bin && echo {} >package.json")
     guest.ok("cp -r /usr/local/lib/node_modules/npm nvm/lib/node_modules && rm -f nvm/lib/node_modules/npm/npmrc")
     guest.ok("ln -s ../lib/node_modules/npm/bin/npm-cli.js nvm/bin/npm")
-    run = "pkgwicket run -- env PATH=/home/agent/nvm/bin:/usr/bin"
+    libraries = guest.ok("realpath $(command -v node)").out.strip().replace("/bin/node", "/lib")
+    run = f"pkgwicket run -- env LD_LIBRARY_PATH={libraries} PATH=/home/agent/nvm/bin:/usr/bin"
     assert guest.ok(f"{run} npm prefix -g").out == "/home/agent/nvm\n"
     assert guest.ok(f"{run} npm install lib >&2 && node_modules/.bin/lib").out == "lib 1.0.0\n"
     guest.run(f"{run} npm install novel").expect(1, "name-too-new")

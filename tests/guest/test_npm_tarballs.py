@@ -92,14 +92,22 @@ def test_an_approved_url_with_a_version_that_the_registry_lacks(guest, registry,
     assert version(guest, "lib") is None
 
 
-def test_an_approved_repository_on_the_upstreams_host(guest, registry):
-    url = serve_repository(guest, registry, "repo")
-    registry.npm("parent", dependencies={"repo": url})
+def test_an_approved_repository_on_the_upstreams_host(guest, mirror):
+    mirror.authorization = ()
+    url = serve_repository(guest, mirror, "repo")
+    mirror.npm("parent", dependencies={"repo": url})
     project(guest)
     approve(guest, "npm install parent", "(foreign-source)", "repo.git")
     for command in ("npm install parent", "npm ci"):
         guest.ok(f"{FRESH} && {command}")
         assert version(guest, "repo") == "1.0.0"
+    guest.ok("sudo npm install -g parent")
+    assert version(guest, "parent/node_modules/repo", "/usr/local/lib") == "1.0.0"
+
+    mirror.files = {path.replace("/git/", "/moved/"): file for path, file in mirror.files.items()}
+    guest.ok(f"git config --global url.{mirror.url}/moved/.insteadOf {mirror.url}/git/")
+    guest.ok(f"{FRESH} && npm ci")
+    assert version(guest, "repo") == "1.0.0"
 
 
 def test_sources_that_no_manifest_of_the_project_shows_are_held_when_npm_fetches_them(guest, registry):

@@ -9,7 +9,6 @@
 #include "registry/npm/names.h"
 #include "runner/job/ask.h"
 #include "runner/job/directory.h"
-#include "runner/job/foreign.h"
 #include "runner/job/git_guard.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
@@ -113,9 +112,9 @@ reroute(struct job *job, const struct npm_facts *facts)
         env_set(a, &job->env, "npm_config_replace_registry_host", upstream.host);
 
     struct npm_reroute how = { .allows_git = !npm_config_get(facts->settings, "allow-git"),
-                               .spares_archives = foreign_any_approved(job, SUBJECT_GIT) };
+                               .approved_repositories = git_guard_approved_urls(job) };
     env_set(a, &how.git_variables, "GIT_CONFIG_COUNT", env_get(job->env, "GIT_CONFIG_COUNT"));
-    git_guard(job, &how.git_variables, true);
+    git_guard(job, &how.git_variables, false);
     return npm_reroute(job, how, &job->env);
 }
 

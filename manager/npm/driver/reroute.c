@@ -20,7 +20,7 @@ static const char *const module_lines[] = {
     "  const request = client.request",
     "  client.request = (options, ...rest) => {",
     "    const isTarball = header(options, 'pacote-req-type') === 'tarball'",
-    "    const isSpared = gate.sparesArchives && header(options, 'pacote-pkg-id').startsWith('git:')",
+    "    const isSpared = gate.approved.length > 0 && header(options, 'pacote-pkg-id').startsWith('git:')",
     "    if (!isTarball || isSpared || options.host === `127.0.0.1:${gate.port}`) return request(options, ...rest)",
     "",
     "    const login = options.auth ? `${options.auth}@` : ''",
@@ -31,12 +31,14 @@ static const char *const module_lines[] = {
     "  }",
     "}",
     "",
+    "const isRemote = (word) => /^([a-z+]+:\\/\\/|git@)/.test(word)",
+    "const isUnapproved = (word) => isRemote(word) && !gate.approved.some((url) => word.startsWith(url))",
     "const spawn = processes.spawn",
     "processes.spawn = (file, args, options) => {",
     "  if (!Array.isArray(args)) return spawn(file, args, options)",
     "  const env = { ...(options?.env ?? process.env), ...original }",
     "  if (file === process.execPath) Object.assign(env, own) // the npm that prepares a repository",
-    "  if (/(^|\\/)git$/.test(file)) Object.assign(env, gate.gitVariables)",
+    "  if (/(^|\\/)git$/.test(file) && args.some(isUnapproved)) Object.assign(env, gate.gitVariables)",
     "  return spawn(file, args, { ...options, env })",
     "}",
     "",
@@ -76,7 +78,7 @@ module_text(const struct job *job, struct npm_reroute how, const char *node_opti
     json_put_text(a, gate, "nodeOptions", node_options);
     json_put(a, gate, "settings", settings_for(a, how));
     json_put(a, gate, "gitVariables", variables_to_json(a, how.git_variables));
-    json_put_bool(a, gate, "sparesArchives", how.spares_archives);
+    json_put(a, gate, "approved", json_strings(a, how.approved_repositories));
     return text_format(a, "const gate = %s\n%s", json_render(a, gate), strv_join(a, strv_of(a, module_lines), "\n"));
 }
 

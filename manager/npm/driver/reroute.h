@@ -10,9 +10,11 @@
 #include "runner/job/job.h"
 
 struct npm_reroute {
-    strv git_variables;   /* for the git that npm starts, and not for its scripts */
-    bool allows_git;      /* npm 12 would refuse even an approved repository */
-    bool spares_archives; /* a repository's archive comes from its own host. If not, npm falls back on git */
+    /* The git that npm starts gets these for any URL but the approved ones. Its scripts do not. */
+    strv git_variables;
+    /* If there are any, a repository's archive comes from its own host. If not, npm falls back on git. */
+    strv approved_repositories;
+    bool allows_git; /* npm 12 would refuse even an approved repository */
 };
 
 /* Adds the module to ENV, which is npm's. What npm starts gets ENV as it was. False after adding a stop. */
