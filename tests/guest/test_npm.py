@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from harness.npm import PAST, project, version
+from harness.npm import PAST, major, project, version
 from harness.registry import Registry, day
 
 
@@ -181,7 +181,8 @@ def test_a_projects_own_scripts_and_other_verbs_work_as_without_the_gate(guest, 
     waiting = guest.start("echo $$; exec npm run --silent wait")
     pid, _ = waiting.stdout.readline(), waiting.stdout.readline()
     assert "pkgwicket" not in guest.ok(f"readlink /proc/{int(pid)}/exe; kill {int(pid)}").out
-    assert guest.finish(waiting).status in (-signal.SIGTERM, 128 + signal.SIGTERM)
+    bare = (0,) if major(guest) == 9 else (-signal.SIGTERM, 128 + signal.SIGTERM)
+    assert guest.finish(waiting).status in bare
 
 
 def test_an_exception_brings_its_platform_packages_and_a_dropped_one_is_named(guest, registry):

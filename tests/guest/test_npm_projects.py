@@ -16,7 +16,8 @@ def test_a_member_of_the_workspace_is_linked(guest, registry):
     project(guest, workspaces={"packages": ["./{apps,libs}/*"]})
     for folder in ("apps/site", "libs/sibling", "libs/novel"):
         project(guest, f"{folder}/", name=folder.split("/")[1])
-    guest.ok("npm install sibling -w site && cd apps/site && npm install novel@^1.0.0")
+    guest.ok("npm install sibling -w site")
+    guest.ok("npm install && cd apps/site && npm install novel@^1.0.0")  # npm 9 crashes on a partial tree
     assert guest.ok("readlink node_modules/{sibling,novel}").out.split() == ["../libs/sibling", "../libs/novel"]
     guest.run("npm install sibling@2 -w site").expect(77, "(not-found)")
 
