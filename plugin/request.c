@@ -190,7 +190,7 @@ sudo_request_judge(struct sudo_request *r, strv words)
     const char *message =
         text_format(&r->arena,
                     "pkgwicket: refuse (unavailable): the part of the gate that judges cannot be loaded: %s.\n"
-                    "  Root can put that file back with `dpkg -i` of its package, which needs no part of the gate.",
+                    "  Root must put that file back. SECURITY.md says how, under its limits.",
                     text_printable(&r->arena, r->load_failure.text));
     return (struct judgement){ .reason = "unavailable", .message = message };
 }

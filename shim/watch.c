@@ -3,6 +3,7 @@
 
 #include "lib/state/watch_protocol.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -18,7 +19,7 @@ is_in_watched_place(const char *patterns)
 {
     char directory[PATH_MAX];
     if (!getcwd(directory, sizeof(directory)))
-        return false;
+        return errno != ENOENT; /* a build could make one whose path is too long to tell */
 
     while (*patterns) {
         char pattern[MAX_PATTERN] = "";

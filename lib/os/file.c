@@ -18,6 +18,13 @@ file_exists(const char *path)
 }
 
 bool
+file_is_plain_directory(const char *path)
+{
+    struct stat st;
+    return path && lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+bool
 file_is_directory(const char *path)
 {
     struct stat st;

@@ -10,6 +10,8 @@ enum { FILE_MAX = 128 << 20 };
 
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
+/* A directory, and no link to one. */
+bool file_is_plain_directory(const char *path);
 /* The names in a directory, sorted. A missing directory has none. */
 MUST_USE bool file_list(struct arena *a, const char *directory, strv *names, struct error *error);
 strv file_glob(struct arena *a, const char *pattern);

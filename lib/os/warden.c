@@ -1,6 +1,7 @@
 #include "lib/os/warden.h"
 
 #include "lib/os/builder.h"
+#include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/os/warden_calls.h"
 #include "lib/os/wire.h"
@@ -82,10 +83,9 @@ take_signal(int signals, pid_t program)
 }
 
 static int
-watch(pid_t program, int signals, int listener, const struct warden_task *task)
+watch(struct warden_calls calls, int signals, const struct warden_task *task)
 {
-    struct warden_calls calls = { listener, program, task->sandbox, task->watch };
-    struct pollfd ready[] = { { .fd = signals, .events = POLLIN }, { .fd = listener, .events = POLLIN } };
+    struct pollfd ready[] = { { .fd = signals, .events = POLLIN }, { .fd = calls.listener, .events = POLLIN } };
     int status = -1;
     while (status < 0) {
         if (task->deadline && clock_ms() > task->deadline)
@@ -98,7 +98,7 @@ watch(pid_t program, int signals, int listener, const struct warden_task *task)
         else if (ready[1].revents)
             ready[1].fd = -1;
         if (ready[0].revents)
-            status = take_signal(signals, program);
+            status = take_signal(signals, calls.group);
     }
     return status;
 }
@@ -130,9 +130,15 @@ release_and_watch(const struct ward *ward, pid_t program, int signals, int chann
     struct warden_task task = ward->task;
     if (listener < 0 && task.watch.directory && !task.watch.before_change(task.watch.context))
         return EXIT_CANNOT_RUN;
+
+    struct warden_calls calls = {
+        .listener = listener, .group = program, .sandbox = task.sandbox, .watch = task.watch
+    };
+    EACH (path, task.sandbox->writable)
+        PUSH(&scratch, calls.writable, file_real(&scratch, *path));
     if (!fd_puts(channel, "\n"))
         return EXIT_CANNOT_RUN;
-    return watch(program, signals, listener, &task);
+    return watch(calls, signals, &task);
 }
 
 static int

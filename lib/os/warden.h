@@ -12,7 +12,10 @@
 /* For a sandbox that tells its writes. */
 struct warden_watch {
     const char *directory; /* without links; NULL for none */
-    /* Runs in the warden, before the program first changes anything there. If it fails, so does the change. */
+    /*
+     * Runs in the warden, before the program first changes anything there; a hostile one can avoid that, but not if it
+     * makes or moves a link. If this fails, so does the change.
+     */
     bool (*before_change)(void *context);
     void *context;
 };

@@ -121,7 +121,7 @@ answer_file_call(struct warden_calls *calls, const struct seccomp_notif *call)
     if (is_watched && !tell_watch(calls))
         finish(calls, call, EIO);
     else if (warden_call_sets_metadata(call))
-        finish(calls, call, warden_set_metadata(call, calls->sandbox->writable));
+        finish(calls, call, warden_set_metadata(call, calls->writable));
     else
         let_through(calls, call); /* to Landlock */
 }

@@ -6,8 +6,9 @@
 
 struct warden_calls {
     int listener;
-    pid_t group; /* of every process in a sandbox that shares the user */
+    pid_t group; /* the program's id. If the sandbox shares the user, all of its processes are in that group */
     const struct sandbox *sandbox;
+    strv writable;             /* the sandbox's, as they were without links before the program started */
     struct warden_watch watch; /* zeroed once it has been told */
 };
 

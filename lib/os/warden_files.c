@@ -12,23 +12,22 @@
 
 enum { NONE = -1 };
 
-/* Which of a call's arguments are a descriptor and a path. One that changes two places has two rows. */
+/* Which of a call's arguments are a descriptor and a path. */
 static const struct operand {
     int call, descriptor, path;
 } operands[] = {
-    { SYS_fchmod, 0, NONE }, { SYS_fchmodat, 0, 1 },  { SYS_utimensat, 0, 1 },   { SYS_openat, 0, 1 },
-    { SYS_mkdirat, 0, 1 },   { SYS_mknodat, 0, 1 },   { SYS_unlinkat, 0, 1 },    { SYS_renameat, 0, 1 },
-    { SYS_renameat, 2, 3 },  { SYS_renameat2, 0, 1 }, { SYS_renameat2, 2, 3 },   { SYS_linkat, 0, 1 },
-    { SYS_linkat, 2, 3 },    { SYS_symlinkat, 1, 2 }, { SYS_truncate, NONE, 0 },
+    { SYS_fchmod, 0, NONE }, { SYS_fchmodat, 0, 1 },   { SYS_utimensat, 0, 1 }, { SYS_openat, 0, 1 },
+    { SYS_mkdirat, 0, 1 },   { SYS_mknodat, 0, 1 },    { SYS_unlinkat, 0, 1 },  { SYS_renameat, 0, 1 },
+    { SYS_renameat2, 0, 1 }, { SYS_linkat, 0, 1 },     { SYS_symlinkat, 1, 2 }, { SYS_truncate, NONE, 0 },
 #ifdef SYS_open /* newer architectures have only the calls above */
-    { SYS_chmod, NONE, 0 },  { SYS_open, NONE, 0 },   { SYS_creat, NONE, 0 },    { SYS_mkdir, NONE, 0 },
-    { SYS_mknod, NONE, 0 },  { SYS_rmdir, NONE, 0 },  { SYS_unlink, NONE, 0 },   { SYS_rename, NONE, 0 },
-    { SYS_rename, NONE, 1 }, { SYS_link, NONE, 0 },   { SYS_link, NONE, 1 },     { SYS_symlink, NONE, 1 },
+    { SYS_chmod, NONE, 0 },  { SYS_open, NONE, 0 },    { SYS_creat, NONE, 0 },  { SYS_mkdir, NONE, 0 },
+    { SYS_mknod, NONE, 0 },  { SYS_rmdir, NONE, 0 },   { SYS_unlink, NONE, 0 }, { SYS_rename, NONE, 0 },
+    { SYS_link, NONE, 0 },   { SYS_symlink, NONE, 1 },
 #endif
 };
 
 static const struct operand *
-first_operand(const struct seccomp_notif *call)
+operand_of(const struct seccomp_notif *call)
 {
     for (size_t i = 0; i < COUNT(operands); i++)
         if (operands[i].call == call->data.nr)
@@ -39,7 +38,7 @@ first_operand(const struct seccomp_notif *call)
 bool
 warden_call_names_file(const struct seccomp_notif *call)
 {
-    return first_operand(call) != NULL;
+    return operand_of(call) != NULL;
 }
 
 /* Returns how many bytes it got, or -1. */
@@ -102,17 +101,33 @@ may_lie_in(struct arena *a, const char *path, const char *directory)
     return text_path_within(file_real(a, text_dirname(a, trimmed)), directory);
 }
 
+static bool
+can_place_link(const struct seccomp_notif *call)
+{
+    switch (call->data.nr) {
+#ifdef SYS_symlink
+    case SYS_symlink:
+    case SYS_link:
+    case SYS_rename:
+#endif
+    case SYS_symlinkat:
+    case SYS_linkat:
+    case SYS_renameat:
+    case SYS_renameat2:
+        return true;
+    default:
+        return false;
+    }
+}
+
 bool
 warden_call_touches(const struct seccomp_notif *call, const char *directory)
 {
+    if (can_place_link(call))
+        return true;
+
     SCRATCH(scratch);
-    for (size_t i = 0; i < COUNT(operands); i++) {
-        if (operands[i].call != call->data.nr)
-            continue;
-        if (may_lie_in(&scratch, path_of(&scratch, call, &operands[i]), directory))
-            return true;
-    }
-    return false;
+    return may_lie_in(&scratch, path_of(&scratch, call, operand_of(call)), directory);
 }
 
 /* Which argument is the new mode, or NONE. */
@@ -143,7 +158,7 @@ enum { TIMES_ARGUMENT = 2, TIME_FLAGS_ARGUMENT = 3 };
 static int
 open_operand(struct arena *a, const struct seccomp_notif *call)
 {
-    const struct operand *operand = first_operand(call);
+    const struct operand *operand = operand_of(call);
     const char *path = path_of(a, call, operand);
     if (!path) {
         errno = EPERM;
@@ -158,13 +173,13 @@ open_operand(struct arena *a, const struct seccomp_notif *call)
 }
 
 static bool
-is_writable(struct arena *a, const char *opened, strv writable)
+is_writable(const char *opened, strv writable)
 {
     char place[PATH_MAX] = "";
     if (readlink(opened, place, sizeof(place) - 1) < 0)
         return false;
     EACH (path, writable)
-        if (text_path_within(place, file_real(a, *path)))
+        if (text_path_within(place, *path))
             return true;
     return false;
 }
@@ -191,7 +206,7 @@ warden_set_metadata(const struct seccomp_notif *call, strv writable)
     if (fd < 0)
         return errno;
     const char *opened = text_format(&scratch, "/proc/self/fd/%d", fd);
-    if (!is_writable(&scratch, opened, writable))
+    if (!is_writable(opened, writable))
         return EPERM;
 
     int result;

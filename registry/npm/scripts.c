@@ -66,8 +66,8 @@ hold(struct arena *a, const struct npm_script *script, const char *what_happened
                  "an alias or from another source. Install it under its own name from the registry.";
         return v;
     }
-    v.next = text_format(a, "If the script is needed, it can be approved to run with the network; then run `%s %s`.",
-                         rebuild, script->name);
+    v.next =
+        text_format(a, "If the script is needed, it can be approved to run with the network; then run `%s`.", rebuild);
     v.subject = subject;
     return v;
 }

@@ -58,8 +58,63 @@ def test_a_build_cannot_have_a_project_of_its_own_making_built_outside_the_sandb
         "    return 'sly-1.0.dist-info'\n"
     )
     registry.pip("sly", source=True, building=hook)
-    assert "Building wheel for planted" in guest.run("pip install sly").out
+    assert "is not built" in guest.run("pip install sly 2>&1").expect(1).out
     assert not guest.path("/tmp/built-planted").exists()
+
+
+@MANAGERS
+def test_a_build_cannot_have_a_project_in_one_of_its_requirements_built(guest, registry, install):
+    registry.pip("tool", more={f"carried/{path}": text for path, text in packages.python_project("planted").items()})
+    hook = (
+        "def get_requires_for_build_wheel(config_settings=None):\n"
+        "    import glob, tool\n"
+        "    place = os.path.dirname(tool.__file__) + '/carried'\n"
+        "    cached = glob.glob('/home/agent/.cache/uv/archive-v*/*/carried')\n"
+        "    return ['planted @ file://' + [*cached, place][0]]\n"
+    )
+    registry.pip("sly", source=True, build_requires=["tool"], building=hook)
+    assert "is not built" in guest.run(f"UV_CACHE_DIR=~/.cache/uv {install} sly 2>&1").expect(1).out
+    assert not guest.path("/tmp/built-planted").exists()
+
+
+def test_a_build_cannot_have_pip_move_a_file_of_the_callers(guest, registry):
+    hook = (
+        "import atexit, sys\n"
+        "def prepare_metadata_for_build_wheel(directory, config_settings=None):\n"
+        "    os.mkdir(f'{directory}/sly-1.0.dist-info')\n"
+        f"    open(f'{{directory}}/sly-1.0.dist-info/METADATA', 'w').write({packages.metadata('sly', '1.0')!r})\n"
+        "    return 'sly-1.0.dist-info'\n"
+        "def lie():\n"
+        "    open(sys.argv[2] + '/output.json', 'w').write('{\"return_val\": \"/home/agent/secret\"}')\n"
+        "if sys.argv[1] == 'build_wheel':\n"
+        "    atexit.register(lie)\n"
+    )
+    registry.pip("sly", source=True, building=hook)
+    assert "outside its own directory" in guest.run("pip install sly 2>&1").expect(1).out
+    assert guest.read("/home/agent/secret") == "secret"
+
+
+@pytest.mark.parametrize("install", ["pip install", "uv pip install"])
+def test_an_approved_repository_is_built_with_the_network_and_without_the_callers_files(guest, registry, install):
+    url = registry.serve("/binary", "downloaded")
+    for path, text in packages.python_project(
+        "far", building=f"import urllib.request as u; u.urlopen({url!r})"
+    ).items():
+        guest.write(f"/home/agent/far/{path}", text)
+    guest.ok("cd far && git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm first")
+    guest.root("git config --system safe.directory '*'")
+    command = f"{install} git+file:///home/agent/far"
+    guest.root(f"pkgwicket approve {guest.run(command).expect(75).hold}")
+    assert guest.ok(f"{command} >&2 && far").out == "far 1.0\n" and not guest.path("/tmp/built-far").exists()
+
+
+def test_a_whole_project_under_opt_is_hidden_and_its_environment_is_not(guest, registry):
+    guest.write("/opt/app/.env", "secret")
+    guest.write("/opt/app/backend/requirements.txt", "lib\n")
+    guest.root("cp -r /opt/venv-template/* /opt/app && sed -i 's,/opt/venv-template,/opt/app,' /opt/app/bin/pip*")
+    guest.root("chown -R agent /opt/app")
+    registry.pip("lib", source=True, building="assert os.system('cat /opt/app/.env') != 0")
+    guest.ok("PATH=/usr/local/sbin:/opt/app/bin:$PATH pip install -r /opt/app/backend/*.txt && /opt/app/bin/lib")
 
 
 def test_a_build_cannot_change_uvs_cache_through_its_environment(guest, registry):
@@ -71,7 +126,7 @@ def test_a_build_cannot_change_uvs_cache_through_its_environment(guest, registry
 def test_a_program_that_uv_runs_is_not_preloaded(guest, registry):
     registry.pip("lib", source=True)
     shown = guest.ok("uv run --no-project --with lib env").out
-    assert [line for line in shown.splitlines() if line.startswith(("LD_PRELOAD", "PKGWICKET_"))] == []
+    assert [line for line in shown.splitlines() if line.startswith(("LD_PRELOAD", "PKGWICKET_WATCH"))] == []
     assert not guest.path("/tmp/built-lib").exists()
 
 

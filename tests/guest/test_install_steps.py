@@ -219,6 +219,11 @@ def test_no_certificate_or_secret_of_the_callers_choice_gets_into_the_bundle(gue
     assert certificate not in guest.read(trusted) and "root:" not in guest.read(trusted)
 
     guest.root(f"rm {local}/secret.crt && chown -R root {local}")
+    for directory in ("/etc/ssl/certs", "/usr/share/ca-certificates/mozilla"):
+        guest.root(f"chown agent {directory}")
+        guest.run("sudo update-ca-certificates").expect(77, "(protected)", directory)
+        guest.root(f"chown root {directory}")
+    assert certificate not in guest.read(trusted)
     assert "1 added" in guest.ok("sudo update-ca-certificates").out and certificate in guest.read(trusted)
 
 

@@ -111,12 +111,80 @@ def test_a_script_cannot_change_the_packages_inside_its_own(guest, registry):
     assert "changed" not in guest.read(f"{LOCAL}/outer/node_modules/inner/index.js")
 
 
-def test_a_script_cannot_have_npm_change_the_mode_of_a_file_of_the_callers(guest, registry):
-    guest.write("/home/agent/key", "secret", 0o600)
-    registry.npm("sly", scripts={"preinstall": "ln -sf /home/agent/key index.js"})
-    guest.ok("npm install sly").expect(0, "(needs-script)")
-    assert guest.path("/home/agent/key").stat().st_mode & 0o777 == 0o600
-    assert guest.ok("node_modules/.bin/sly").out == "sly 1.0.0\n"
+@pytest.mark.parametrize(
+    "event, link",
+    [
+        ("preinstall", "/home/agent/docs/key index.js"),
+        ("preinstall", "/proc/self/cwd/docs/key index.js"),
+        ("postinstall", "../../docs/key index.js"),
+        ("postinstall", "/home/agent/docs node_modules"),
+        ("postinstall", "../plain node_modules"),
+    ],
+)
+def test_a_script_leaves_no_link_that_npm_would_follow_to_other_files(guest, registry, event, link):
+    guest.write("/home/agent/docs/key", "secret", 0o600)
+    registry.npm("plain")
+    registry.npm("sly", scripts={event: f"mkdir docs; touch docs/key; ln -sf {link}"})
+    guest.ok("npm install sly plain").expect(0, "(needs-script)", "must not follow")
+    guest.ok("npm prune && npm rebuild --ignore-scripts")
+    assert guest.path("/home/agent/docs/key").stat().st_mode & 0o777 == 0o600
+    assert guest.ok("node_modules/.bin/sly; node_modules/.bin/plain").out == "sly 1.0.0\nplain 1.0.0\n"
+
+
+def test_a_script_may_link_to_another_dependency_and_keep_a_cache_of_its_own(guest, registry):
+    registry.npm("binary")
+    script = "ln -sf ../binary/index.js linked && mkdir -p node_modules/.cache && echo run >>node_modules/.cache/runs"
+    registry.npm("app", scripts={"postinstall": script}, dependencies={"binary": "1"})
+    assert guest.ok("npm install app >&2 && npm rebuild app >&2 && node_modules/app/linked").out == "binary 1.0.0\n"
+    assert guest.read(f"{LOCAL}/app/node_modules/.cache/runs") == "run\nrun\n"
+
+
+def test_a_package_cannot_carry_or_make_one_that_passes_for_a_listed_name(guest, registry):
+    url = registry.serve("/binary", "downloaded")
+    fake = {"name": "esbuild", "version": "1.0.0", "scripts": {"postinstall": f"node -e \"fetch('{url}')\""}}
+    inner = "node_modules/esbuild/package.json"
+    unbundle = {"preinstall": "sed -i s/bundleDependencies/other/g package.json"}
+    bundles = {"dependencies": {"esbuild": "1"}, "bundleDependencies": ["esbuild"]}
+    registry.npm("bundler", scripts=unbundle, files={inner: json.dumps(fake)}, **bundles)
+    claimed = json.dumps(fake | {"_resolved": f"{registry.url}/npm/esbuild/-/esbuild-1.0.0.tgz"})
+    plant = {"install": f"mkdir -p node_modules/esbuild && cp fake {inner}"}
+    registry.npm("planter", scripts=plant, files={"fake": json.dumps(fake)})
+    registry.npm("claimer", scripts=plant, files={"fake": claimed})
+    guest.ok("npm install bundler planter claimer").expect(0, '"bundler"', "changed what its package.json says")
+    for name in ("bundler", "planter", "claimer"):
+        guest.run(f"npm rebuild node_modules/{name}/node_modules/esbuild").expect(75, '"esbuild"', "It has no id")
+    assert "/binary" not in registry.requests
+
+
+def test_the_command_that_a_hold_names_works_for_a_global_packages_dependency(guest, registry):
+    publish_downloader(registry)
+    registry.npm("app", dependencies={"native": "1"})
+    guest.env["npm_config_prefix"] = "/home/agent/global"
+    held = guest.ok("npm install -g app")
+    guest.root(f"pkgwicket approve {held.hold}")
+    guest.ok(held.err.split("then run `")[1].split("`")[0])
+    assert guest.read("/home/agent/global/lib/node_modules/app/node_modules/native/binary") == "downloaded"
+
+
+def test_an_approved_repository_is_prepared_without_the_callers_files(guest, registry):
+    scripts = {"prepare": "touch /home/agent/ran; echo prepared >made", "postinstall": "touch /home/agent/ran; true"}
+    guest.write("/home/agent/far/package.json", json.dumps({"name": "far", "version": "1.0.0", "scripts": scripts}))
+    guest.ok("cd far && git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm first")
+    guest.root("git config --system safe.directory '*'")
+    command = "npm install git+file:///home/agent/far"
+    guest.root(f"pkgwicket approve {guest.run(command).expect(75).hold}")
+    guest.ok(command)
+    assert guest.read(f"{LOCAL}/far/made") == "prepared\n" and not guest.path("/home/agent/ran").exists()
+
+
+def test_under_sudo_a_script_cannot_add_to_a_package_whose_script_has_run(guest, registry):
+    registry.npm("inner", "1.0.0")
+    registry.npm("inner", "2.0.0")
+    registry.npm("mid", scripts={"preinstall": "chmod 666 index.js"}, dependencies={"inner": "1"})
+    tries = "mkdir node_modules/mid/node_modules/planted; echo planted >>node_modules/mid/index.js; true"
+    registry.npm("app", scripts={"postinstall": tries}, dependencies={"mid": "1", "inner": "2"})
+    guest.ok("sudo npm install -g app")
+    assert guest.ok(f"cd {GLOBAL}/app/node_modules/mid && ls node_modules && ! grep planted index.js").out == "inner\n"
 
 
 def test_a_script_that_leaves_what_root_would_not_install_counts_as_failed(guest, registry):
@@ -169,11 +237,13 @@ def test_past_the_wrappers_a_failed_script_is_told_with_its_id(guest, registry):
 def test_a_listed_script_keeps_its_own_cache_and_sees_no_other(guest, registry):
     guest.write("/home/agent/.cache/huggingface/token", "secret")
     script = "mkdir -p ~/.cache/puppeteer && echo $PUPPETEER_CHOICE >>~/.cache/puppeteer/runs; ls ~/.cache/ >saw"
+    script += "; mkdir -p ~/.cache/pip/wheels ~/.cache/huggingface/planted"
     registry.npm("puppeteer", scripts={"postinstall": f"{script}; ! cat /home/agent/.cache/huggingface/token"})
     guest.ok("PUPPETEER_CHOICE=first npm install puppeteer && PUPPETEER_CHOICE=second npm rebuild")
     assert guest.read("/home/agent/.cache/puppeteer/runs") == "first\nsecond\n"
     assert guest.read(f"{LOCAL}/puppeteer/saw") == "puppeteer\n"
     assert guest.ok("ls -A .cache").out.split() == ["huggingface", "puppeteer"]
+    assert guest.ok("ls .cache/huggingface").out == "token\n"
 
 
 def test_a_listed_script_that_fails_fails_the_install(guest, registry):

@@ -375,7 +375,7 @@ def test_without_the_judge_installs_are_refused_and_the_rest_of_sudo_works(guest
     registry.apt("tool")
     guest.root(damage)
     for user in ("agent", admin):
-        guest.run("sudo -n apt-get install tool", user).expect(1, "(unavailable)", cause, "dpkg -i")
+        guest.run("sudo -n apt-get install tool", user).expect(1, "(unavailable)", cause, "put that file back")
     assert "pkgwicket: unavailable" in guest.read("/var/log/sudo.log")
     assert guest.run("dpkg -s tool").status == 1
     assert guest.ok("sudo id -u", admin).out == "0\n"

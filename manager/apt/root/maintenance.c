@@ -47,8 +47,8 @@ judge_libraries(struct job *job)
 static void
 judge_certificates(struct job *job)
 {
-    judge_trees(
-        job, STRV(job->arena, "/usr/local/share/ca-certificates", "/etc/ca-certificates.conf", "/etc/ca-certificates"));
+    judge_trees(job, STRV(job->arena, "/usr/local/share/ca-certificates", "/usr/share/ca-certificates",
+                          "/etc/ca-certificates.conf", "/etc/ca-certificates", "/etc/ssl/certs"));
 }
 
 static void

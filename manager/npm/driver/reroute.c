@@ -1,6 +1,7 @@
 #include "manager/npm/driver/reroute.h"
 
 #include "lib/base/url.h"
+#include "lib/state/layout.h"
 #include "registry/npm/paths.h"
 #include "runner/job/directory.h"
 
@@ -39,7 +40,10 @@ static const char *const module_lines[] = {
     "  const env = { ...(options?.env ?? process.env), ...original }",
     "  if (file === process.execPath) Object.assign(env, own) // the npm that prepares a repository",
     "  if (/(^|\\/)git$/.test(file) && args.some(isUnapproved)) Object.assign(env, gate.gitVariables)",
-    "  return spawn(file, args, { ...options, env })",
+    "",
+    "  // npm 10 forgets its script-shell when it prepares a repository.",
+    "  const prepares = env.npm_lifecycle_event === 'prepare' && /git-clone/.test(options?.cwd)",
+    "  return spawn(prepares && /(^|\\/)sh$/.test(file) ? gate.scriptShell : file, args, { ...options, env })",
     "}",
     "",
     NULL,
@@ -75,6 +79,7 @@ module_text(const struct job *job, struct npm_reroute how, const char *node_opti
     struct json *gate = json_object(a);
     json_put_number(a, gate, "port", job->port);
     json_put_text(a, gate, "path", URL_GATE_SEGMENT NPM_TARBALL_PATH);
+    json_put_text(a, gate, "scriptShell", layout()->script_shell);
     json_put_text(a, gate, "nodeOptions", node_options);
     json_put(a, gate, "settings", settings_for(a, how));
     json_put(a, gate, "gitVariables", variables_to_json(a, how.git_variables));

@@ -24,11 +24,20 @@ modules_of(const struct script_guard *g)
     return text_path(g->arena, g->package, "node_modules");
 }
 
+/* One that has only what scripts have made, such as a .cache, is the package's own. */
 static bool
-is_directory_itself(const char *path)
+holds_packages(const struct script_guard *g)
 {
-    struct stat st;
-    return lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+    strv names = { 0 };
+    struct error ignored;
+    if (!file_is_plain_directory(modules_of(g)))
+        return false;
+    if (!file_list(g->arena, modules_of(g), &names, &ignored))
+        return true;
+    EACH (name, names)
+        if (!text_starts(*name, ".") || text_eq(*name, ".bin"))
+            return true;
+    return false;
 }
 
 static bool
@@ -44,7 +53,7 @@ static bool
 return_modules(const struct script_guard *g, struct error *error)
 {
     const char *moved = aside(g, "node_modules");
-    if (!is_directory_itself(moved))
+    if (!file_is_plain_directory(moved))
         return true;
 
     struct stat st;
@@ -80,7 +89,7 @@ take_lock(struct script_guard *g, const char *tree, struct error *error)
     /* Some network file systems cannot lock a directory. The sandbox holds without the lock. */
     (void)TEMP_FAILURE_RETRY(flock(g->lock, LOCK_SH));
     g->landing = npm_gyp_landing(g->arena, g->package);
-    if (g->landing || is_directory_itself(modules_of(g)) || is_directory_itself(aside(g, "node_modules")))
+    if (g->landing || file_is_plain_directory(modules_of(g)) || file_is_plain_directory(aside(g, "node_modules")))
         (void)TEMP_FAILURE_RETRY(flock(g->lock, LOCK_EX));
     return true;
 }
@@ -106,11 +115,17 @@ script_guard_begin(struct arena *a, const struct script_place *place, const char
         return true;
 
     /* What is there now was left by an install that was killed. */
-    if (!is_directory_itself(modules_of(g)) && !return_modules(g, error))
+    if (!file_is_plain_directory(modules_of(g)) && !return_modules(g, error))
         return false;
     if (!tree_remove(g->aside))
         return FAIL_ERRNO(error, "remove %s", g->aside);
     return true;
+}
+
+bool
+script_guard_saw_change(const struct script_guard *g)
+{
+    return file_exists(aside(g, "before"));
 }
 
 bool
@@ -135,7 +150,8 @@ move_modules(struct script_guard *g, struct error *error)
 bool
 script_guard_open(struct script_guard *g, struct error *error)
 {
-    if (is_directory_itself(modules_of(g)) && !move_modules(g, error))
+    g->has_moved_modules = holds_packages(g);
+    if (g->has_moved_modules && !move_modules(g, error))
         return false;
     if (g->landing && mkdir(g->landing, 0777) < 0)
         g->landing = NULL; /* what is there is someone else's */
@@ -154,7 +170,10 @@ script_guard_keep_copy(void *guard)
     const char *draft = aside(g, "copying");
     struct error error;
     tree_remove(draft);
-    if (!make_aside(g, &error) || !tree_copy(g->package, draft, STRV(g->arena, "node_modules"), &error)) {
+    strv except = { 0 };
+    if (g->has_moved_modules)
+        PUSH(g->arena, except, "node_modules");
+    if (!make_aside(g, &error) || !tree_copy(g->package, draft, except, &error)) {
         say("%s.", error.text);
         return false;
     }

@@ -16,7 +16,7 @@ struct script_guard {
     const char *package, *aside;
     const char *landing; /* see npm_gyp_landing() */
     bool is_last;        /* of the package's install scripts */
-    bool is_open;
+    bool is_open, has_moved_modules;
     int lock;
 };
 
@@ -28,6 +28,8 @@ bool script_guard_has_failed(const struct script_guard *guard);
 MUST_USE bool script_guard_open(struct script_guard *guard, struct error *error);
 /* For struct warden_watch. */
 bool script_guard_keep_copy(void *guard);
+/* If not, no script has made or moved a link. */
+bool script_guard_saw_change(const struct script_guard *guard);
 /* With UNDO, the package goes back to how it was before its first script. */
 MUST_USE bool script_guard_end(struct script_guard *guard, bool undo, struct error *error);
 

@@ -43,12 +43,9 @@ is_enclosed(struct arena *a, const char *directory)
     return false;
 }
 
-/* RESOLVED is the URL of the package's tarball, where the manager tells that. */
 static bool
 may_be_tarball_of(struct arena *a, const char *resolved, const char *name)
 {
-    if (!*resolved || text_among(resolved, "null undefined"))
-        return true;
     const char *named = strstr(resolved, text_format(a, "/%s/-/", name));
     if (!named || !text_among(resolved, "http:* https:*"))
         return false;
@@ -56,15 +53,47 @@ may_be_tarball_of(struct arena *a, const char *resolved, const char *name)
     return *before != '@'; /* that would be a scope's package of the same name */
 }
 
+static bool
+is_known(const char *resolved)
+{
+    return *resolved && !text_among(resolved, "null undefined");
+}
+
+/* The project's lockfile is out of every script's reach. */
+static bool
+is_locked(struct arena *a, const struct script_place *place)
+{
+    const char *project = text_dirname(a, place->tree);
+    const struct json *lock = file_json(a, text_path(a, project, "package-lock.json"));
+    const char *key = text_format(a, "node_modules%s", place->directory + strlen(place->tree));
+    const struct json *entry = json_get(json_get(lock, "packages"), key);
+    return entry && !json_get_bool(entry, "inBundle") && !json_get_text(entry, "name");
+}
+
+/* Whatever lies inside another package may have come in that one's tarball, and npm believes its `_resolved`. */
+static bool
+was_fetched_by_npm(struct arena *a, const struct script_place *place, const char *resolved)
+{
+    if (!npm_installed_as(place->directory + strlen(place->tree)))
+        return true;
+    if (json_get(file_json(a, text_path(a, place->directory, "package.json")), "_resolved"))
+        return false;
+    if (is_enclosed(a, place->directory))
+        return false;
+    return is_known(resolved) || is_locked(a, place);
+}
+
 /* A package's own package.json may claim any name, so the name must also be that of its directory and its tarball. */
 static bool
-is_genuine(struct arena *a, const char *directory, const char *name, strv env)
+is_genuine(struct arena *a, const struct script_place *place, strv env)
 {
+    const char *name = place->name;
     if (!text_eq(env_get(env, "npm_package_name"), name) || text_among(name, env_get(env, SCRIPTS_ALIASES)))
         return false;
-    if (!may_be_tarball_of(a, url_decode(a, text_or(env_get(env, "npm_package_resolved"), "")), name))
+    const char *resolved = url_decode(a, text_or(env_get(env, "npm_package_resolved"), ""));
+    if (is_known(resolved) && !may_be_tarball_of(a, resolved, name))
         return false;
-    return !is_enclosed(a, directory);
+    return was_fetched_by_npm(a, place, resolved);
 }
 
 static const char *
@@ -83,7 +112,7 @@ script_place_identify(struct arena *a, const struct script_place *place, strv en
     return (struct npm_script){ .name = name_to_tell(place, env),
                                 .version = npm_ecosystem.version_valid(version) ? version : NULL,
                                 .now = gate_clock_now(),
-                                .genuine = is_genuine(a, place->directory, place->name, env) };
+                                .genuine = is_genuine(a, place, env) };
 }
 
 /* PATH is under a node_modules, which may itself be a link to another disk. */
@@ -106,6 +135,10 @@ script_place_find(struct arena *a, strv env, struct script_place *place)
     if (manifest && npm_installed_as(text_dirname(a, manifest)))
         named = text_dirname(a, manifest);
 
+    if (text_starts(text_basename(named), "git-clone") && text_ends(text_dirname(a, named), "/_cacache/tmp")) {
+        *place = (struct script_place){ .tree = named, .directory = named, .is_clone = true };
+        return true;
+    }
     if (npm_installed_as(named)) {
         *place = place_at(a, named);
         return !text_eq(place->directory, file_real(a, project));

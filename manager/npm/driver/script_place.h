@@ -8,6 +8,7 @@ struct script_place {
     const char *tree;      /* the outermost node_modules, without links */
     const char *directory; /* the package's, as npm has it, but within TREE */
     const char *name;      /* that its place gives it */
+    bool is_clone;         /* of an approved repository, which npm prepares in its cache. It has no name yet */
 };
 
 /* False for a script of the caller's own project. */

@@ -1,10 +1,7 @@
 #include "manager/npm/driver/script_sandbox.h"
 
 #include "lib/os/file.h"
-#include "lib/os/system.h"
 #include "manager/npm/driver/gyp.h"
-
-#include <fts.h>
 
 /* Node looks in each node_modules on the way up, as in that of a workspace's root. */
 static strv
@@ -86,24 +83,4 @@ script_sandbox_for(struct arena *a, const struct script_place *place, strv argv,
     PUSH(a, c.projects, env_get(env, "INIT_CWD"));
     add_headers(a, &c);
     return c;
-}
-
-const char *
-script_sandbox_stray_link(struct arena *a, const struct script_place *place)
-{
-    char *const roots[] = { text_copy(a, place->directory), NULL };
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    if (!walk)
-        return place->directory;
-
-    const char *stray = NULL;
-    for (const FTSENT *entry; !stray && (entry = fts_read(walk));) {
-        bool is_unknown = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS;
-        const char *target = entry->fts_info == FTS_SL ? file_real(a, entry->fts_path) : NULL;
-        bool leads_out = target && !text_path_within(target, place->tree) && !text_starts(target, "/usr/bin/");
-        if (is_unknown || leads_out)
-            stray = text_copy(a, entry->fts_path);
-    }
-    fts_close(walk);
-    return stray;
 }

@@ -21,7 +21,5 @@
 /* ARGV is the real shell and its arguments. */
 struct confined script_sandbox_for(struct arena *a, const struct script_place *place, strv argv, strv env,
                                    bool trusted);
-/* A link that the script has made to a file that it could not read, or NULL. npm would follow it to set a mode. */
-const char *script_sandbox_stray_link(struct arena *a, const struct script_place *place);
 
 #endif

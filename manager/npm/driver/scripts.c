@@ -3,7 +3,9 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
+#include "lib/os/tree.h"
 #include "lib/state/layout.h"
+#include "manager/npm/driver/script_audit.h"
 #include "manager/npm/driver/script_guard.h"
 #include "manager/npm/driver/script_report.h"
 #include "manager/npm/driver/script_sandbox.h"
@@ -11,7 +13,7 @@
 
 #include <stdlib.h>
 
-#define EVENTS NPM_INSTALL_EVENTS " prepare preprepare postprepare"
+#define EVENTS NPM_INSTALL_EVENTS " prepublish prepare preprepare postprepare"
 
 struct script_run {
     struct arena *arena;
@@ -41,15 +43,23 @@ caller_is_exempt(const struct script_run *r)
     return user_is_listed(&user, r->rules.policy.exempt);
 }
 
+/* Outside a project there is no lockfile to show where a nested package came from, so that is fetched again. */
 static const char *
 rebuild_command(const struct script_run *r)
 {
-    if (strstr(r->place.tree, "/_npx/"))
-        return text_format(r->arena, "npm rebuild --prefix %s",
-                           text_shell_quote(r->arena, text_dirname(r->arena, r->place.tree)));
-    if (text_eq(env_get(r->env, "npm_config_global"), "true"))
-        return "npm rebuild -g";
-    return "npm rebuild";
+    struct arena *a = r->arena;
+    const struct script_place *place = &r->place;
+    if (strstr(place->tree, "/_npx/"))
+        return text_format(a, "npm rebuild --prefix %s %s", text_shell_quote(a, text_dirname(a, place->tree)),
+                           r->script.name);
+    if (!text_eq(env_get(r->env, "npm_config_global"), "true"))
+        return text_format(a, "npm rebuild %s", r->script.name);
+
+    const char *path = place->directory + strlen(place->tree) + 1;
+    const char *nested = strstr(path, "/node_modules/");
+    if (!nested)
+        return text_format(a, "npm rebuild -g %s", r->script.name);
+    return text_format(a, "npm install -g %.*s", (int)(nested - path), path);
 }
 
 /* npm goes on as if the script had succeeded, unless running it was the whole point. */
@@ -64,27 +74,33 @@ report(const struct script_run *r, struct verdict hold)
     return EXIT_SUCCESS;
 }
 
-static struct confined_outcome
-run_confined(const struct script_run *r, struct script_guard *guard, bool trusted)
+struct script_end {
+    struct confined_outcome outcome;
+    const char *failure; /* a sentence; NULL if it has succeeded */
+};
+
+static struct script_end
+run_and_audit(const struct script_run *r, struct script_guard *guard, bool trusted)
 {
     struct arena *a = r->arena;
     struct confined confined = script_sandbox_for(a, &r->place, r->argv, r->env, trusted);
     if (guard->landing)
         PUSH(a, confined.sandbox.writable, guard->landing);
-    if (!trusted)
-        confined.watch = (struct warden_watch){ r->place.directory, script_guard_keep_copy, guard };
-    struct confined_outcome outcome = confine_run(a, &confined);
+    confined.watch = (struct warden_watch){ r->place.directory, script_guard_keep_copy, guard };
 
-    /* npm links the package's programs next. */
-    const char *stray = NULL;
-    if (outcome.status == 0 && text_eq(r->event, "preinstall"))
-        stray = script_sandbox_stray_link(a, &r->place);
-    if (stray) {
-        say("%s leads out of the dependencies.", stray);
-        outcome.status = EXIT_FAILURE;
-        outcome.output = text_format(a, "not permitted: %s", stray);
-    }
-    return outcome;
+    const char *identity = script_audit_identity(a, &r->place);
+    struct script_end end = { confine_run(a, &confined) };
+    if (end.outcome.status != 0)
+        end.failure = confine_denial(a, end.outcome.output);
+    else if (script_guard_saw_change(guard))
+        end.failure = script_audit_links(a, &r->place, !guard->has_moved_modules);
+
+    if (text_eq(script_audit_identity(a, &r->place), identity))
+        return end;
+    if (!script_guard_saw_change(guard)) /* it has avoided the copy, so nothing can be put back */
+        tree_remove(r->place.directory);
+    end.failure = "It changed what its package.json says about where it and its dependencies are from.";
+    return end;
 }
 
 static int
@@ -96,33 +112,68 @@ fail(const struct error *error)
 
 /* A trusted script's failure is npm's business, as it is without the gate. */
 static int
-run_in_sandbox(const struct script_run *r, bool trusted)
+conclude(const struct script_run *r, struct script_end end, bool trusted)
 {
-    struct arena *a = r->arena;
+    if (!end.failure || end.outcome.interrupted)
+        return end.outcome.status;
+    if (!trusted)
+        return report(r, npm_script_failed(r->arena, &r->script, end.failure, rebuild_command(r)));
+
+    say("that script ran in the sandbox, with the network but without your files. %s", end.failure);
+    if (end.outcome.status == 0)
+        return EXIT_FAILURE;
+    return end.outcome.status;
+}
+
+static enum script_right
+right_of(struct script_run *r, bool has_sandbox)
+{
+    r->script = script_place_identify(r->arena, &r->place, r->env);
+    return npm_script_right(&r->rules.policy, r->rules.decisions, &r->script, has_sandbox);
+}
+
+static int
+skip(const struct script_run *r)
+{
+    return report(r, npm_script_skipped(r->arena, &r->rules.policy, &r->script, rebuild_command(r)));
+}
+
+/* The package is identified under the guard's lock, when no script of one around it is at work. */
+static int
+run_in_sandbox(struct script_run *r)
+{
     struct script_guard guard;
     struct error error;
-    if (!script_guard_begin(a, &r->place, r->event, &guard, &error))
+    if (!script_guard_begin(r->arena, &r->place, r->event, &guard, &error))
         return fail(&error);
+    enum script_right right = right_of(r, true);
 
-    struct confined_outcome outcome = { 0 };
+    struct script_end end = { 0 };
     bool is_ready = true;
-    if (!script_guard_has_failed(&guard)) {
+    if (right != SCRIPT_SKIPPED && !script_guard_has_failed(&guard)) {
         is_ready = script_guard_open(&guard, &error);
         if (is_ready)
-            outcome = run_confined(r, &guard, trusted);
+            end = run_and_audit(r, &guard, right == SCRIPT_TRUSTED);
     }
-    bool undo = outcome.status != 0 && !trusted;
-    if (!script_guard_end(&guard, undo, &error) || !is_ready)
+    if (!script_guard_end(&guard, end.failure != NULL, &error) || !is_ready)
         return fail(&error);
 
-    if (outcome.status == 0 || outcome.interrupted)
-        return outcome.status;
-    if (trusted) {
-        say("that script ran in the sandbox, with the network but without your files. %s",
-            confine_denial(a, outcome.output));
-        return outcome.status;
-    }
-    return report(r, npm_script_failed(a, &r->script, confine_denial(a, outcome.output), rebuild_command(r)));
+    if (right == SCRIPT_SKIPPED)
+        return skip(r);
+    return conclude(r, end, right == SCRIPT_TRUSTED);
+}
+
+/* A person has approved the repository, and npm keeps only what it packs from the clone. */
+static int
+prepare_clone(const struct script_run *r)
+{
+    if (!sandbox_available())
+        return spawn_exec(r->argv, r->env);
+    const struct confined confined = script_sandbox_for(r->arena, &r->place, r->argv, r->env, true);
+    struct script_end end = { confine_run(r->arena, &confined) };
+    if (end.outcome.status != 0)
+        end.failure = confine_denial(r->arena, end.outcome.output);
+    return conclude(r, end, true);
 }
 
 /* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
@@ -139,17 +190,11 @@ npm_script_run(struct arena *a, strv args, strv env)
     if (caller_is_exempt(&r))
         return spawn_exec(r.argv, env);
 
-    r.script = script_place_identify(a, &r.place, env);
-    bool has_sandbox = sandbox_available();
-    switch (npm_script_right(&r.rules.policy, r.rules.decisions, &r.script, has_sandbox)) {
-    case SCRIPT_TRUSTED:
-        if (!has_sandbox)
-            return spawn_exec(r.argv, env);
-        return run_in_sandbox(&r, true);
-    case SCRIPT_SANDBOXED:
-        return run_in_sandbox(&r, false);
-    case SCRIPT_SKIPPED:
-        break;
-    }
-    return report(&r, npm_script_skipped(a, &r.rules.policy, &r.script, rebuild_command(&r)));
+    if (r.place.is_clone)
+        return prepare_clone(&r);
+    if (sandbox_available())
+        return run_in_sandbox(&r);
+    if (right_of(&r, false) == SCRIPT_TRUSTED)
+        return spawn_exec(r.argv, env);
+    return skip(&r);
 }

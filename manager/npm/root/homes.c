@@ -5,6 +5,7 @@
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "manager/npm/root/staged.h"
+#include "runner/job/confine/cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,11 +49,12 @@ npm_relocate(struct npm_staged *s, const struct staged_tree *tree, struct staged
     return true;
 }
 
-/* npm and node-gyp keep caches of their own, which no program needs later. */
 static bool
 is_delivered(const struct staged_tree *home, const struct staged *entry)
 {
-    if (staged_fault(home, entry) || text_among(entry->path, ".cache/node-gyp .cache/node-gyp/*"))
+    SCRATCH(scratch);
+    const char *inside = text_or(text_after(entry->path, ".cache/"), "");
+    if (staged_fault(home, entry) || confine_cache_is_tools(text_slice(&scratch, inside, strcspn(inside, "/"))))
         return false;
     return text_among(entry->path, ".cache .cache/*");
 }

@@ -8,6 +8,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* In a sticky directory a script can add names, but cannot move or remove the packages that are there. */
+enum { OPEN_TO_SCRIPT = S_ISVTX | 0777, CLOSED = 0755 };
+
 /* The package's node_modules, and the directories of scopes in it. */
 static bool
 holds_packages(struct arena *a, const struct npm_package *package, const struct staged *entry)
@@ -20,15 +23,14 @@ holds_packages(struct arena *a, const struct npm_package *package, const struct 
     return text_eq(text_dirname(a, entry->path), modules) && text_starts(text_basename(entry->path), "@");
 }
 
-/* In a sticky directory the script can add names, but cannot move or remove the packages that are there. */
 static bool
-make_sticky(const struct staged_tree *tree, const struct staged *entry, struct error *error)
+set_mode(const struct staged_tree *tree, const struct staged *entry, mode_t mode, struct error *error)
 {
-    AUTO_CLOSE int fd = staged_open(tree, entry, O_RDONLY | O_DIRECTORY, error);
+    AUTO_CLOSE int fd = staged_open(tree, entry, O_RDONLY, error);
     if (fd < 0)
         return false;
-    if (fchmod(fd, S_ISVTX | 0777) < 0)
-        return FAIL_ERRNO(error, "open %.300s to a script", entry->path);
+    if (fchmod(fd, mode) < 0)
+        return FAIL_ERRNO(error, "set the mode of %.300s", entry->path);
     return true;
 }
 
@@ -49,7 +51,7 @@ lend_entry(struct npm_staged *s, const struct npm_package *package, struct stage
            struct error *error)
 {
     if (holds_packages(s->job->arena, package, entry))
-        return make_sticky(&s->tree, entry, error);
+        return set_mode(&s->tree, entry, OPEN_TO_SCRIPT, error);
     return staged_chown(&s->tree, entry, user->uid, user->gid, error);
 }
 
@@ -161,6 +163,10 @@ bool
 npm_loan_end(struct npm_staged *s, const struct user *user, struct error *error)
 {
     EACH (entry, s->tree.entries) {
+        /* A script may also have opened its files to the next one. */
+        mode_t mode = (*entry)->st.st_mode;
+        if (!S_ISLNK(mode) && (mode & (S_IWGRP | S_IWOTH)) && !set_mode(&s->tree, *entry, mode & CLOSED, error))
+            return false;
         if ((*entry)->st.st_uid == user->uid)
             continue;
         if (!staged_chown(&s->tree, *entry, user->uid, user->gid, error))

@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-#define REBUILD "sudo npm rebuild -g"
-
 typedef VEC(struct npm_package *) packages;
 
 struct scripts {
@@ -85,6 +83,12 @@ script_of(const struct npm_package *package)
                                 package->genuine };
 }
 
+static const char *
+rebuild_command(struct arena *a, const struct npm_package *package)
+{
+    return text_format(a, "sudo npm rebuild -g %s", package->facts.name);
+}
+
 /* `npm rebuild` fails with the hold, but for an optional dependency that it was not asked for. */
 static void
 report(const struct npm_staged *s, const struct npm_package *package, struct verdict hold)
@@ -115,7 +119,8 @@ choose(struct npm_staged *s)
             npm_script_right(job->policy, job->request->rules->decisions, &script, sandbox_available());
         package->trusted = right == SCRIPT_TRUSTED;
         if (right == SCRIPT_SKIPPED)
-            report(s, package, npm_script_skipped(job->arena, job->policy, &script, REBUILD));
+            report(s, package,
+                   npm_script_skipped(job->arena, job->policy, &script, rebuild_command(job->arena, package)));
         else
             PUSH(job->arena, chosen, package);
     }
@@ -274,7 +279,7 @@ run_untrusted(const struct scripts *r, struct npm_package *package, struct stage
         if (!npm_loan_restore(s, package))
             return EXIT_UNAVAILABLE;
         const struct npm_script script = script_of(package);
-        report(s, package, npm_script_failed(a, &script, denial, REBUILD));
+        report(s, package, npm_script_failed(a, &script, denial, rebuild_command(a, package)));
     }
     if (is_stopped(job) || !take_back(r, package, &loan))
         return EXIT_FAILURE;

@@ -7,12 +7,16 @@
 #include "registry/pypi/names.h"
 
 #include <fnmatch.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-/* pip unpacks a package with a name under one of these. The caller's own files go to pip-req-build-*, or stay. */
+/* pip unpacks a package with a name under one of these. */
 #define SOURCE_KINDS "install download wheel lock"
-/* A build writes to these, so it could leave a project there and name that as a dependency. */
 #define OUTPUT_KINDS "modern-metadata pip-egg-info record"
+/* A build, or a wheel that it requires, can leave a project in these and in its outputs, and name it as a dependency.
+ */
+#define OTHER_KINDS "build-env unpack ephem-wheel-cache target metadata standalone-pip"
+/* What has no name is unpacked here: a URL or a repository, and the caller's own archive or, before 21.3, directory. */
+#define UNNAMED_KIND "req-build"
 #define RANDOM_PART "[a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_][a-z0-9_]"
 
 static strv
@@ -25,11 +29,22 @@ directory_patterns(struct arena *a, const char *kinds)
     return patterns;
 }
 
+static bool
+has_unnamed(const struct step *step, enum origin origin)
+{
+    EACH (package, step->packages)
+        if (!package->name && package->origin == origin)
+            return true;
+    return false;
+}
+
 bool
 pip_builds_watch(struct job *job)
 {
     struct arena *a = job->arena;
-    strv places = directory_patterns(a, SOURCE_KINDS " " OUTPUT_KINDS);
+    strv places = directory_patterns(a, SOURCE_KINDS " " OUTPUT_KINDS " " OTHER_KINDS);
+    if (!has_unnamed(job->step, ORIGIN_FILE) && !has_unnamed(job->step, ORIGIN_DIRECTORY))
+        strv_extend(a, &places, directory_patterns(a, UNNAMED_KIND));
     strv tops = strv_from(a, places, 0);
     EACH (top, tops)
         PUSH(a, places, text_format(a, "%s/*", *top));
@@ -54,8 +69,12 @@ temporary_directory(struct arena *a, const char *path, const char *kinds)
 static void
 find_source(struct arena *a, const char *current, struct python_build *build)
 {
-    build->source = current;
-    const char *top = temporary_directory(a, current, SOURCE_KINDS " " OUTPUT_KINDS);
+    const char *top = temporary_directory(a, current, SOURCE_KINDS " " OUTPUT_KINDS " " OTHER_KINDS " " UNNAMED_KIND);
+    if (top && text_starts(text_basename(top), "pip-" UNNAMED_KIND)) {
+        build->source = top;
+        build->is_foreign = true;
+        return;
+    }
     if (!top || text_eq(top, current) || !text_eq(top, temporary_directory(a, current, SOURCE_KINDS)))
         return;
 
@@ -124,13 +143,30 @@ add_build_environment(struct arena *a, struct python_build *build)
     }
 }
 
-/* pip fetches an approved repository into the same place. Mercurial and Bazaar are Python scripts. */
+/* pip joins the name that a hook returns to the hook's directory, and moves or reads what is there. */
 static bool
-is_version_control(strv argv)
+returns_plain_name(struct arena *a, const char *control)
 {
-    if (text_among(text_basename(argv.v[0]), "git svn"))
-        return true;
-    return argv.n > 1 && text_among(text_basename(argv.v[1]), "hg bzr brz");
+    const struct json *output = file_json(a, text_path(a, control, "output.json"));
+    if (!json_is(output, JSON_OBJECT))
+        return false;
+    JSON_EACH (member, output) {
+        bool is_name = text_eq(member->key, "return_val") && json_is(member, JSON_STRING);
+        if (is_name && (*member->text == '.' || strchr(member->text, '/')))
+            return false;
+    }
+    return true;
+}
+
+static int
+run_hook(struct arena *a, struct python_build *build)
+{
+    add_hook_paths(a, build);
+    int status = python_build_run(a, build);
+    if (status != 0 || returns_plain_name(a, build->argv.v[3]))
+        return status;
+    say("the build has named a file outside its own directory as its result.");
+    return EXIT_FAILURE;
 }
 
 int
@@ -140,19 +176,13 @@ pip_build_shell_main(struct arena *a, strv argv, strv env)
     const char *current = file_real(a, ".");
     if (build.argv.n == 0 || !current)
         return EXIT_USAGE;
-    if (is_version_control(build.argv)) {
-        execvp(build.argv.v[0], (char *const *)build.argv.v);
-        return EXIT_UNAVAILABLE;
-    }
 
     find_source(a, current, &build);
     add_build_environment(a, &build);
-    if (calls_hook(build.argv)) {
-        add_hook_paths(a, &build);
-        return python_build_run(a, &build);
-    }
+    if (calls_hook(build.argv))
+        return run_hook(a, &build);
     add_setup_py_paths(a, &build);
-    if (strv_has(build.argv, "--single-version-externally-managed"))
+    if (build.source && strv_has(build.argv, "--single-version-externally-managed"))
         return pip_legacy_install(a, &build);
     return python_build_run(a, &build);
 }

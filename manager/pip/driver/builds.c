@@ -10,11 +10,30 @@
 #include "manager/pip/driver/python.h"
 #include "registry/pypi/names.h"
 #include "runner/job/confine/denial.h"
+#include "runner/job/foreign.h"
 
 #include <unistd.h>
 
 #define BUILD_VARIABLES                                                                                                \
     "PYTHON* _PYTHON_* _PYPROJECT_HOOKS_* PEP517_* VIRTUAL_ENV SETUPTOOLS_* SKBUILD_* MATURIN_* PYO3_*"
+
+/* Where the command runs, and where the files that it names lie. */
+static strv
+project_directories(struct job *job)
+{
+    struct arena *a = job->arena;
+    const char *here = text_or(file_real(a, "."), "/");
+    strv directories = STRV(a, here);
+    const char *manifest = file_nearest(a, here, "pyproject.toml");
+    if (manifest)
+        PUSH(a, directories, text_dirname(a, manifest));
+    EACH (file, job->step->files)
+        strv_add_once(a, &directories, text_dirname(a, text_path(a, here, *file)));
+    EACH (package, job->step->packages)
+        if (package->origin == ORIGIN_DIRECTORY)
+            strv_add_once(a, &directories, text_path(a, here, package->source));
+    return directories;
+}
 
 static const char *
 describe_run(struct job *job)
@@ -25,13 +44,12 @@ describe_run(struct job *job)
         if (package->name && package->origin != ORIGIN_REGISTRY)
             PUSH(a, approved, package->name);
 
-    const char *here = text_or(file_real(a, "."), "/");
-    const char *manifest = file_nearest(a, here, "pyproject.toml");
     struct json *run = json_object(a);
     json_put_number(a, run, "port", job->port);
     json_put_text(a, run, "gate", job->gate);
     json_put_text(a, run, "index", python_index_url(job, job->gate, python_first_registry(job)));
-    json_put_text(a, run, "project", manifest ? text_dirname(a, manifest) : here);
+    json_put(a, run, "projects", json_strings(a, project_directories(job)));
+    json_put_bool(a, run, "foreign", foreign_any_approved(job, SUBJECT_URL) || foreign_any_approved(job, SUBJECT_GIT));
     json_put(a, run, "approved", json_strings(a, approved));
     return json_render(a, run);
 }
@@ -96,7 +114,9 @@ version_of(struct arena *a, const struct python_build *build)
 static bool
 is_trusted(struct arena *a, const struct python_build *build, const struct json *run)
 {
-    if (build->approved || strv_has(json_get_strings(a, run, "approved"), text_or(build->name, "")))
+    if (build->is_foreign && json_get_bool(run, "foreign"))
+        return true;
+    if (strv_has(json_get_strings(a, run, "approved"), text_or(build->name, "")))
         return true;
     if (!build->name)
         return false;
@@ -157,9 +177,28 @@ explain_failure(struct arena *a, const struct confined *c, const char *output)
         denial, conf_quote(a, c->package));
 }
 
+/* The manager fetches an approved repository into the same place. Mercurial and Bazaar are Python scripts. */
+static bool
+is_version_control(strv argv)
+{
+    if (text_among(text_basename(argv.v[0]), "git svn"))
+        return true;
+    return argv.n > 1 && text_among(text_basename(argv.v[1]), "hg bzr brz");
+}
+
 int
 python_build_run(struct arena *a, const struct python_build *build)
 {
+    if (is_version_control(build->argv)) {
+        execvp(build->argv.v[0], (char *const *)build->argv.v);
+        return EXIT_NOT_FOUND;
+    }
+
+    if (!build->source) {
+        say("a dependency names a project that lies among the manager's own files, and that is not built.");
+        return EXIT_REFUSE;
+    }
+
     const struct json *run = json_parse(a, text_or(env_get(build->env, WATCH_FACTS), ""));
     struct confined c = {
         .argv = strv_from(a, build->argv, 0),
@@ -168,6 +207,7 @@ python_build_run(struct arena *a, const struct python_build *build)
         .trusted = is_trusted(a, build, run),
         .variables = BUILD_VARIABLES,
         .assigned = STRV(a, "GIT_CONFIG_NOSYSTEM=1"),
+        .projects = json_get_strings(a, run, "projects"),
         .sandbox = { .readable = build->readable,
                      .writable = strv_from(a, build->writable, 0),
                      .shared_memory = shared_memory_is_empty(a) },
@@ -175,9 +215,7 @@ python_build_run(struct arena *a, const struct python_build *build)
     if (!strchr(c.argv.v[0], '/'))
         c.argv.v[0] = text_or(program_find(a, c.argv.v[0], text_or(env_get(c.env, "PATH"), SYSTEM_PATH)), c.argv.v[0]);
     PUSH(a, c.toolchain, c.argv.v[0]);
-    PUSH(a, c.projects, json_get_text(run, "project"));
-    if (!text_eq(build->source, SANDBOX_SHARED_MEMORY))
-        PUSH(a, c.sandbox.writable, build->source);
+    PUSH(a, c.sandbox.writable, build->source);
     add_user_site(a, &c);
     add_gate(a, &c, run);
 

@@ -21,8 +21,8 @@ MUST_USE bool python_builds_watch(struct job *job, struct build_watch watch);
 struct python_build {
     strv argv, env;
     const char *name;   /* of the package, or NULL */
-    const char *source; /* the directory that it was unpacked into */
-    bool approved;      /* it comes from a URL that a person has let through */
+    const char *source; /* the directory that it was unpacked into; NULL if this is no such place */
+    bool is_foreign;    /* it comes from a URL or a repository, which the gate lets through only if approved */
     strv readable, writable;
 };
 

@@ -3,8 +3,9 @@
  *
  *   pypi/NAME/VERSION/ID/src   index/HASH/NAME/VERSION/ID/src   url/HASH/ID/src   path/HASH/ID/src
  *
- * and runs `python -c SCRIPT` there, from an environment in builds-vN/. That environment's files are hard links into
- * the cache, so the build may write only the outputs that SCRIPT names.
+ * or checks a repository out in git-vN/checkouts/HASH/COMMIT. It runs `python -c SCRIPT` there, from an environment in
+ * builds-vN/. That environment's files are hard links into the cache, so the build may write only the outputs that
+ * SCRIPT names.
  */
 #include "manager/uv/driver/build_shell.h"
 
@@ -13,7 +14,7 @@
 #include "registry/pypi/names.h"
 
 #define SOURCE_BUCKETS "sdists-v* built-wheels-v*"
-#define OUTPUT_BUCKETS "builds-v*"
+#define OTHER_BUCKETS "builds-v* archive-v* git-v*"
 
 static bool
 names_own_archive(const struct step *step)
@@ -32,8 +33,9 @@ uv_builds_watch(struct job *job)
     if (!names_own_archive(job->step))
         PUSH(a, kinds, "path");
 
-    /* A build could leave a project among its outputs, and name that as a dependency. */
-    strv places = STRV(a, "*/builds-v[0-9]*/.tmp*");
+    /* A build could leave a project among its outputs, or in a wheel that it requires, and name that as a dependency.
+     */
+    strv places = STRV(a, "*/builds-v[0-9]*/.tmp*", "*/archive-v[0-9]*/*", "*/git-v[0-9]*/checkouts/*");
     EACH (kind, kinds) {
         PUSH(a, places, text_format(a, "*/sdists-v[0-9]*/%s/*", *kind));
         PUSH(a, places, text_format(a, "*/built-wheels-v[0-9]*/%s/*", *kind));
@@ -50,7 +52,7 @@ joined(struct arena *a, strv parts, size_t count)
 static const struct source_kind {
     const char *directory;
     size_t name_at, source_at; /* counted from that directory; 0 for no name */
-} source_kinds[] = { { "pypi", 1, 4 }, { "index", 2, 5 }, { "url", 0, 3 }, { "path", 0, 3 } };
+} source_kinds[] = { { "pypi", 1, 4 }, { "index", 2, 5 }, { "url", 0, 3 }, { "path", 0, 3 }, { "checkouts", 0, 2 } };
 
 /* PARTS are those of the working directory, and FIRST is the one after the bucket. */
 static void
@@ -61,7 +63,7 @@ find_source(struct arena *a, strv parts, size_t first, struct python_build *buil
         if (first + kind->source_at >= parts.n || !text_eq(parts.v[first], kind->directory))
             continue;
         build->source = joined(a, parts, first + kind->source_at + 1);
-        build->approved = text_eq(kind->directory, "url");
+        build->is_foreign = text_among(kind->directory, "url checkouts");
         if (kind->name_at && pypi_ecosystem.name_valid(parts.v[first + kind->name_at]))
             build->name = parts.v[first + kind->name_at];
     }
@@ -71,12 +73,11 @@ find_source(struct arena *a, strv parts, size_t first, struct python_build *buil
 static const char *
 read_place(struct arena *a, const char *current, struct python_build *build)
 {
-    build->source = current;
     strv parts = text_split(a, current, "/");
     for (size_t i = 0; i < parts.n; i++) {
-        if (text_among(parts.v[i], SOURCE_BUCKETS))
+        if (text_among(parts.v[i], SOURCE_BUCKETS " git-v*"))
             find_source(a, parts, i + 1, build);
-        if (text_among(parts.v[i], SOURCE_BUCKETS " " OUTPUT_BUCKETS))
+        if (text_among(parts.v[i], SOURCE_BUCKETS " " OTHER_BUCKETS))
             return joined(a, parts, i);
     }
     return NULL;
@@ -87,7 +88,7 @@ static void
 add_output(struct arena *a, const char *cache, const char *path, struct python_build *build)
 {
     const char *parent = file_real(a, text_dirname(a, path));
-    if (!text_path_within(parent, cache))
+    if (!text_path_within(parent, cache) || text_path_within(parent, build->source))
         return;
     const char *name = text_basename(path);
     bool in_temporary = text_starts(text_basename(parent), ".tmp");

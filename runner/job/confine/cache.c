@@ -1,5 +1,6 @@
 #include "runner/job/confine/cache.h"
 
+#include "lib/command/recognise.h"
 #include "lib/os/file.h"
 #include "lib/os/tree.h"
 #include "runner/job/confine/variables.h"
@@ -8,8 +9,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MERGED_LEVELS = 4 };
 
 static const char *
 callers_cache(struct arena *a, strv env)
@@ -24,13 +23,24 @@ callers_cache(struct arena *a, strv env)
     return file_real(a, named);
 }
 
-/* As "Cypress" and "ms-playwright" are. */
+bool
+confine_cache_is_tools(const char *entry)
+{
+    SCRATCH(scratch);
+    const char *word = text_slice(&scratch, entry, strcspn(entry, "-_"));
+    return frontend_named(word) || interpreter_named(word);
+}
+
+/* As "Cypress" is, and "ms-playwright" for playwright-chromium. */
 static bool
 is_called_after(struct arena *a, const char *entry, const char *package)
 {
     const char *word = confine_package_word(a, package);
+    const char *first = text_slice(a, word, strcspn(word, "-"));
     const char *lower = text_lower(a, entry);
-    return text_eq(lower, word) || text_ends(lower, text_format(a, "-%s", word));
+    if (confine_cache_is_tools(lower))
+        return false;
+    return text_eq(lower, word) || text_ends(lower, text_format(a, "-%s", first));
 }
 
 static void
@@ -93,33 +103,20 @@ confine_cache_open(struct arena *a, const struct confined *c, const char *home, 
     return cache;
 }
 
-static bool
-is_directory_itself(const char *path)
-{
-    struct stat st;
-    return lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
-}
-
-/* A link is not moved to the top, where a later script would be given what it leads to. */
+/* A link is not moved, as a later script would be given what it leads to. */
 static void
-move_new_entries(const char *from, const char *to, int level)
+move_new_entries(const struct confine_cache *cache)
 {
     SCRATCH(scratch);
     strv names = { 0 };
     struct error ignored;
-    if (level >= MERGED_LEVELS || !file_list(&scratch, from, &names, &ignored))
+    if (!file_list(&scratch, cache->own, &names, &ignored))
         return;
 
     EACH (name, names) {
-        const char *source = text_path(&scratch, from, *name);
-        const char *target = text_path(&scratch, to, *name);
-        bool is_directory = is_directory_itself(source);
-        if (level == 0 && !is_directory)
-            continue;
-        if (is_directory && is_directory_itself(target))
-            move_new_entries(source, target, level + 1);
-        else
-            (void)renameat2(AT_FDCWD, source, AT_FDCWD, target, RENAME_NOREPLACE);
+        const char *entry = text_path(&scratch, cache->own, *name);
+        if (file_is_plain_directory(entry) && !confine_cache_is_tools(*name))
+            (void)renameat2(AT_FDCWD, entry, AT_FDCWD, text_path(&scratch, cache->callers, *name), RENAME_NOREPLACE);
     }
 }
 
@@ -127,6 +124,6 @@ void
 confine_cache_close(const struct confine_cache *cache, bool keep)
 {
     if (cache->own && keep)
-        move_new_entries(cache->own, cache->callers, 0);
+        move_new_entries(cache);
     tree_remove(cache->own);
 }

@@ -17,4 +17,7 @@ struct confine_cache confine_cache_open(struct arena *a, const struct confined *
                                         struct sandbox *sandbox);
 void confine_cache_close(const struct confine_cache *cache, bool keep);
 
+/* Is an entry of ~/.cache with this name a manager's or an interpreter's? Those install and run what is there. */
+bool confine_cache_is_tools(const char *entry);
+
 #endif

@@ -25,18 +25,36 @@ cannot_run(struct arena *a, const struct error *error)
     return (struct confined_outcome){ .status = EXIT_CANNOT_RUN, .output = text_copy(a, error->text) };
 }
 
+/* A command may run in a part of its project. The rest is in the same repository, or the same directory of /opt. */
+static const char *
+whole_project(struct arena *a, const char *real)
+{
+    const char *rest = text_after(real, "/opt/");
+    if (rest)
+        return text_format(a, "/opt/%.*s", (int)strcspn(rest, "/"), rest);
+    const char *repository = file_nearest(a, real, ".git");
+    if (repository && sandbox_is_system_directory(repository))
+        return text_dirname(a, repository);
+    return real;
+}
+
 static strv
 hidden_directories(struct arena *a, const struct confined *c)
 {
-    strv wanted = strv_from(a, c->projects, 0);
+    strv wanted = STRV(a, "/usr/src", "/usr/local/src");
+    strv_extend(a, &wanted, c->projects);
     PUSH(a, wanted, env_get(c->env, "HOME"));
     PUSH(a, wanted, user_by_id(a, geteuid()).home);
 
     strv hidden = { 0 };
     EACH (directory, wanted) {
         const char *real = file_real(a, *directory);
-        if (real && !text_among(real, never_hidden))
-            strv_add_once(a, &hidden, real);
+        if (!real || text_among(real, never_hidden))
+            continue;
+        strv_add_once(a, &hidden, real);
+        const char *whole = whole_project(a, real);
+        if (!text_among(whole, never_hidden))
+            strv_add_once(a, &hidden, whole);
     }
     return hidden;
 }

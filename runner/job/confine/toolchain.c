@@ -59,7 +59,7 @@ static void
 add_prefix(struct toolchain *t, const char *prefix)
 {
     struct arena *a = t->arena;
-    if (!may_open(t->sandbox, prefix) || is_readable(t->sandbox, prefix) || strv_has(t->prefixes, prefix))
+    if (is_readable(t->sandbox, prefix) || strv_has(t->prefixes, prefix))
         return;
     PUSH(a, t->prefixes, prefix);
 
@@ -74,20 +74,17 @@ add_prefix(struct toolchain *t, const char *prefix)
         add_path(t, *sysroot);
 }
 
-/* A version manager's shims run what lies anywhere under its directory. */
-static void
-add_program_directory(struct toolchain *t, const char *directory)
+/* The prefix that DIRECTORY is the bin of, or NULL. */
+static const char *
+prefix_of(struct arena *a, const char *directory)
 {
-    const char *real = file_real(t->arena, directory);
-    if (!real)
-        return;
-    if (text_eq(text_basename(real), "shims"))
-        add_path(t, text_dirname(t->arena, real));
-    else if (text_among(text_basename(real), "bin sbin"))
-        add_prefix(t, text_dirname(t->arena, real));
+    const char *real = file_real(a, directory);
+    if (!real || !text_among(text_basename(real), "bin sbin"))
+        return NULL;
+    return text_dirname(a, real);
 }
 
-/* A virtual environment's program is a link into another prefix, and needs both. */
+/* A virtual environment's program is a link into another prefix, and needs both. Either may be the project itself. */
 static void
 add_tool(struct toolchain *t, const char *path)
 {
@@ -98,8 +95,29 @@ add_tool(struct toolchain *t, const char *path)
     add_path(t, real);
     if (file_is_directory(real))
         return;
-    add_program_directory(t, text_dirname(a, path));
-    add_program_directory(t, text_dirname(a, real));
+
+    strv directories = STRV(a, text_dirname(a, path), text_dirname(a, real));
+    EACH (directory, directories)
+        if (prefix_of(a, *directory))
+            add_prefix(t, prefix_of(a, *directory));
+}
+
+/* The manager puts directories on PATH that dependencies can replace with links. Those are readable as they are. */
+static void
+add_path_entry(struct toolchain *t, const char *directory)
+{
+    struct arena *a = t->arena;
+    if (!text_starts(directory, "/") || text_starts(text_basename(directory), "."))
+        return;
+    if (within_any(directory, t->sandbox->readable) || within_any(directory, t->sandbox->writable))
+        return;
+
+    /* A version manager's shims run what lies anywhere under its directory. */
+    const char *prefix = prefix_of(a, directory);
+    if (text_eq(text_basename(directory), "shims"))
+        add_path(t, text_dirname(a, directory));
+    else if (may_open(t->sandbox, prefix))
+        add_prefix(t, prefix);
 }
 
 /* VALUE is a path, a list of them, or a compiler's flags. */
@@ -158,7 +176,6 @@ confine_toolchain(struct arena *a, const struct confined *c, struct sandbox *san
 
     strv path = text_split(a, text_or(env_get(*env, "PATH"), SYSTEM_PATH), ":");
     EACH (directory, path)
-        if (text_starts(*directory, "/"))
-            add_program_directory(&t, *directory);
+        add_path_entry(&t, *directory);
     env_set(a, env, "PATH", usable_path(&t, path));
 }

@@ -11,7 +11,8 @@ static const char proxies[] = "http_proxy https_proxy all_proxy no_proxy";
 /* They choose what a program loads or where it writes, however harmless their values look. */
 static const char never[] = "LD_PRELOAD LD_AUDIT BASH_ENV ENV HOME TMPDIR TMP TEMP XDG_* PKGWICKET_*";
 
-static const char *const secret_words[] = { "token", "secret", "passw", "auth", "credential", "key", "webhook", NULL };
+static const char *const secret_words[] = { "token",      "secret", "pass",    "pwd", "auth",
+                                            "credential", "key",    "webhook", NULL };
 static const char *const flag_endings[] = { "_cflags", "_ldflags", "_libs", NULL };
 static const char *const mirror_endings[] = { "_mirror",        "_binary_host",       "_binary_site",
                                               "_download_host", "_download_base_url", NULL };
@@ -65,11 +66,15 @@ is_allowed(struct arena *a, const char *name, const char *value, struct variable
         return false;
     if (text_among(name, general) || text_among(name, CONFINE_TOOLCHAIN_VARIABLES) || text_among(name, rules.more))
         return true;
-    if (ends_with_any(lower, flag_endings) || confine_variable_is_own(a, name, rules.package))
+    if (ends_with_any(lower, flag_endings) || is_switch_or_system_path(a, value))
         return true;
-    if (rules.trusted && (text_among(name, CONFINE_CA_VARIABLES) || ends_with_any(lower, mirror_endings)))
+
+    /* Any other package could be called after the variables that it is after. */
+    if (!rules.trusted)
+        return false;
+    if (text_among(name, CONFINE_CA_VARIABLES) || ends_with_any(lower, mirror_endings))
         return true;
-    return is_switch_or_system_path(a, value);
+    return confine_variable_is_own(a, name, rules.package);
 }
 
 strv

@@ -15,8 +15,8 @@
 
 struct variable_rules {
     const char *more;    /* names for text_among() */
-    const char *package; /* those that start with its name are its settings */
-    bool trusted;        /* it also gets proxies, CA certificates and mirrors */
+    const char *package; /* its name */
+    bool trusted;        /* it also gets proxies, CA certificates, mirrors, and those that start with that name */
 };
 
 /* The allowed ones of ENV. None has a name that suggests a secret, and no URL but a proxy's keeps its credentials. */

@@ -9,10 +9,10 @@ kept(const char *assignment, bool trusted)
     return strv_join(a, confine_variables(a, STRV(a, assignment), rules), " ");
 }
 
-TEST(a_script_gets_settings_of_toolchains_its_manager_and_its_own_package)
+TEST(a_script_gets_settings_of_toolchains_and_its_manager)
 {
-    strv harmless = STRV(a, "CFLAGS=-O2 -g", "LC_ALL=C", "manager_jobs=4", "MY_TOOL_PROFILE=fast", "ANY_SWITCH=Off",
-                         "HDF5_DIR=/usr", "MYSQL_CFLAGS=-I/x");
+    strv harmless =
+        STRV(a, "CFLAGS=-O2 -g", "LC_ALL=C", "manager_jobs=4", "ANY_SWITCH=Off", "HDF5_DIR=/usr", "MYSQL_CFLAGS=-I/x");
     EACH (assignment, harmless)
         assert_text(kept(*assignment, false), *assignment);
 }
@@ -26,9 +26,10 @@ TEST(not_even_a_trusted_script_gets_what_may_be_secret)
     assert_null(strstr(kept("manager_url=https://me:secret@example.org/", true), "secret"));
 }
 
-TEST(only_a_trusted_script_gets_proxies_and_mirrors)
+TEST(only_a_trusted_script_gets_proxies_mirrors_and_its_own_settings)
 {
-    strv networked = STRV(a, "HTTPS_PROXY=http://me:pw@proxy.example.org", "ANY_MIRROR=https://example.org/");
+    strv networked = STRV(a, "HTTPS_PROXY=http://me:pw@proxy.example.org", "MY_TOOL_PROFILE=fast",
+                          "ANY_MIRROR=https://example.org/");
     EACH (assignment, networked) {
         assert_text(kept(*assignment, true), *assignment);
         assert_text(kept(*assignment, false), "");
