@@ -84,6 +84,16 @@ names_extra(struct arena *a, const struct package *requirement, const char *extr
     return false;
 }
 
+/* Some tools put METADATA at the start of a wheel. */
+static bool
+read_from_end_or_whole(const struct view *view, const struct json *entry, packagev *requirements)
+{
+    if (read_requirements(view, wheel_source_of(view->arena, entry, WHEEL_END), requirements))
+        return true;
+    *requirements = (packagev){ 0 };
+    return read_requirements(view, wheel_source_of(view->arena, entry, WHEEL_WHOLE), requirements);
+}
+
 bool
 pypi_requirements(const struct view *view, const struct release *release, const char *extras, packagev *needed)
 {
@@ -92,7 +102,7 @@ pypi_requirements(const struct view *view, const struct release *release, const 
     if (!wheel)
         return false;
     packagev all = { 0 };
-    if (!read_requirements(view, wheel_source_of(a, release_entry(a, view->project, wheel), WHEEL_END), &all))
+    if (!read_from_end_or_whole(view, release_entry(a, view->project, wheel), &all))
         return false;
 
     EACH (each, all) {

@@ -40,6 +40,10 @@ section_fields(const struct policy_section *s)
     NUMBER_FIELD(s, enabled);
     NUMBER_FIELD(s, upstream.min_name_age);
     NUMBER_FIELD(s, upstream.min_release_age);
+    if (s->has_locked_age)
+        NUMBER_FIELD(s, upstream.min_locked_age);
+    else
+        PUSH(a, fields, (struct field){ "upstream.min_locked_age", "that of a release" });
     NUMBER_FIELD(s, sources.n);
     NUMBER_FIELD(s, foreign.n);
     NUMBER_FIELD(s, allow.n);
@@ -113,6 +117,7 @@ static const struct sample section_samples[] = {
     { "enabled", "false", "enabled=0" },
     { "min_name_age", "\"1m\"", "upstream.min_name_age=60" },
     { "min_release_age", "\"1m\"", "upstream.min_release_age=60" },
+    { "min_locked_age", "\"1m\"", "upstream.min_locked_age=60" },
     { "allow", "[ \"a\" ]", "allow.n=1" },
     { "deny", "[ \"a\" ]", "deny.n=1" },
     { "only", "[ \"a\" ]", "only.n=1" },
@@ -170,6 +175,26 @@ TEST(each_key_of_a_section_sets_its_own_field_alone)
         check_section_keys(e, section_keys);
         check_section_keys(e, e->schema->keys);
     }
+}
+
+static time_t
+locked_age_of(const char *settings, const char *url)
+{
+    const struct policy *p = policy_of(text_format(a, "pip = { upstream = \"https://example.org\"; %s };", settings));
+    return policy_registry(p, ecosystem_named("pip"), url)->min_locked_age;
+}
+
+TEST(a_locked_age_that_is_not_set_follows_the_nearest_age_that_is)
+{
+    const char *upstream = "https://example.org";
+    const char *source = "https://example.org/more";
+    assert_int_equal(locked_age_of("min_release_age = \"5s\";", upstream), 5);
+    assert_int_equal(locked_age_of("min_locked_age = \"2s\"; min_release_age = \"5s\";", upstream), 2);
+
+    const char *form = "min_locked_age = \"2s\"; sources = ( { url = \"https://example.org/more\"; OWN } );";
+    assert_int_equal(locked_age_of(text_replace(a, form, "OWN", ""), source), 2);
+    assert_int_equal(locked_age_of(text_replace(a, form, "OWN", "min_release_age = \"9s\";"), source), 9);
+    assert_int_equal(locked_age_of(text_replace(a, form, "OWN", "min_locked_age = \"3s\";"), source), 3);
 }
 
 static bool
