@@ -151,7 +151,8 @@ def test_a_package_cannot_carry_or_make_one_that_passes_for_a_listed_name(guest,
     registry.npm("planter", scripts=plant, files={"fake": json.dumps(fake)})
     registry.npm("claimer", scripts=plant, files={"fake": claimed})
     guest.ok("npm install bundler planter claimer").expect(0, '"bundler"', "changed what its package.json says")
-    for name in ("bundler", "planter", "claimer"):
+    guest.run("npm rebuild node_modules/bundler/node_modules/esbuild")  # npm 12 runs no bundled package's script
+    for name in ("planter", "claimer"):
         guest.run(f"npm rebuild node_modules/{name}/node_modules/esbuild").expect(75, '"esbuild"', "It has no id")
     assert "/binary" not in registry.requests
 
