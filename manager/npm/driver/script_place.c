@@ -146,7 +146,7 @@ script_place_find(struct arena *a, strv env, struct script_place *place)
 
     /* npm takes what is in a node_modules that is a link for linked packages, and names their targets. */
     const char *tree = project ? file_real(a, text_path(a, project, "node_modules")) : NULL;
-    if (!text_path_within(named, tree) || text_eq(named, tree))
+    if (!tree || !text_path_within(named, tree) || text_eq(named, tree))
         return false;
     *place = (struct script_place){ tree, named, named + strlen(tree) + 1 };
     return true;
