@@ -9,8 +9,9 @@ const struct frontend *const frontend_table[] = {
 };
 
 const struct frontend *const maintenance_table[] = {
-    &empty_lists_frontend, &dpkg_configure_frontend,  &dpkg_architecture_frontend, &locale_gen_frontend,
-    &ldconfig_frontend,    &ca_certificates_frontend, &service_frontend,           NULL,
+    &empty_lists_frontend,     &dpkg_configure_frontend, &dpkg_architecture_frontend,
+    &locale_gen_frontend,      &locale_edit_frontend,    &ldconfig_frontend,
+    &ca_certificates_frontend, &service_frontend,        NULL,
 };
 
 const struct interpreter *const interpreter_table[] = { &python_interpreter, &node_interpreter, NULL };

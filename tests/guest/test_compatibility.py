@@ -64,7 +64,9 @@ def test_an_npm_package_is_installed_and_works(name, sudo):
         both.gated.root("sed -i '/^  scripts = /,/];/d' /etc/pkgwicket/policy.d/00-default.conf")
         assert "esbuild" not in both.gated.ok("pkgwicket policy").out
 
-        install = f"sudo npm install -g {name}" if sudo else f"echo {{}} >package.json && /usr/local/sbin/npm install {name}"
+        install = (
+            f"sudo npm install -g {name}" if sudo else f"echo {{}} >package.json && /usr/local/sbin/npm install {name}"
+        )
         module = f"{PREFIX}/lib/node_modules/{name}" if sudo else name
         use = f"node -e {shlex.quote(f'const m = require({module!r}); {NPM[name]}')}"
         if NPM[name].startswith("$"):

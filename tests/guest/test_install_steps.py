@@ -4,6 +4,7 @@ import random
 import shlex
 from contextlib import closing
 
+import faults
 import pytest
 from harness import bundle, layers, packages
 from harness.guest import Guest, wait_for
@@ -233,10 +234,34 @@ def unpack_locales(guest):
     guest.write("/etc/locale.gen", "# Locales to build.\n# de_DE ISO-8859-1\n# en_US ISO-8859-1\n")
 
 
-def test_locale_gen_builds_supported_locales_and_no_other():
+def guest_with_locales():
     locales = layers.layer("locales", [base_image()], unpack_locales, with_package=False, machine_network=True)[0]
     *upper, image = layers.set_up()
-    with Guest(*upper, locales, image) as guest:
+    return Guest(*upper, locales, image)
+
+
+def test_the_usual_sed_scripts_turn_a_locale_on_as_sed_does_and_no_sed_runs_as_root():
+    listed = "# de_DE.UTF-8 UTF-8\n# en_US ISO-8859-1\n# en_US.UTF-8 UTF-8\n"
+    with guest_with_locales() as guest:
+        started_as_root = faults.watch_root(guest)
+        for words in (
+            "'/en_US.UTF-8/s/^# //g'",
+            "-e 's/# en_US.UTF-8 UTF-8/en_US.UTF-8 UTF-8/'",
+            r"'s/^# *\(en_US\.UTF-8\)/\1/'",
+        ):
+            guest.write("/etc/locale.gen", listed)
+            expected = guest.ok(f"sed {words} /etc/locale.gen").out
+            guest.ok(f"sudo sed -i {words} /etc/locale.gen")
+            assert guest.read("/etc/locale.gen") == expected != listed
+        for script in ("/de_DE.UTF-8/s/^# //;e touch /tmp/ran", "s/# de_DE.UTF-8/x/", "/de_DE/s/^# //"):
+            guest.run(f"sudo sed -i '{script}' /etc/locale.gen").expect(1, "(bad-option)", "sudo locale-gen NAME")
+        guest.run("sudo -n sed -i '/de_DE.UTF-8/s/^# //' /etc/passwd /etc/locale.gen").expect(1, LINE)
+        assert guest.read("/etc/locale.gen") == expected and not guest.path("/tmp/ran").exists()
+        assert "sed" not in started_as_root()
+
+
+def test_locale_gen_builds_supported_locales_and_no_other():
+    with guest_with_locales() as guest:
         before = guest.read("/etc/locale.gen")
         guest.run("sudo locale-gen de_DE xx_XX.UTF-8").expect(77, "(not-found)", "xx_XX.UTF-8")
         guest.run("sudo locale-gen /home/agent/x").expect(1, "(bad-name)")

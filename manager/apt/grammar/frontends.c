@@ -90,6 +90,21 @@ names_locales(strv args)
 }
 
 static bool
+is_sed(const char *name)
+{
+    return text_eq(name, "sed");
+}
+
+/* sed -i [-e] SCRIPT /etc/locale.gen */
+static bool
+edits_locale_list(strv args)
+{
+    if (args.n != 3 && !(args.n == 4 && text_eq(args.v[1], "-e")))
+        return false;
+    return text_eq(args.v[0], "-i") && text_eq(args.v[args.n - 1], APT_LOCALE_GEN);
+}
+
+static bool
 is_ldconfig(const char *name)
 {
     return text_eq(name, "ldconfig");
@@ -135,6 +150,7 @@ const struct frontend empty_lists_frontend = { "apt", is_rm, empties_lists, .tak
 const struct frontend dpkg_configure_frontend = { "apt", is_dpkg, configures_pending };
 const struct frontend dpkg_architecture_frontend = { "apt", is_dpkg, adds_architecture };
 const struct frontend locale_gen_frontend = { "apt", is_locale_gen, names_locales };
+const struct frontend locale_edit_frontend = { "apt", is_sed, edits_locale_list };
 const struct frontend ldconfig_frontend = { "apt", is_ldconfig, has_no_arguments };
 const struct frontend ca_certificates_frontend = { "apt", is_update_ca_certificates, is_at_most_fresh };
 const struct frontend service_frontend = { "apt", is_service, controls_service };

@@ -70,6 +70,42 @@ read_locales(struct arena *a, struct step *step)
     return ALLOW;
 }
 
+/* The usual ways to turn a locale on with sed. Each @ is its name, or its whole line. */
+static const char *const uncommenting_scripts[] = {
+    "/@/s/^# //",      "/@/s/^# //g",      "/@/s/^#//",         "/@/s/^#//g",         "/@/s/^# *//",
+    "/^# *@/s/^# *//", "s/# @/@/",         "s/# @/@/g",         "s/^# @/@/",          "s/^# @/@/g",
+    "s/^# *@/@/",      "s/# \\(@\\)/\\1/", "s/^# \\(@\\)/\\1/", "s/^# *\\(@\\)/\\1/", NULL,
+};
+
+/* The name that ends at the first ".UTF-8" of SCRIPT, or NULL. Any other could match several lines. */
+static const char *
+locale_in(struct arena *a, const char *script)
+{
+    const char *end = strstr(script, ".UTF-8");
+    if (!end)
+        return NULL;
+    const char *start = end;
+    while (start > script && strchr(TEXT_ALNUM "_", start[-1]))
+        start--;
+    return text_slice(a, start, (size_t)(end - start) + strlen(".UTF-8"));
+}
+
+static struct verdict
+read_locale_edit(struct arena *a, struct step *step)
+{
+    const char *script = text_replace(a, step->args.v[step->args.n - 2], "\\.", ".");
+    const char *locale = locale_in(a, script);
+    if (locale && is_locale(locale) && !strchr(script, '@')) {
+        script = text_replace(a, script, text_format(a, "%s UTF-8", locale), locale);
+        if (strv_has(strv_of(a, uncommenting_scripts), text_replace(a, script, locale, "@"))) {
+            keep(a, step, "locale", locale);
+            return ALLOW;
+        }
+    }
+    return verdict_stop(a, REASON_BAD_OPTION, "Run `sudo locale-gen NAME`, which turns the locale on and builds it.",
+                        "root runs no sed, and this script is not one of the usual ways to turn one locale on.");
+}
+
 static struct verdict
 read_fresh(struct arena *a, struct step *step)
 {
@@ -101,6 +137,7 @@ static const struct command {
     { &dpkg_configure_frontend, "configure", "/usr/bin/dpkg", "dpkg --force-confdef --force-confold --configure -a" },
     { &dpkg_architecture_frontend, "add-architecture", "/usr/bin/dpkg", "dpkg --add-architecture", read_architecture },
     { &locale_gen_frontend, "locale-gen", "/usr/sbin/locale-gen", "locale-gen", read_locales },
+    { &locale_edit_frontend, "enable-locale", NULL, "enable-locale", read_locale_edit },
     { &ldconfig_frontend, "ldconfig", "/sbin/ldconfig", "ldconfig" },
     { &ca_certificates_frontend, "update-ca-certificates", "/usr/sbin/update-ca-certificates", "update-ca-certificates",
       read_fresh },
@@ -194,7 +231,7 @@ static const struct value_grammar values[] = {
 
 /* Its steps have no packages, so nothing reads or writes an item. */
 static const struct order_grammar order_grammar = {
-    .verbs = "empty-lists configure add-architecture locale-gen ldconfig update-ca-certificates service",
+    .verbs = "empty-lists configure add-architecture locale-gen enable-locale ldconfig update-ca-certificates service",
     .options = options,
     .values = values,
     .head = head,

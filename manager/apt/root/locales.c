@@ -2,9 +2,9 @@
 
 #include "lib/os/file.h"
 #include "lib/os/trusted.h"
+#include "manager/apt/grammar/frontends.h"
 
 #define SUPPORTED "/usr/share/i18n/SUPPORTED"
-#define LOCALE_GEN "/etc/locale.gen"
 
 enum { MAX_LIST = 1 << 20 };
 
@@ -82,12 +82,12 @@ locales_enable(struct arena *a, strv lines, struct error *error)
     const char *text;
     if (lines.n == 0)
         return true;
-    if (!trusted_read(a, LOCALE_GEN, MAX_LIST, &text, error))
+    if (!trusted_read(a, APT_LOCALE_GEN, MAX_LIST, &text, error))
         return false;
 
     strv all = text_lines(a, text);
     EACH (line, lines)
         if (!strv_has(all, *line))
             enable(a, &all, *line);
-    return file_put(LOCALE_GEN, text_format(a, "%s\n", strv_join(a, all, "\n")), 0644, error);
+    return file_put(APT_LOCALE_GEN, text_format(a, "%s\n", strv_join(a, all, "\n")), 0644, error);
 }

@@ -33,7 +33,7 @@ static void
 judge_locales(struct job *job)
 {
     locales_find(job);
-    judge_trees(job, STRV(job->arena, "/etc/locale.gen", "/usr/local/share/i18n", "/var/lib/locales"));
+    judge_trees(job, STRV(job->arena, APT_LOCALE_GEN, "/usr/local/share/i18n", "/var/lib/locales"));
 }
 
 static void
@@ -84,16 +84,25 @@ run_dpkg(struct job *job)
 }
 
 static int
-run_locale_gen(struct job *job)
+enable_locales(struct job *job)
 {
     struct error error;
     strv lines = locales_find(job);
     if (job->stops.n > 0)
         return EXIT_UNAVAILABLE;
     if (locales_enable(job->arena, lines, &error))
-        return run_to_end(job);
+        return 0;
     job_fault(job, &error);
     return EXIT_UNAVAILABLE;
+}
+
+static int
+run_locale_gen(struct job *job)
+{
+    int status = enable_locales(job);
+    if (status != 0)
+        return status;
+    return run_to_end(job);
 }
 
 static int
@@ -120,6 +129,7 @@ static const struct task {
     { &dpkg_configure_frontend, NULL, run_dpkg, true },
     { &dpkg_architecture_frontend, NULL, run_dpkg, true },
     { &locale_gen_frontend, judge_locales, run_locale_gen, true },
+    { &locale_edit_frontend, judge_locales, enable_locales, true },
     { &ldconfig_frontend, judge_libraries, run_to_end, true },
     { &ca_certificates_frontend, judge_certificates, run_to_end, true },
     { &service_frontend, judge_service, run_service, false },

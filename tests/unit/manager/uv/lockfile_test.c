@@ -12,7 +12,9 @@ TEST(uvs_lock_gives_releases_with_their_digests)
     JSON_EACH (entry, json_get(lock, "package"))
         assert_verdict(lockfile_uv_entry(a, entry, &step), "allow");
     assert_text(packages_of(&step), "a-b ==1, git git+https://example.org/c@00ff");
-    assert_text(strv_join(a, step.packages.v[0].hashes, " "), "aa u");
+    EACH (package, step.packages)
+        if (package->origin == ORIGIN_REGISTRY)
+            assert_text(strv_join(a, package->hashes, " "), "aa u");
 }
 
 TEST(uvs_settings_give_their_remote_indexes)
