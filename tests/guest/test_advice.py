@@ -84,7 +84,8 @@ class World:
         for name, releases in self.releases.items():
             for version, release in releases.items():
                 needs = release.needs.items()
-                registry.pip(name, version, release.age, [other + range_.for_pip() for other, range_ in needs])
+                requires = [other + range_.for_pip() for other, range_ in needs]
+                registry.pip(name, version, release.age, requires, pep658=True)
                 registry.npm(name, version, release.age, dependencies={n: r.for_npm() for n, r in needs})
 
 

@@ -83,7 +83,7 @@ def test_an_extras_dependencies_count(guest, registry):
     registry.pip("fast", "1.0")
     registry.pip("fast", "2.0", age=1)
     for version, age, needs in (("1.0", 90, "1"), ("1.1", 60, "2"), ("1.2", 4, "2")):
-        registry.pip("app", version, age, [f'fast>={needs}; extra == "speed"'])
+        registry.pip("app", version, age, [f'fast>={needs}; extra == "speed"'], pep658=True)
     assert replacement(guest.run("pip download app==1.2").expect(75)) == "app==1.1"
     held = guest.run("pip download 'app[speed]==1.2'").expect(75, "It is needed by app 1.2")
     guest.ok(f"pip download '{replacement(held)}' && ls app-1.0-*.whl fast-1.0-*.whl")

@@ -101,8 +101,12 @@ pypi_requirements(const struct view *view, const struct release *release, const 
     const struct release *wheel = wheel_of(view->project, release->version);
     if (!wheel)
         return false;
+    /* No part of a file that does not pass is fetched, though the metadata beside it may be. */
+    const struct json *entry = release_entry(a, view->project, wheel);
+    if (!view_passes(view, wheel) && wheel_source_of(a, entry, WHEEL_END).part != WHEEL_METADATA)
+        return false;
     packagev all = { 0 };
-    if (!read_from_end_or_whole(view, release_entry(a, view->project, wheel), &all))
+    if (!read_from_end_or_whole(view, entry, &all))
         return false;
 
     EACH (each, all) {
