@@ -9,7 +9,7 @@
 static const char *const places[] = { "/usr/libexec/sudo/sudoers.so", "/usr/lib/sudo/sudoers.so",
                                       "/usr/local/libexec/sudo/sudoers.so" };
 
-static struct error failure;
+static struct error failure = { "there was no memory to load sudoers" };
 
 static bool
 load(const char *path, struct sudoers *sudoers)
