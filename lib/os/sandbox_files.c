@@ -138,7 +138,8 @@ allow_system(int ruleset, const struct sandbox *sandbox, struct error *error)
     SCRATCH(scratch);
     for (size_t i = 0; i < COUNT(system_directories); i++) {
         const char *real = file_real(&scratch, system_directories[i]);
-        if (real && !allow_all_but_hidden(ruleset, sandbox, real, error))
+        bool is_link_to_another = real && !text_eq(real, system_directories[i]) && text_starts(real, "/usr/");
+        if (real && !is_link_to_another && !allow_all_but_hidden(ruleset, sandbox, real, error))
             return false;
     }
     if (sandbox->shares_user)

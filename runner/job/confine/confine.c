@@ -38,10 +38,25 @@ whole_project(struct arena *a, const char *real)
     return real;
 }
 
+/* Images keep projects there. Hiding one takes a rule for each of its neighbours, which an empty one is not worth. */
+static strv
+source_directories(struct arena *a)
+{
+    strv usual = STRV(a, "/usr/src", "/usr/local/src");
+    strv used = { 0 };
+    EACH (directory, usual) {
+        strv names = { 0 };
+        struct error ignored;
+        if (!file_list(a, *directory, &names, &ignored) || names.n > 0)
+            PUSH(a, used, *directory);
+    }
+    return used;
+}
+
 static strv
 hidden_directories(struct arena *a, const struct confined *c)
 {
-    strv wanted = STRV(a, "/usr/src", "/usr/local/src");
+    strv wanted = source_directories(a);
     strv_extend(a, &wanted, c->projects);
     PUSH(a, wanted, env_get(c->env, "HOME"));
     PUSH(a, wanted, user_by_id(a, geteuid()).home);
@@ -157,6 +172,16 @@ run_in(struct arena *a, const struct confined *c, const char *room, int signals)
     return outcome;
 }
 
+/* Most scripts leave nothing there, which spares the walk. */
+static void
+remove_room(struct arena *a, const char *room)
+{
+    rmdir(text_path(a, room, "home"));
+    rmdir(text_path(a, room, "tmp"));
+    if (rmdir(room) < 0)
+        tree_remove(room);
+}
+
 struct confined_outcome
 confine_run(struct arena *a, const struct confined *c)
 {
@@ -168,6 +193,6 @@ confine_run(struct arena *a, const struct confined *c)
         return cannot_run(a, &error);
 
     struct confined_outcome outcome = run_in(a, c, room, signals);
-    tree_remove(room);
+    remove_room(a, room);
     return outcome;
 }
