@@ -108,7 +108,7 @@ script_guard_begin(struct arena *a, const struct script_place *place, const char
         return FAIL(error, "%s is not where npm has put it", place->directory);
 
     strv events = events_with_script(g);
-    bool is_among_them = strv_has(events, event);
+    bool is_among_them = events.n > 0 && strv_has(events, event);
     bool is_first = !is_among_them || text_eq(events.v[0], event);
     g->is_last = !is_among_them || text_eq(events.v[events.n - 1], event);
     if (!is_first)
