@@ -3,6 +3,7 @@
 #include "lib/base/shell.h"
 #include "lib/base/url.h"
 #include "lib/command/machine.h"
+#include "lib/command/sudo_words.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
@@ -10,59 +11,19 @@
 
 #include <unistd.h>
 
-static const struct option_row sudo_options[] = {
-    { OPTION_KEEP, "user|u= group|g= shell|s login|i chdir|D= prompt|p= close-from|C= command-timeout|T= role|r= "
-                   "type|t= preserve-env|E set-home|H non-interactive|n stdin|S askpass|A bell|B background|b "
-                   "preserve-groups|P reset-timestamp|k no-update|N" },
-    { 0 },
-};
-
-/* Any other option, or another user than root, makes the command sudoers' business alone. */
-static bool
-asks_for_root(const struct words *sudo)
-{
-    EACH (given, sudo->options) {
-        if (given->option.unknown && !text_eq(given->option.name, "preserve-env"))
-            return false;
-        if (text_eq(given->option.name, "user") && !text_among(given->value, "root #0"))
-            return false;
-    }
-    return !words_last(sudo, "group") || words_last(sudo, "user");
-}
-
-static bool
-starts_with_variable(strv operands)
-{
-    return operands.n > 1 && strchr(operands.v[0], '=') && *operands.v[0] != '/';
-}
-
-/* Takes sudo and its options off WORDS. Variables may stand among those, and stay. False if the gate is not asked. */
-static bool
-strip_sudo(struct arena *a, strv *words)
-{
-    const struct getopt_style style = { sudo_options, .ends_options = words_at_operand };
-    strv rest = strv_from(a, *words, 1);
-    *words = (strv){ 0 };
-    for (;;) {
-        struct words sudo;
-        if (verdict_stops(words_getopt(a, &style, rest, &sudo)) || !asks_for_root(&sudo))
-            return false;
-        if (!starts_with_variable(sudo.operands)) {
-            strv_extend(a, words, sudo.operands);
-            return true;
-        }
-        PUSH(a, *words, sudo.operands.v[0]);
-        rest = strv_from(a, sudo.operands, 1);
-    }
-}
-
 static struct plan
 plan_for(struct arena *a, const struct request *request, bool offline)
 {
     strv words = request->typed;
     bool sudo = words.n > 0 && text_eq(text_basename(words.v[0]), "sudo");
-    if (sudo && !strip_sudo(a, &words))
-        return (struct plan){ .verdict = PASS };
+    if (sudo) {
+        const struct sudo_words given = sudo_words_read(a, strv_from(a, words, 1));
+        if (!sudo_words_are_plain_for_root(a, &given))
+            return (struct plan){ .verdict = PASS };
+        words = sudo_preserved_variables(a, given.preserved, request->env);
+        strv_extend(a, &words, given.variables);
+        strv_extend(a, &words, given.command);
+    }
 
     const struct caller_ids caller = { request->caller.uid, request->caller.gid };
     struct plan_world world = machine_world(sudo, request->rules, caller);

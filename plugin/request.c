@@ -1,5 +1,6 @@
 #include "plugin/request.h"
 
+#include "lib/command/sudo_words.h"
 #include "lib/os/user.h"
 #include "lib/state/layout.h"
 #include "lib/state/runner_protocol.h"
@@ -7,8 +8,6 @@
 
 #include <grp.h>
 
-/* Without -E, only these of the caller's variables reach a command that runs with the caller's own rights. */
-#define CALLERS_VARIABLES "PATH TERM COLORTERM LANG LANGUAGE LC_* TZ DISPLAY"
 #define RUNNERS_VARIABLES "SUDO_* PATH TERM LANG LC_ALL"
 
 static strv
@@ -41,29 +40,15 @@ look_up_groups(struct sudo_request *r)
 static bool
 asks_for_root(struct sudo_request *r)
 {
-    const char *target = env_get(r->settings, "runas_user");
-    if (!target)
-        return env_get(r->settings, "runas_group") == NULL;
-
-    long long uid;
-    if (text_number(text_after(target, "#"), &uid))
-        return uid == 0;
-    struct user user;
-    return user_by_name(&r->arena, target, &user) && user.uid == 0;
+    return sudo_target_is_root(&r->arena, env_get(r->settings, "runas_user"), env_get(r->settings, "runas_group"));
 }
 
-/* With -s or -i sudo escapes everything for the shell but '$', so without one the words mean what they say. */
 static bool
 is_plain_command(const struct sudo_request *r)
 {
     if (env_get(r->settings, "sudoedit") || env_get(r->settings, "cmnd_chroot"))
         return false;
-    if (!r->through_shell)
-        return true;
-    EACH (word, r->words)
-        if (strchr(*word, '$'))
-            return false;
-    return true;
+    return !r->through_shell || !sudo_shell_would_expand(r->words);
 }
 
 static bool
@@ -227,9 +212,7 @@ sudo_request_runner_env(struct sudo_request *r, char *const env[])
     EACH (entry, from_sudoers)
         if (text_among(env_name(a, *entry), RUNNERS_VARIABLES))
             PUSH(a, kept, *entry);
-    EACH (entry, r->caller_env)
-        if (r->preserve_env || text_among(env_name(a, *entry), CALLERS_VARIABLES))
-            PUSH(a, kept, text_format(a, RUNNER_CALLER_PREFIX "%s", *entry));
+    runner_pass_variables(a, &kept, r->caller_env, r->preserve_env);
     return kept;
 }
 

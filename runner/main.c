@@ -1,5 +1,7 @@
 /* pkgwicket-run: the one program that sudoers grants the gate's users. lib/state/runner_protocol.h has its modes. */
 #include "lib/base/json_read.h"
+#include "lib/command/admission.h"
+#include "lib/command/sudo_words.h"
 #include "lib/os/system.h"
 #include "lib/state/bundle.h"
 #include "lib/state/daemon.h"
@@ -51,7 +53,7 @@ find_caller(struct arena *a, strv env, struct user *caller)
     return true;
 }
 
-/* Under sudo the variables that count are those that the plugin has passed on. */
+/* Under sudo the variables that count are those that the plugin or the sudo wrapper has passed on. */
 static strv
 caller_environment(struct arena *a, const struct user *caller, strv own)
 {
@@ -97,6 +99,50 @@ mode_tool(struct start *s, strv words)
     s->request.entry_point = "tool";
     s->request.tool = true;
     return mode_command(s, strv_from(s->arena, words, 1));
+}
+
+static int
+mode_sudo(struct start *s, strv words)
+{
+    strv typed = { 0 };
+    if (!text_eq(words.v[0], "--")) {
+        typed = sudo_preserved_variables(s->arena, text_split(s->arena, words.v[0], ","), s->request.env);
+        words = strv_from(s->arena, words, 1);
+    }
+    if (words.n < 2 || !text_eq(words.v[0], "--"))
+        return usage();
+    strv_extend(s->arena, &typed, strv_from(s->arena, words, 1));
+
+    const struct user *caller = &s->request.caller;
+    const struct caller_ids ids = { caller->uid, caller->gid };
+    struct verdict verdict = admission_judge(s->arena, &s->rules, caller->name, ids, typed);
+    if (verdict.reason == VERDICT_ALLOW)
+        return mode_command(s, typed);
+    say_text(verdict_render(s->arena, verdict, NULL));
+    return ADMISSION_REFUSED;
+}
+
+static bool
+is_left_to_sudoers(struct start *s, bool unjudged_manager)
+{
+    const struct user *caller = &s->request.caller;
+    return !admission_applies(&s->rules.policy, caller->name, user_groups(s->arena, caller), unjudged_manager);
+}
+
+static int
+mode_exempt(struct start *s, strv words)
+{
+    return is_left_to_sudoers(s, strv_has(words, "unjudged")) ? 0 : 1;
+}
+
+/* The record is the caller's own, and counts against their quota like any refusal. */
+static int
+mode_denied(struct start *s, strv words)
+{
+    if (is_left_to_sudoers(s, false))
+        return 0;
+    const char *line = admission_note_denial(s->arena, &s->rules.policy, s->request.caller.name, words.v[0]);
+    return fd_puts(STDOUT_FILENO, text_format(s->arena, "%s\n", line)) ? 0 : 1;
 }
 
 static int
@@ -147,8 +193,9 @@ static const struct {
     size_t least, most; /* words after it */
     int (*main)(struct start *s, strv words);
 } modes[] = {
-    { "--", 1, SIZE_MAX, mode_command }, { "--tool", 2, SIZE_MAX, mode_tool }, { "--start", 0, 0, mode_start },
-    { "--adopt", 0, 0, mode_adopt },     { "--recover", 0, 0, mode_recover },  { "--decide", 1, 1, mode_decide },
+    { "--", 1, SIZE_MAX, mode_command },  { "--tool", 2, SIZE_MAX, mode_tool }, { "--start", 0, 0, mode_start },
+    { "--adopt", 0, 0, mode_adopt },      { "--recover", 0, 0, mode_recover },  { "--decide", 1, 1, mode_decide },
+    { "--sudo", 2, SIZE_MAX, mode_sudo }, { "--exempt", 0, 1, mode_exempt },    { "--denied", 1, 1, mode_denied },
 };
 
 static int

@@ -9,8 +9,22 @@ from collections import Counter
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-PROGRAMS = ["pkgwicket.so", "pkgwicket-judge.so", "pkgwicket-run", "pkgwicket-apt", "pkgwicket", "pkgwicketd"]
-MAINS = {"pkgwicket-run": "runner", "pkgwicket-apt": "shim/apt_main", "pkgwicket": "cli", "pkgwicketd": "service"}
+PROGRAMS = [
+    "pkgwicket.so",
+    "pkgwicket-judge.so",
+    "pkgwicket-sudo",
+    "pkgwicket-run",
+    "pkgwicket-apt",
+    "pkgwicket",
+    "pkgwicketd",
+]
+MAINS = {
+    "pkgwicket-sudo": "plugin",
+    "pkgwicket-run": "runner",
+    "pkgwicket-apt": "shim/apt_main",
+    "pkgwicket": "cli",
+    "pkgwicketd": "service",
+}
 
 
 def symbols(path, *options):

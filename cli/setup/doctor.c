@@ -46,19 +46,6 @@ check_sudo_and_hooks(struct doctor *d)
             m->hook->check(d);
 }
 
-/* Wrapper or not; NULL if there is none. */
-static const char *
-first_on_path(const struct doctor *d, const char *name)
-{
-    strv directories = text_split(d->arena, doctor_path(d), ":");
-    EACH (directory, directories) {
-        const char *path = text_path(d->arena, *directory, name);
-        if (file_exists(path))
-            return path;
-    }
-    return NULL;
-}
-
 static void
 check_wrapper(struct doctor *d, const char *name)
 {
@@ -67,7 +54,7 @@ check_wrapper(struct doctor *d, const char *name)
         return;
 
     const char *topic = text_format(d->arena, "%s wrapper", name);
-    const char *first = first_on_path(d, name);
+    const char *first = doctor_first_on_path(d, name);
     if (program_is_wrapper(first)) {
         doctor_find(d, topic, FINDING_ON, NULL, "first on PATH, before %s", wrapped);
         return;

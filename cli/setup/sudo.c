@@ -3,11 +3,13 @@
 #include "cli/setup/kit/edits.h"
 #include "cli/setup/kit/files.h"
 #include "cli/setup/sudo_conf.h"
+#include "cli/setup/sudo_wrapper.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "lib/state/runner_protocol.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -16,48 +18,76 @@
 
 enum { CHECK_SECONDS = 20, SUDO_SECONDS = 30 };
 
-const char *
-sudo_program(struct arena *a)
-{
-    return program_find(a, "sudo", SYSTEM_PATH);
-}
-
 /* What `sudo -V` prints, which names the plugins that it has loaded too. */
 static const char *
 version_text(struct arena *a)
 {
-    struct spawn spawn = { .argv = STRV(a, sudo_program(a), "-V"), .in = SPAWN_NULL, .err = SPAWN_NULL };
+    struct spawn spawn = { .argv = STRV(a, sudo_program(a), "-V"), .in = SPAWN_NULL, .err = SPAWN_CAPTURED };
     struct buf output = { .arena = a };
     struct error ignored;
     spawn_capture(spawn, CHECK_SECONDS, &output, &ignored);
     return buf_text(&output);
 }
 
-static bool
-is_sudo_rs(struct arena *a)
+/* Such as "0.2.5", or NULL for the other sudo. */
+static const char *
+sudo_rs_version(struct arena *a, const char *text)
 {
-    const char *real = text_or(file_real(a, sudo_program(a)), "");
-    if (strstr(real, "sudo-rs") || strstr(real, "/cargo/"))
-        return true;
-    return strstr(text_lower(a, version_text(a)), "sudo-rs") != NULL;
+    strv lines = text_lines(a, text);
+    EACH (line, lines)
+        if (text_starts(*line, "sudo-rs "))
+            return text_after(*line, "sudo-rs ");
+    return NULL;
 }
 
-const char *
-sudo_obstacle(struct arena *a)
+static struct sudo_choice
+choose_for_sudo_rs(const char *version)
+{
+    if (strverscmp(version, "0.2.4") < 0)
+        return (struct sudo_choice){ .obstacle = "this sudo is sudo-rs, and the wrapper needs its 0.2.4 or later",
+                                     .is_sudo_rs = true };
+    return (struct sudo_choice){ .way = SUDO_BY_WRAPPER,
+                                 .obstacle = "this sudo is sudo-rs, which loads no plugins",
+                                 .is_sudo_rs = true,
+                                 .takes_defaults = true };
+}
+
+static struct sudo_choice
+choice_of(enum sudo_way way, const char *obstacle)
+{
+    return (struct sudo_choice){ .way = way, .obstacle = obstacle, .takes_defaults = true };
+}
+
+struct sudo_choice
+sudo_choose(struct arena *a)
 {
     if (!sudo_program(a))
-        return "sudo is not installed";
-    if (!file_exists(layout()->plugin))
-        return "this build has no plugin";
-    if (is_sudo_rs(a))
-        return "this sudo is sudo-rs, which loads no plugins";
-    if (text_starts(version_text(a), "Sudo version 1.8"))
-        return "the plugin needs sudo 1.9 or later";
+        return choice_of(SUDO_NO_WAY, "sudo is not installed");
+    if (!file_is_directory(SUDOERS_DIRECTORY))
+        return choice_of(SUDO_NO_WAY, "there is no " SUDOERS_DIRECTORY);
+    const char *version = version_text(a);
+    if (sudo_rs_version(a, version))
+        return choose_for_sudo_rs(sudo_rs_version(a, version));
 
+    /* Another policy than sudoers would not grant the runner to the wrapper either. */
     const char *conf = file_text(a, SUDO_CONF);
     if (!conf && file_exists(SUDO_CONF))
-        return "sudo.conf cannot be read as text";
-    return sudo_conf_obstacle(a, conf);
+        return choice_of(SUDO_NO_WAY, "sudo.conf cannot be read as text");
+    if (sudo_conf_obstacle(a, conf))
+        return choice_of(SUDO_NO_WAY, sudo_conf_obstacle(a, conf));
+
+    if (!file_exists(layout()->plugin))
+        return choice_of(SUDO_BY_WRAPPER, "this build has no plugin");
+    if (text_starts(version, "Sudo version 1.8"))
+        return choice_of(SUDO_BY_WRAPPER, "the plugin needs sudo 1.9 or later");
+    return choice_of(SUDO_BY_PLUGIN, NULL);
+}
+
+bool
+sudo_conf_names_plugin(void)
+{
+    SCRATCH(scratch);
+    return strstr(text_or(file_text(&scratch, SUDO_CONF), ""), "pkgwicket_policy") != NULL;
 }
 
 bool
@@ -103,37 +133,58 @@ check_plugin_loads(struct arena *a, struct error *error)
 }
 
 /*
- * Whatever the machine's other Defaults, a caller gives the runner no variable: SUDO_UID says whose rights it drops
- * to. sudo-rs knows no such settings.
+ * Whatever the machine's other Defaults, a caller gives the runner only variables with the prefix: SUDO_UID says whose
+ * rights it drops to. sudo and sudo-rs both read this text, so a machine can switch between them. That is why it has
+ * the tag NOSETENV: sudo-rs has the setting only since 0.2.6.
  */
 static const char *
-rule_text(struct arena *a)
+rule_text(struct arena *a, struct sudo_choice choice)
 {
     const char *runner = text_replace(a, layout()->runner, " ", "\\ ");
     struct buf out = { .arena = a };
     buf_puts(&out, "# Written by `pkgwicket setup`. The runner judges every command itself.\n");
-    if (!is_sudo_rs(a))
-        buf_printf(&out, "Defaults!%s env_reset, !setenv, !env_keep\n", runner);
-    buf_printf(&out, "%%" GATE_GROUP " ALL=(root) NOPASSWD: %s\n", runner);
+    if (!choice.takes_defaults) {
+        buf_printf(&out, "%%" GATE_GROUP " ALL=(root) NOPASSWD: %s\n", runner);
+        return buf_text(&out);
+    }
+
+    buf_printf(&out, "Defaults!%s env_reset, !env_check, env_keep = \"" RUNNER_CALLER_PREFIX "*\"\n", runner);
+    buf_printf(&out, "%%" GATE_GROUP " ALL=(root) NOPASSWD: NOSETENV: %s\n", runner);
     return buf_text(&out);
+}
+
+/* NULL if there is none. */
+static const char *
+visudo_for(struct arena *a, struct sudo_choice choice)
+{
+    const char *visudo_rs = program_find(a, "visudo-rs", DISTRIBUTION_PATH);
+    if (choice.is_sudo_rs && visudo_rs)
+        return visudo_rs;
+    return program_find(a, "visudo", SYSTEM_PATH);
 }
 
 /* Of sudoers' rules the last that matches counts, hence the file's name. */
 static bool
-grant_runner(struct arena *a, struct error *error)
+grant_runner(struct arena *a, struct sudo_choice choice, struct error *error)
 {
-    const char *text = rule_text(a);
+    const char *text = rule_text(a, choice);
     const char *draft = text_path(a, layout()->state, "saved/sudoers");
     if (!file_put(draft, text, 0440, error))
         return false;
 
-    const char *visudo = program_find(a, "visudo", SYSTEM_PATH);
+    const char *visudo = visudo_for(a, choice);
     if (visudo) {
-        struct spawn check = { .argv = STRV(a, visudo, "-cf", draft) };
+        struct spawn check = { .argv = STRV(a, visudo, "-c", "-f", draft) };
         if (!spawn_quietly(check, CHECK_SECONDS, error))
             return false;
     }
     return files_put(SUDOERS_RULE, text, 0440, error);
+}
+
+static bool
+remove_plugin(struct error *error)
+{
+    return edits_undo(SUDO_CONF, sudo_conf_without_plugin, error);
 }
 
 static bool
@@ -180,18 +231,46 @@ check_user_reaches_runner(struct arena *a, const struct user *user, struct error
     return true;
 }
 
-/* Where the plugin cannot be used, the rule alone still lets the wrappers and `pkgwicket exec` reach the runner. */
+/* In each of these, the one way is on before the other is off. */
+static bool
+use_plugin(struct arena *a, struct sudo_choice choice, struct error *error)
+{
+    if (!check_plugin_loads(a, error))
+        return false;
+    if (!grant_runner(a, choice, error))
+        return false;
+    if (!add_plugin(a, error))
+        return false;
+    return sudo_wrapper_turn_off(error);
+}
+
+static bool
+use_wrapper(struct arena *a, struct sudo_choice choice, struct error *error)
+{
+    if (!grant_runner(a, choice, error))
+        return false;
+    if (!sudo_wrapper_turn_on(a, error))
+        return false;
+    return remove_plugin(error);
+}
+
 static bool
 configure(struct arena *a, struct error *error)
 {
-    if (sudo_obstacle(a))
-        return grant_runner(a, error);
+    const struct sudo_choice choice = sudo_choose(a);
+    switch (choice.way) {
+    case SUDO_BY_PLUGIN:
+        return use_plugin(a, choice, error);
+    case SUDO_BY_WRAPPER:
+        return use_wrapper(a, choice, error);
+    case SUDO_NO_WAY:
+        break;
+    }
 
-    if (!check_plugin_loads(a, error))
+    /* The rule alone still lets the managers' wrappers and `pkgwicket exec` reach the runner. */
+    if (!sudo_wrapper_turn_off(error))
         return false;
-    if (!grant_runner(a, error))
-        return false;
-    return add_plugin(a, error);
+    return grant_runner(a, choice, error);
 }
 
 static bool
@@ -212,21 +291,23 @@ configure_and_prove(struct arena *a, const struct user *user, struct error *erro
 bool
 sudo_turn_on(struct arena *a, const struct user *user, struct error *error)
 {
-    if (!sudo_program(a) || !file_is_directory(text_dirname(a, SUDOERS_RULE)))
-        return true;
+    if (!sudo_program(a) || !file_is_directory(SUDOERS_DIRECTORY))
+        return sudo_wrapper_turn_off(error);
     if (configure_and_prove(a, user, error))
         return true;
 
     struct error undo_error;
     if (!sudo_turn_off(&undo_error))
-        error_set(error, "%s; and sudo.conf could not be put back: %s", error->text, undo_error.text);
+        error_set(error, "%s; and sudo could not be put back: %s", error->text, undo_error.text);
     return false;
 }
 
 bool
 sudo_turn_off(struct error *error)
 {
-    if (!edits_undo(SUDO_CONF, sudo_conf_without_plugin, error))
+    if (!remove_plugin(error))
+        return false;
+    if (!sudo_wrapper_turn_off(error))
         return false;
     return files_delete(SUDOERS_RULE, error);
 }

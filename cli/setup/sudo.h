@@ -1,16 +1,26 @@
-/* The sudo entry point: the plugin in sudo.conf, and the one rule in sudoers. */
+/* The sudo entry point: the plugin in sudo.conf or else the wrapper on PATH, and the one rule in sudoers. */
 #ifndef PKGWICKET_CLI_SETUP_SUDO_H
 #define PKGWICKET_CLI_SETUP_SUDO_H
 
 #include "lib/os/user.h"
+#include "lib/state/sudo_rule.h"
 
 #define SUDO_CONF "/etc/sudo.conf"
-#define SUDOERS_RULE "/etc/sudoers.d/zz-pkgwicket"
+#define SUDOERS_RULE SUDOERS_DIRECTORY "/zz-pkgwicket"
 
-/* NULL if sudo is not installed. */
-const char *sudo_program(struct arena *a);
-/* Why this machine's sudo cannot load the plugin, or NULL if it can. */
-const char *sudo_obstacle(struct arena *a);
+/* How a manager's command that is typed after sudo gets to the runner. */
+enum sudo_way { SUDO_NO_WAY, SUDO_BY_PLUGIN, SUDO_BY_WRAPPER };
+
+struct sudo_choice {
+    enum sudo_way way;
+    const char *obstacle; /* why it is not the plugin */
+    bool is_sudo_rs;
+    bool takes_defaults; /* for one command */
+};
+
+/* For the sudo that this machine has now. */
+struct sudo_choice sudo_choose(struct arena *a);
+bool sudo_conf_names_plugin(void);
 /* sudo's setuid bit does nothing in this process. */
 bool sudo_has_no_new_privs(void);
 

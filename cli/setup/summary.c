@@ -4,6 +4,7 @@
 #include "cli/setup/kit/manager_setup.h"
 #include "cli/setup/kit/places.h"
 #include "cli/setup/sudo.h"
+#include "cli/setup/sudo_wrapper.h"
 #include "lib/os/file.h"
 #include "lib/state/layout.h"
 
@@ -12,9 +13,9 @@
 static void
 print_sudo(struct arena *a, const struct user *user)
 {
-    const char *obstacle = sudo_obstacle(a);
-    if (obstacle) {
-        print_line(a, "sudo: off, as %s", obstacle);
+    const struct sudo_choice choice = sudo_choose(a);
+    if (choice.way == SUDO_NO_WAY) {
+        print_line(a, "sudo: off, as %s", choice.obstacle);
         return;
     }
 
@@ -22,9 +23,16 @@ print_sudo(struct arena *a, const struct user *user)
     buf_puts(&line, "sudo: on");
     if (user)
         buf_printf(&line, " for %s", user->name);
+    if (choice.way == SUDO_BY_PLUGIN)
+        buf_puts(&line, ", through the plugin");
+    else
+        buf_printf(&line, ", through a wrapper on PATH, as %s", choice.obstacle);
     if (sudo_has_no_new_privs())
         buf_puts(&line, ", but no_new_privs keeps sudo from working here");
     print_line(a, "%s", buf_text(&line));
+
+    if (choice.way == SUDO_BY_WRAPPER && !sudo_wrapper_is_at(WRAPPER_LINKS "/sudo"))
+        print_line(a, WRAPPER_LINKS "/sudo is another program, so that wrapper needs the PATH of `pkgwicket env`.");
 }
 
 static void

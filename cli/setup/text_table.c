@@ -1,7 +1,8 @@
 #include "cli/setup/text_table.h"
 
 const char setup_description[] =
-    "Turns every door on: the sudo plugin, the wrappers, the index in the system-wide configuration of pip, uv and "
+    "Turns every door on: the sudo plugin or else a sudo wrapper, the managers' wrappers, the index in the "
+    "system-wide configuration of pip, uv and "
     "npm, and apt's hook. "
     "It copies each manager's registry into the policy, and proxy, authorities and credentials into network.conf.\n\n"
     "It proves that sudo still works, and puts everything back if not. Run it again after adding a manager, or if it "
@@ -28,7 +29,11 @@ const char doctor_description[] = "Tries sudo, apt's hook, the wrappers, each ma
 const char doctor_private_detail[] = "for one user, without sudo and apt: a guardrail";
 
 const char doctor_no_sudo_remedy[] =
-    "The wrappers, the index and apt's hook still work, and so does `pkgwicket exec` wherever sudo runs.";
+    "The managers' wrappers, the index and apt's hook still work, and so does `pkgwicket exec` wherever sudo runs.";
+
+const char doctor_system_manager[] = "apt-get";
+
+const char doctor_past_sudo_effect[] = "only apt's hook, the managers' wrappers and the index judge such a command";
 
 const char doctor_no_sandbox_effect[] =
     "Install scripts that npm.scripts does not list are skipped. Under sudo, installs still run as a build user, and a "

@@ -18,7 +18,7 @@ program_is_wrapper(const char *path)
     const char *real = file_real(&scratch, path);
     if (!real)
         return false;
-    return is_own_name(real);
+    return is_own_name(real) || text_eq(text_basename(real), SUDO_WRAPPER_NAME);
 }
 
 static bool
@@ -30,7 +30,7 @@ is_real_program(const char *path)
     if (!(st.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
         return false;
 
-    /* A wrapper is a link to pkgwicket under another name. */
+    /* A wrapper is a link to one of the gate's programs under another name. */
     return is_own_name(path) || !program_is_wrapper(path);
 }
 

@@ -13,8 +13,8 @@ enum { TOP = 0, MAX_DEPTH = 4 };
 
 struct walk {
     struct arena *arena;
-    const char *cli;   /* where links may lead */
-    const char *state; /* the directory that is not entered */
+    const char *cli, *sudo_wrapper; /* where links may lead */
+    const char *state;              /* the directory that is not entered */
     uid_t owner;
 };
 
@@ -35,7 +35,8 @@ is_allowed_link(const struct walk *w, const char *path, int depth)
 {
     if (depth == TOP)
         return false;
-    return text_eq(file_real(w->arena, path), w->cli);
+    const char *target = file_real(w->arena, path);
+    return text_eq(target, w->cli) || text_eq(target, w->sudo_wrapper);
 }
 
 static bool verify_entry(const struct walk *w, const char *path, int depth, struct error *error);
@@ -91,6 +92,7 @@ bundle_verify(const char *directory, uid_t owner, struct error *error)
     const char *real = text_or(file_real(a, directory), directory);
     const struct walk w = { .arena = a,
                             .cli = text_path(a, real, "bin/pkgwicket"),
+                            .sudo_wrapper = text_path(a, real, "libexec/" SUDO_WRAPPER_NAME),
                             .state = text_path(a, directory, "state"),
                             .owner = owner };
 

@@ -1,13 +1,13 @@
 #include "lib/state/daemon.h"
 
 #include "lib/os/file.h"
-#include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/os/trusted.h"
 #include "lib/os/wire.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "lib/state/sudo_rule.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -188,7 +188,7 @@ daemon_runner_argv(struct arena *a, strv args)
 {
     strv argv = { 0 };
     if (geteuid() != layout()->owner)
-        argv = STRV(a, text_or(program_find(a, "sudo", SYSTEM_PATH), "/usr/bin/sudo"), "-n");
+        argv = STRV(a, text_or(sudo_program(a), "/usr/bin/sudo"), "-n");
     PUSH(a, argv, layout()->runner);
     strv_extend(a, &argv, args);
     return argv;

@@ -54,6 +54,7 @@ place_programs(struct arena *a, struct layout *l, const char *bin, const char *l
     l->libexec = libexec;
     l->plugin = text_path(a, libexec, "pkgwicket.so");
     l->judge = text_path(a, libexec, "pkgwicket-judge.so");
+    l->sudo_wrapper = text_path(a, libexec, SUDO_WRAPPER_NAME);
     l->runner = text_path(a, libexec, "pkgwicket-run");
     l->service = text_path(a, libexec, "pkgwicketd");
     l->toml_helper = text_path(a, libexec, "pkgwicket-toml");
@@ -78,6 +79,7 @@ place_data(struct arena *a, struct layout *l)
 
     l->state = data_directory(a, l, "lib", LOCALSTATEDIR "/lib");
     l->setup = text_path(a, l->state, "setup.json");
+    l->other_rules = text_path(a, l->state, "other-sudo-rules");
     l->decisions = text_path(a, l->state, "decisions.json");
     l->feed = text_path(a, l->state, "malware.index");
     l->pending = text_path(a, l->state, "pending");

@@ -12,6 +12,8 @@
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 /* Where set-up links the wrappers. */
 #define WRAPPER_LINKS "/usr/local/sbin"
+/* The file of the `sudo` wrapper. Every other wrapper is pkgwicket itself. */
+#define SUDO_WRAPPER_NAME "pkgwicket-sudo"
 /* The PATH of whatever runs as root. It leaves out /usr/local, where a caller's packages may add programs. */
 #define DISTRIBUTION_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -27,6 +29,7 @@ struct layout {
     const char *cli, *libexec, *plugin, *judge, *runner, *service, *toml_helper, *script_shell, *wrappers;
     const char *policy, *network;
     const char *state, *setup, *decisions, *feed, *pending;
+    const char *sudo_wrapper, *other_rules;
     const char *log, *cache;
     const char *run, *socket, *launch_policy, *launch_network;
 };

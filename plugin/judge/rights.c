@@ -1,9 +1,9 @@
 #include "plugin/judge/rights.h"
 
-#include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "lib/state/sudo_rule.h"
 
 enum { LISTING_SECONDS = 30, NOT_ALLOWED = 1 };
 
@@ -12,7 +12,7 @@ static int
 list_rights(struct arena *a, const struct judge_caller *caller, strv command, struct buf *output)
 {
     struct error ignored; /* sudoers then has the command as it was typed */
-    const char *sudo = program_find(a, "sudo", SYSTEM_PATH);
+    const char *sudo = sudo_program(a);
     if (!sudo || !trusted_path(a, sudo, &ignored))
         return -1;
 
@@ -36,19 +36,7 @@ rights_are_gate_only(const struct judge_caller *caller)
     struct buf output = { .arena = a };
     if (list_rights(a, caller, (strv){ 0 }, &output) != 0)
         return false;
-
-    /* Each rule has a line that starts with whom it runs as. Into a pipe, no line is wrapped. */
-    const char *own_rule = text_format(a, "(root) NOPASSWD: %s", layout()->runner);
-    bool has_own_rule = false;
-    strv lines = text_lines(a, buf_text(&output));
-    EACH (line, lines) {
-        const char *rule = text_trim(a, *line);
-        if (text_eq(rule, own_rule))
-            has_own_rule = true;
-        else if (text_starts(rule, "("))
-            return false;
-    }
-    return has_own_rule;
+    return sudo_rule_is_alone(buf_text(&output));
 }
 
 bool

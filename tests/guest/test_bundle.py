@@ -308,7 +308,7 @@ def test_the_bundle_for_musl_replaces_one_that_is_off_and_gates_real_managers(in
     registry.npm("fresh", age=1)
     other = ("--user", "agent", "--bundle", bundle.build(f"{targets.NATIVE}-musl"))
     injected.root("pkgwicket disable")
-    assert "sudo: off, as this build has no plugin" in inject(prefix(injected), *other).expect(0).out
+    assert "a wrapper on PATH, as this build has no plugin" in inject(prefix(injected), *other).expect(0).out
     assert call(injected, "install", ecosystem="apt", names=["tool"])["ok"]
     assert injected.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"
     injected.run("npm install fresh").expect(75, "name-too-new")
@@ -341,6 +341,7 @@ def test_debian_11_whose_glibc_is_too_old_is_given_the_bundle_for_musl():
         assert "this build has no plugin" in inject(prefix(guest), "--user", "agent").expect(0).out
         assert call(guest, "install", ecosystem="apt", names=["tool"])["ok"]
         assert call(guest, "install", ecosystem="apt", names=["rival"])["reason"] == "protected"
+        guest.ok("sudo apt-get install seasoned && test -e /usr/share/seasoned.version")
         guest.run("apt-get install -y fresh", "root").expect(100, "too-new")
         assert guest.ok("pip install --user old >&2 && .local/bin/old").out == "old 1.0\n"
         guest.run("pip install --user fresh").expect(75, "name-too-new")

@@ -2,9 +2,6 @@
 
 import pytest
 
-# Stands in for sudo-rs, which Debian 12 lacks: it says that it is, and then is a sudo without plugins.
-SUDO_RS = '#!/bin/sh\n[ "$1" = -V ] && exec echo sudo-rs 0.2.5\nexec /usr/bin/sudo "$@"\n'
-
 
 def doctor(guest, status, prefix="", user="agent", **options):
     """The findings by topic."""
@@ -32,17 +29,6 @@ def test_every_door_of_a_sound_guest_is_on(guest, registry):
 @pytest.mark.layer("installed")
 def test_a_guest_that_is_not_set_up(guest):
     assert "pkgwicket setup --user" in doctor(guest, 1)["setup"]
-
-
-@pytest.mark.layer("installed")
-def test_with_sudo_rs_the_other_doors_are_set_up(guest, registry):
-    guest.write("/usr/local/bin/sudo", SUDO_RS, 0o755)
-    before = guest.read("/etc/sudo.conf")
-    assert "sudo: off, as this sudo is sudo-rs" in guest.root("pkgwicket setup --user agent").out
-    assert guest.read("/etc/sudo.conf") == before
-    found = doctor(guest, 0)
-    assert found["sudo"].startswith("note: this sudo is sudo-rs") and "still work" in found["sudo"]
-    assert {"pip wrapper", "apt hook"} <= topics(found, "on")
 
 
 def test_no_new_privs_is_named_and_the_wrappers_still_judge(guest, registry):

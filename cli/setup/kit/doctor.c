@@ -1,6 +1,7 @@
 #include "cli/setup/kit/doctor.h"
 
 #include "lib/base/url.h"
+#include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/state/layout.h"
@@ -59,6 +60,18 @@ const char *
 doctor_program(const struct doctor *d, const char *name)
 {
     return program_find(d->arena, name, doctor_path(d));
+}
+
+const char *
+doctor_first_on_path(const struct doctor *d, const char *name)
+{
+    strv directories = text_split(d->arena, doctor_path(d), ":");
+    EACH (directory, directories) {
+        const char *path = text_path(d->arena, *directory, name);
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
 }
 
 const char *

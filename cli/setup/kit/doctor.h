@@ -34,6 +34,8 @@ void doctor_find_index(struct doctor *d, const char *manager, const char *progra
 const char *doctor_path(const struct doctor *d);
 /* The first NAME on it that is not a wrapper, or NULL. */
 const char *doctor_program(const struct doctor *d, const char *name);
+/* The same, wrapper or not. */
+const char *doctor_first_on_path(const struct doctor *d, const char *name);
 /* Runs ARGV as the user, and returns all that it prints, or why it did not run. STATUS may be NULL. */
 const char *doctor_try(struct doctor *d, strv argv, int *status);
 
