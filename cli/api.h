@@ -57,7 +57,7 @@ const struct json *api_install(struct arena *a, const struct api_install *instal
 /* What api_check() says of that install. */
 const struct json *api_install_check(struct arena *a, const struct api_install *install, bool offline);
 
-#define API_LOG_VERDICTS "allow hold refuse pass"
+#define API_LOG_VERDICTS "allow hold refuse unjudged pass"
 
 /* A member that is NULL or 0 fits every record. */
 struct api_log_filter {

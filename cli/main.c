@@ -141,7 +141,7 @@ main(int argc, char **argv)
     if (!works_in_any_bundle(name, args))
         bundle_insist();
 
-    if (frontend_named(name))
+    if (frontend_named(name) || unjudged_manager_named(name))
         return wrapper_main(a, words, env);
     const struct side_program *side = side_program_named(name);
     if (side)

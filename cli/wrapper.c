@@ -41,6 +41,9 @@ wrapper_main(struct arena *a, strv argv, strv env)
         .entry_point = "wrapper", .typed = words, .caller = user_by_id(a, geteuid()), .env = env, .rules = &rules
     };
 
+    if (unjudged_manager_named(text_basename(words.v[0])))
+        return flow_run_unjudged(a, &request);
+
     const struct plan plan = plan_make(a, &(struct plan_world){ .rules = &rules }, words);
     struct user person;
     if (plan_changes(&plan) && find_exempt_person(a, &rules.policy, &person)) {

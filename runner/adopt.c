@@ -6,6 +6,7 @@
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
 #include "runner/job/driver.h"
+#include "runner/wrappers.h"
 
 enum { SETUP_SECONDS = 60 };
 
@@ -26,9 +27,18 @@ has_new_manager(struct arena *a, const struct policy *policy)
     return false;
 }
 
+void
+adopt_wrappers(struct arena *a, const struct policy *policy, const char *path)
+{
+    struct error error;
+    if (!wrappers_update(a, policy, path, &error))
+        say("a package manager's wrapper is missing, or left over: %s.", error.text);
+}
+
 bool
 adopt_new_managers(struct arena *a, const struct policy *policy)
 {
+    adopt_wrappers(a, policy, NULL);
     if (!has_new_manager(a, policy) || !file_exists(layout()->setup))
         return true;
 

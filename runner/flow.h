@@ -18,6 +18,11 @@ struct flow_outcome {
 struct flow_outcome flow_run(struct arena *a, const struct request *request, const struct step *step);
 /* Replaces the process with the step's manager, which an exempt user runs without the gate. */
 int flow_run_exempt(struct arena *a, const struct request *request, const struct step *step);
+/*
+ * For any command of a manager in lib/command/unjudged.h. The request's first word is its name, to be found on PATH, or
+ * the real program's path. An install is recorded or refused; any other command replaces the process.
+ */
+int flow_run_unjudged(struct arena *a, const struct request *request);
 
 struct flow_forecast {
     const struct step *step; /* with what has been gathered for it */

@@ -141,7 +141,7 @@ read_filter(struct invocation *call, struct api_log_filter *filter, struct error
     bool unknown_verdict = filter->verdict && !text_among(filter->verdict, API_LOG_VERDICTS);
     bool unknown_ecosystem = filter->ecosystem && !ecosystem_named(filter->ecosystem);
     if (unknown_verdict || unknown_ecosystem)
-        return FAIL(error, "the verdicts are allow, hold, refuse and pass; the ecosystems are %s",
+        return FAIL(error, "the verdicts are allow, hold, refuse, unjudged and pass; the ecosystems are %s",
                     wording_expand(call->arena, WORDING_ALL_ECOSYSTEMS));
     return true;
 }
@@ -170,7 +170,7 @@ const struct command log_command = {
                  { "last|n", "N", "Only the last N." },
                  { "since", "WHEN", "Only since a day, or for a duration such as 2h." },
                  { "user", "NAME", "Only this user's." },
-                 { "verdict", "WORD", "Only allow, hold, refuse, or pass: what is no install, such as a decision." },
+                 { "verdict", "WORD", "Only allow, hold, refuse, unjudged, or pass: what is no install." },
                  { "reason", "WORD", "Only this reason, such as name-too-new." },
                  { "ecosystem", "NAME", "Only " WORDING_ANY_ECOSYSTEM "." },
                  { "name", "PACKAGE", "Only those that ask for, or install, this package." },

@@ -101,22 +101,6 @@ check_sandbox(struct doctor *d)
 }
 
 static void
-check_uncovered_managers(struct doctor *d)
-{
-    struct arena *a = d->arena;
-    strv names = text_split(a, doctor_uncovered_managers, " ");
-    strv present = { 0 };
-    EACH (name, names)
-        if (doctor_program(d, *name))
-            PUSH(a, present, *name);
-
-    if (present.n > 0)
-        doctor_find(d, "other managers", FINDING_NOTE,
-                    "Remove them from the image, or cut the network down to `pkgwicket hosts`.",
-                    "present, and not covered: %s", strv_join(a, present, ", "));
-}
-
-static void
 check_all(struct doctor *d)
 {
     check_policy(d);
@@ -129,7 +113,7 @@ check_all(struct doctor *d)
     check_sudo_and_hooks(d);
     check_managers(d);
     check_sandbox(d);
-    check_uncovered_managers(d);
+    doctor_check_other_managers(d);
 }
 
 /* NULL if the group is missing or empty. */

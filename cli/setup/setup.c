@@ -18,6 +18,7 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "runner/wrappers.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -93,6 +94,8 @@ set_up_managers(struct invocation *call, const struct user *user, struct rules *
     if (!load_rules(a, rules, error))
         return false;
 
+    if (!wrappers_update(a, &rules->policy, env_get(call->env, "PATH"), error))
+        return false;
     if (layout()->private_state)
         return rootless_turn_on(a, &rules->policy, error);
     return setup_managers_turn_on(a, &rules->policy, adoption.found, error);
@@ -144,6 +147,8 @@ static bool
 turn_off(struct arena *a, struct error *error)
 {
     if (!turn_entry_points_off(a, error))
+        return false;
+    if (!wrappers_remove(a, error))
         return false;
     strv rest = edits_paths(a);
     EACH (path, rest)

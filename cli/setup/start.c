@@ -4,15 +4,18 @@
 #include "cli/setup/discover.h"
 #include "cli/setup/text_table.h"
 #include "lib/os/file.h"
+#include "lib/os/spawn.h"
 #include "lib/os/system.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "runner/adopt.h"
 #include "runner/recover.h"
+#include "runner/wrappers.h"
 
 #include <unistd.h>
 
-enum { MAX_RUN_ID = 200 };
+enum { MAX_RUN_ID = 200, ADOPT_SECONDS = 60 };
 
 struct start_options {
     const char *run_id; /* or NULL */
@@ -91,12 +94,20 @@ is_run_id(struct arena *a, const char *text)
     return text_eq(text, text_printable(a, text));
 }
 
+/* A package manager may have come or gone since set-up. The runner does that for a member of the group. */
 static void
-recover_interrupted_installs(struct arena *a)
+update_wrappers(struct arena *a, const struct policy *policy, strv env)
 {
-    struct rules rules;
-    rules_load_policy(a, &rules);
-    recover_all(&rules.policy);
+    if (geteuid() == layout()->owner) {
+        adopt_wrappers(a, policy, env_get(env, "PATH"));
+        return;
+    }
+    if (!file_exists(layout()->setup) || !wrappers_are_outdated(a, policy))
+        return;
+
+    struct error ignored; /* `pkgwicket doctor` names what has no wrapper */
+    const struct spawn runner = { .argv = daemon_runner_argv(a, STRV(a, "--adopt")), .clean = true };
+    (void)!spawn_quietly(runner, ADOPT_SECONDS, &ignored);
 }
 
 /* Asking for the service's status starts it. */
@@ -137,8 +148,12 @@ run(struct invocation *call)
         if (!write_launch_files(a, launch, call->env, &error))
             return command_fail(&error, EXIT_POLICY);
     }
+
+    struct rules rules;
+    rules_load_policy(a, &rules);
     if (geteuid() == 0)
-        recover_interrupted_installs(a);
+        recover_all(&rules.policy);
+    update_wrappers(a, &rules.policy, call->env);
 
     if (words_flag(&call->words, "restart")) {
         bool was_running = daemon_stop();

@@ -41,6 +41,3 @@ const char doctor_no_sandbox_effect[] =
     "confined";
 
 const char doctor_refused_command[] = "apt-get install --pkgwicket-doctor";
-
-const char doctor_uncovered_managers[] =
-    "yarn pnpm bun deno poetry pdm pipenv pipx conda mamba micromamba cargo gem go composer";

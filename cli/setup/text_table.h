@@ -13,8 +13,7 @@ extern const char doctor_no_sudo_remedy[];
 extern const char doctor_system_manager[];
 extern const char doctor_past_sudo_effect[];
 extern const char doctor_no_sandbox_effect[];
-/* Spaces lie between the words of these two. The gate refuses the command, and without the gate it only complains. */
+/* Spaces lie between the words of this. The gate refuses the command, and without the gate it only complains. */
 extern const char doctor_refused_command[];
-extern const char doctor_uncovered_managers[];
 
 #endif

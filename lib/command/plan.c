@@ -77,12 +77,33 @@ add_steps(struct arena *a, const struct plan_world *world, const struct recognit
     return ALLOW;
 }
 
-static struct verdict
-judge_unjudged_manager(struct arena *a, const struct plan_world *world, const char *manager)
+struct verdict
+plan_judge_unjudged(struct arena *a, const struct rules *rules, const char *manager)
 {
+    if (verdict_stops(rules->fault))
+        return rules->fault;
+    if (!rules->policy.refuse_unjudged)
+        return PASS;
+    const char *next =
+        text_format(a, "Look for the package in %s, or ask the operator to install it.", ecosystem_choice(a));
+    return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, next,
+                        "%s installs packages that the gate cannot judge, which policy refuses (unjudged_managers).",
+                        manager);
+}
+
+static struct verdict
+judge_unjudged_manager(struct arena *a, const struct plan_world *world, const struct recognition *found)
+{
+    const char *manager = found->unjudged_manager;
+    if (!world->sudo && found->has_unjudged_install)
+        return plan_judge_unjudged(a, world->rules, manager);
     if (!world->sudo || world->rules->policy.pass_unknown)
         return PASS;
-    const char *next = text_format(a, "Look for the package in %s, or install it without sudo.", ecosystem_choice(a));
+
+    const char *otherwise = "install it without sudo";
+    if (world->rules->policy.refuse_unjudged)
+        otherwise = "ask the operator to install it";
+    const char *next = text_format(a, "Look for the package in %s, or %s.", ecosystem_choice(a), otherwise);
     return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, next, "%s installs packages that the gate cannot judge.", manager);
 }
 
@@ -98,7 +119,7 @@ plan_make(struct arena *a, const struct plan_world *world, strv words)
         return plan;
 
     if (found.unjudged_manager)
-        plan.verdict = judge_unjudged_manager(a, world, found.unjudged_manager);
+        plan.verdict = judge_unjudged_manager(a, world, &found);
     else
         plan.verdict = add_steps(a, world, &found, &plan);
     if (plan.verdict.reason == VERDICT_PASS)

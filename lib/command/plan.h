@@ -29,6 +29,8 @@ struct plan {
 };
 
 struct plan plan_make(struct arena *a, const struct plan_world *world, strv words);
+/* PASS, or the refusal of an install without sudo by a manager that the gate cannot judge. */
+struct verdict plan_judge_unjudged(struct arena *a, const struct rules *rules, const char *manager);
 /* That of the first step which has one, or NULL. */
 const struct ecosystem *plan_ecosystem(const struct plan *plan);
 /* Does any step fetch or change packages? The others run even when the policy is broken. */

@@ -79,8 +79,10 @@ find_manager(struct search *s, const struct reading *r, const char *name)
 
     const struct typed_step step = step_of(a, r, frontend_named(name), length);
     if (!step.frontend) {
-        if (!unjudged_manager_installs(text_basename(name), step.args))
+        if (!unjudged_manager_may_install(text_basename(name), step.args))
             return false;
+        if (unjudged_manager_installs(text_basename(name), step.args))
+            s->found->has_unjudged_install = true;
         s->found->unjudged_manager = text_basename(name);
         s->found->has_manager = true;
         return true;

@@ -7,6 +7,7 @@
 #define PKGWICKET_LIB_COMMAND_RECOGNISE_H
 
 #include "lib/base/shell.h"
+#include "lib/command/unjudged.h"
 
 #include <time.h>
 
@@ -30,8 +31,6 @@ struct interpreter {
 extern const struct frontend *const frontend_table[];
 extern const struct frontend *const maintenance_table[]; /* programs that are no manager, or do not act as one */
 extern const struct interpreter *const interpreter_table[];
-/* manager/unjudged_table.c: is this an install by a package manager that the gate cannot judge? */
-bool unjudged_manager_installs(const char *program, strv args);
 
 /* When a step of a `sh -c` string runs, and with what. */
 struct step_control {
@@ -52,7 +51,8 @@ struct typed_step {
 
 struct recognition {
     VEC(struct typed_step) steps;
-    const char *unjudged_manager; /* one that the command would run, or NULL */
+    const char *unjudged_manager; /* one with which the command may install, or NULL */
+    bool has_unjudged_install;    /* it does */
     bool has_manager, has_maintenance;
     /* It has more than managers, ";" and "&&". The gate stands in for those only where sudoers has left no other way.
      */

@@ -42,7 +42,7 @@ struct policy_section {
 };
 
 struct policy {
-    bool observe, pass_unknown, lookalikes, syslog;
+    bool observe, pass_unknown, refuse_unjudged, lookalikes, syslog;
     strv exempt, approvers, ignored_advisories, path;
     long long max_names, port;
     time_t time_limit, as_of;

@@ -49,6 +49,12 @@ set_unknown_ecosystems(const struct assignment *to, struct error *error)
 }
 
 static bool
+set_unjudged_managers(const struct assignment *to, struct error *error)
+{
+    return key_read_choice(to, "record", "refuse", &to->policy->refuse_unjudged, error);
+}
+
+static bool
 set_max_names(const struct assignment *to, struct error *error)
 {
     return key_read_number(to, MOST_NAMES, &to->policy->max_names, error);
@@ -138,6 +144,7 @@ const struct policy_key top_keys[] = {
     { "exempt", CONF_TEXTS, add_exempt },
     { "approvers", CONF_TEXTS, add_approver },
     { "unknown_ecosystems", CONF_TEXT, set_unknown_ecosystems },
+    { "unjudged_managers", CONF_TEXT, set_unjudged_managers },
     { "max_names", CONF_NUMBER, set_max_names },
     { "time_limit", CONF_DURATION, set_time_limit },
     { "as_of", CONF_TEXT, set_as_of },

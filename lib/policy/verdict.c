@@ -5,16 +5,14 @@
 
 enum { ID_LENGTH = 8, MAX_SHOWN = 10 };
 
-enum verdict_kind { KIND_REFUSE, KIND_HOLD, KIND_PASS, KIND_ALLOW };
+enum verdict_kind { KIND_REFUSE, KIND_HOLD, KIND_UNJUDGED, KIND_PASS, KIND_ALLOW };
 
 static const struct {
     const char *word;
     bool stops;
 } kinds[] = {
-    [KIND_REFUSE] = { "refuse", true },
-    [KIND_HOLD] = { "hold", true },
-    [KIND_PASS] = { "pass", false },
-    [KIND_ALLOW] = { "allow", false },
+    [KIND_REFUSE] = { "refuse", true }, [KIND_HOLD] = { "hold", true },    [KIND_UNJUDGED] = { "unjudged", false },
+    [KIND_PASS] = { "pass", false },    [KIND_ALLOW] = { "allow", false },
 };
 
 static const struct reason_row {
@@ -42,6 +40,7 @@ static const struct reason_row {
     [REASON_NEEDS_BUILD] = { "needs-build", KIND_HOLD, EXIT_HOLD, 30 },
     [REASON_UNSAFE_FILES] = { "unsafe-files", KIND_HOLD, EXIT_HOLD, 20 },
     [REASON_NEEDS_SCRIPT] = { "needs-script", KIND_HOLD, EXIT_HOLD, 15 },
+    [VERDICT_UNJUDGED] = { NULL, KIND_UNJUDGED, 0, 12 },
     [VERDICT_PASS] = { NULL, KIND_PASS, 0, 10 },
     [VERDICT_ALLOW] = { NULL, KIND_ALLOW, 0, 1 },
 };

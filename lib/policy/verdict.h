@@ -30,6 +30,7 @@ enum reason {
     REASON_NEEDS_BUILD,
     REASON_UNSAFE_FILES,
     REASON_NEEDS_SCRIPT,
+    VERDICT_UNJUDGED, /* only in records: the install has run, and the gate knows no more than its command */
     VERDICT_PASS,
     VERDICT_ALLOW,
     REASON_COUNT
@@ -68,6 +69,7 @@ typedef VEC(struct verdict) verdictv;
 
 #define ALLOW ((struct verdict){ .reason = VERDICT_ALLOW })
 #define PASS ((struct verdict){ .reason = VERDICT_PASS })
+#define UNJUDGED ((struct verdict){ .reason = VERDICT_UNJUDGED })
 
 PRINTF_LIKE(4, 5)
 struct verdict verdict_stop(struct arena *a, enum reason reason, const char *next, const char *cause, ...);
@@ -84,7 +86,7 @@ bool verdict_holds(struct verdict v);
 /* Of two verdicts, the graver is shown first and gives the exit code. Every refusal is graver than every hold. */
 bool verdict_graver(struct verdict v, struct verdict than);
 const char *verdict_word(struct verdict v);
-const char *verdict_reason_word(struct verdict v); /* NULL for allow and pass */
+const char *verdict_reason_word(struct verdict v); /* NULL unless it stops */
 int verdict_exit_code(struct verdict v);
 const char *verdict_id(struct arena *a, struct verdict v); /* NULL unless it holds */
 /* Safe for a terminal, without a final newline. HINT, if given, replaces the advice to ask a person. */

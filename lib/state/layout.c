@@ -83,6 +83,7 @@ place_data(struct arena *a, struct layout *l)
     l->decisions = text_path(a, l->state, "decisions.json");
     l->feed = text_path(a, l->state, "malware.index");
     l->pending = text_path(a, l->state, "pending");
+    l->wrapped = text_path(a, l->state, "wrapped");
 
     l->log = data_directory(a, l, "log", LOCALSTATEDIR "/log");
     l->cache = data_directory(a, l, "cache", LOCALSTATEDIR "/cache");

@@ -30,6 +30,7 @@ struct layout {
     const char *policy, *network;
     const char *state, *setup, *decisions, *feed, *pending;
     const char *sudo_wrapper, *other_rules;
+    const char *wrapped; /* links to the programs that have a wrapper because they are installed */
     const char *log, *cache;
     const char *run, *socket, *launch_policy, *launch_network;
 };

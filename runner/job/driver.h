@@ -65,6 +65,7 @@ struct driver {
 
     const struct side_program *side_programs; /* up to one without a name */
     const char *system_program;               /* once root's directories have it, set-up must look for its registry */
+    const char *wrapped_if_installed;         /* its programs for runner/wrappers.h, with spaces between */
     const char *ca_variable;                  /* names more CA certificates to it */
     const char *configuration_files;          /* the names of those that set-up edits, with spaces between */
     const char *home_place;                   /* a pattern for where it installs for one user, within their home */

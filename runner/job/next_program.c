@@ -4,9 +4,11 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/system.h"
+#include "lib/os/trusted.h"
 #include "lib/state/layout.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 /* A real manager's script may run the very same command again, so any other program gets more than one try. */
@@ -102,6 +104,23 @@ first_to_try(struct job *job, const char *name, strv directories, bool last_reso
     return NULL;
 }
 
+/* A wrapper promises its program even to a PATH that lacks that program's directory. */
+static const char *
+program_wrapped_as(struct arena *a, const char *name)
+{
+    struct error ignored;
+    const char *note = text_path(a, layout()->wrapped, name);
+    if (!trusted_path(a, note, &ignored))
+        return NULL;
+
+    /* Some programs go by the name that they were called under, so only this link is followed. */
+    char target[PATH_MAX];
+    ssize_t len = readlink(note, target, sizeof(target));
+    if (len <= 0)
+        return NULL;
+    return text_slice(a, target, (size_t)len);
+}
+
 const char *
 next_program(struct job *job, const char *name)
 {
@@ -111,5 +130,12 @@ next_program(struct job *job, const char *name)
         return file;
 
     /* What seemed a loop may be the only manager, calling itself. */
-    return first_to_try(job, name, directories, true);
+    file = first_to_try(job, name, directories, true);
+    if (file)
+        return file;
+
+    const char *wrapped = program_wrapped_as(job->arena, name);
+    if (!wrapped)
+        return NULL;
+    return first_to_try(job, name, STRV(job->arena, text_dirname(job->arena, wrapped)), true);
 }

@@ -48,7 +48,7 @@ def test_what_weakens_the_gate_is_noted_and_is_no_failure(guest, registry):
     guest.write("/usr/local/bin/yarn", "#!/bin/sh\n", 0o755)
     found = doctor(guest, 0)
     assert "NOPASSWD: ALL" in found["sudoers"] and "only a guardrail" in found["sudoers"]
-    assert "not covered: yarn" in found["other managers"]
+    assert "without a wrapper: /usr/local/bin/yarn" in found["other managers"]
     for manager in ("pip", "npm"):
         assert (
             "gives no dates" in found[f"{manager} registry"]

@@ -77,3 +77,15 @@ def libraries():
 
     below = [*compiler(), base_image()]
     return layer("libraries", below, install, with_package=False, machine_network=True)[:-1]
+
+
+def unjudged_managers():
+    """Go in /usr/local/go, as its own instructions have it, and Debian's RubyGems and Bundler."""
+
+    def install(guest):
+        guest.root("apt-get update -qq", timeout=600)
+        guest.root("apt-get install -y -qq --no-install-recommends golang-go ruby-bundler", timeout=900)
+        guest.root("mkdir -p /usr/local/go/bin && ln -s $(realpath /usr/bin/go) /usr/local/go/bin && rm /usr/bin/go")
+        guest.root("rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin")
+
+    return layer("go_and_ruby", [base_image()], install, with_package=False, machine_network=True)[:1]

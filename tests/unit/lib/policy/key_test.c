@@ -17,6 +17,7 @@ top_fields(const struct policy *p)
     fieldv fields = { 0 };
     NUMBER_FIELD(p, observe);
     NUMBER_FIELD(p, pass_unknown);
+    NUMBER_FIELD(p, refuse_unjudged);
     NUMBER_FIELD(p, lookalikes);
     NUMBER_FIELD(p, syslog);
     NUMBER_FIELD(p, exempt.n);
@@ -95,6 +96,7 @@ static const struct sample top_samples[] = {
     { "exempt", "[ \"a\" ]", "top:exempt.n=1" },
     { "approvers", "[ \"a\" ]", "top:approvers.n=1" },
     { "unknown_ecosystems", "\"pass\"", "top:pass_unknown=1" },
+    { "unjudged_managers", "\"refuse\"", "top:refuse_unjudged=1" },
     { "max_names", "5", "top:max_names=5" },
     { "time_limit", "\"1m\"", "top:time_limit=60" },
     { "as_of", "\"2000-01-01\"", "top:as_of=946771199" },

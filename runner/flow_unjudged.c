@@ -1,0 +1,97 @@
+/* The part of runner/flow.h for the managers that the gate cannot judge. */
+#include "lib/command/unjudged.h"
+#include "runner/flow.h"
+#include "runner/job/ask.h"
+#include "runner/job/finish.h"
+#include "runner/job/launch.h"
+#include "runner/job/manager.h"
+
+#include <unistd.h>
+
+/* The policy's unknown_ecosystems has decided on a command that sudo has started. */
+static bool
+is_left_to_sudoers(const struct request *request)
+{
+    return request->rules->policy.pass_unknown && geteuid() == 0 && env_get(request->env, "SUDO_UID");
+}
+
+static struct verdict
+verdict_on(const struct job *job, const char *program)
+{
+    if (is_left_to_sudoers(job->request))
+        return PASS;
+    return plan_judge_unjudged(job->arena, job->request->rules, program);
+}
+
+static bool
+is_exempt(const struct job *job)
+{
+    if (job->policy->exempt.n == 0)
+        return false;
+    const struct user person = user_behind_sudo(job->arena);
+    return user_is_listed(&person, job->policy->exempt);
+}
+
+/* Where installs are refused, a build must not fetch instead. */
+static int
+run_other_command(struct job *job, const char *program)
+{
+    const char *offline = unjudged_manager_offline(program, job->step->args);
+    bool is_enforced = job->policy->refuse_unjudged && !is_left_to_sudoers(job->request);
+    if (offline && is_enforced && !is_exempt(job))
+        env_set(job->arena, &job->env, env_name(job->arena, offline), strchr(offline, '=') + 1);
+    return manager_exec(job);
+}
+
+/* False if an install of the same family has started this one, and has its record. */
+static bool
+claim_record(struct job *job, const char *program)
+{
+    const char *family = unjudged_manager_named(program);
+    const char *outer = env_get(job->env, UNJUDGED_VARIABLE);
+    if (text_among(family, outer))
+        return false;
+    if (outer)
+        family = text_format(job->arena, "%s %s", outer, family);
+    env_set(job->arena, &job->env, UNJUDGED_VARIABLE, family);
+    return true;
+}
+
+/* The service writes a record if this process is killed. Without the service, the install runs all the same. */
+static int
+run_and_record(struct job *job)
+{
+    if (!job_open(job))
+        job->stops = (verdictv){ 0 };
+
+    int status = launch_run(job, &(struct launch){ .args = job->step->args });
+    job->record.verdict = UNJUDGED;
+    status = job_finish(job, status);
+    launch_pass_on_signal(job);
+    return status;
+}
+
+int
+flow_run_unjudged(struct arena *a, const struct request *request)
+{
+    const char *program = text_basename(request->typed.v[0]);
+    const strv args = strv_from(a, request->typed, 1);
+    /* With this action, the manager keeps the caller's own descriptors. */
+    const struct step step = {
+        .action = ACTION_EXECUTE, .program = STRV(a, request->typed.v[0]), .args = args, .words.operands = args
+    };
+    struct job job = job_start(a, request, &step, NULL);
+    if (!unjudged_manager_installs(program, args))
+        return run_other_command(&job, program);
+    if (manager_argv(&job).n == 0)
+        return manager_missing(&job);
+
+    bool is_outermost = claim_record(&job, program);
+    if (is_exempt(&job))
+        return manager_exec(&job);
+    if (!job_add(&job, verdict_on(&job, program)))
+        return job_finish(&job, 0);
+    if (!is_outermost)
+        return manager_exec(&job);
+    return run_and_record(&job);
+}
