@@ -9,7 +9,4 @@ void doctor_check_service(struct doctor *d);
 void doctor_check_sudo(struct doctor *d);
 void doctor_check_other_managers(struct doctor *d);
 
-/* Wrapper or not; NULL if there is none. */
-const char *doctor_first_on_path(const struct doctor *d, const char *name);
-
 #endif

@@ -1,22 +1,9 @@
 /* The part of `pkgwicket doctor` for the managers that have a wrapper only where they are installed. */
 #include "cli/setup/doctor.h"
 #include "lib/command/unjudged.h"
-#include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/state/layout.h"
 #include "runner/wrappers.h"
-
-const char *
-doctor_first_on_path(const struct doctor *d, const char *name)
-{
-    strv directories = text_split(d->arena, doctor_path(d), ":");
-    EACH (directory, directories) {
-        const char *path = text_path(d->arena, *directory, name);
-        if (file_exists(path))
-            return path;
-    }
-    return NULL;
-}
 
 static void
 note_programs(struct doctor *d, strv programs, const char *remedy, const char *what)
