@@ -128,14 +128,20 @@ note_content(const struct deciding *d, struct decision *approval)
     return approval->pin != NULL;
 }
 
+/* Root may say on whose behalf it acts: the person who typed `sudo pkgwicket approve`. */
+static const char *
+decider(const struct deciding *d)
+{
+    const struct user *caller = &d->request->caller;
+    if (caller->uid != 0)
+        return caller->name;
+    return text_or(json_get_text(d->asked, "for"), caller->name);
+}
+
 static bool
 draft_decision(const struct deciding *d, struct decision *decision)
 {
-    *decision = (struct decision){ .id = d->id, .by = d->request->caller.name, .time = gate_clock_now() };
-
-    /* Root may say on whose behalf it acts: the person who typed `sudo pkgwicket approve`. */
-    if (d->request->caller.uid == 0)
-        decision->by = text_or(json_get_text(d->asked, "for"), decision->by);
+    *decision = (struct decision){ .id = d->id, .by = decider(d), .time = gate_clock_now() };
     const char *why = json_get_text(d->asked, "why");
     if (why)
         decision->why = text_format(d->arena, "%.1000s", why);
@@ -208,6 +214,24 @@ action_named(const char *name)
     return NULL;
 }
 
+/* A revocation has neither a reason nor an end of its own. */
+static const struct json *
+decision_fields(struct arena *a, const char *action, struct decision decision)
+{
+    if (text_eq(action, "revoke"))
+        decision = (struct decision){ 0 };
+
+    struct json *fields = json_object(a);
+    json_put_text(a, fields, "action", action);
+    if (decision.until)
+        json_put_number(a, fields, "seconds", decision.until - decision.time);
+    else
+        json_put(a, fields, "seconds", NULL);
+    json_put_text(a, fields, "until", date_stamp(a, decision.until));
+    json_put_text(a, fields, "why", decision.why);
+    return fields;
+}
+
 static void
 log_decision(const struct deciding *d, const char *action, const struct decision *decision)
 {
@@ -216,13 +240,17 @@ log_decision(const struct deciding *d, const char *action, const struct decision
                              .typed = STRV(a, "pkgwicket", action, d->id),
                              .ecosystem = decision->subject.ecosystem,
                              .verdict = PASS,
-                             .ok = true };
+                             .ok = true,
+                             .run_id = json_get_text(d->asked, "run_id"),
+                             .decision = decision_fields(a, action, *decision) };
+    record.verdict.id = d->id;
+    record.verdict.subject = decision->subject;
     if (subject_is_release(&decision->subject))
         PUSH(a, record.names, decision->subject.name);
     record.verdict.cause = subject_words(a, &decision->subject);
 
     struct error ignored; /* decisions.json has who and when too */
-    (void)!log_append(&d->request->rules->policy, d->request->caller.name, record_to_json(a, &record), &ignored);
+    (void)!log_append(&d->request->rules->policy, decider(d), record_to_json(a, &record), &ignored);
 }
 
 static bool

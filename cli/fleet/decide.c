@@ -6,6 +6,7 @@
 #include "lib/os/spawn.h"
 #include "lib/state/daemon.h"
 #include "lib/state/gate_clock.h"
+#include "lib/state/run_id.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +41,8 @@ request_to_json(struct arena *a, const struct api_decision *decision)
     json_put_text(a, request, "id", text_format(a, "%.100s", decision->id));
     json_put_number(a, request, "seconds", decision->seconds);
     json_put_text(a, request, "why", why);
+    if (run_id_valid(getenv(RUN_ID_VARIABLE)))
+        json_put_text(a, request, "run_id", getenv(RUN_ID_VARIABLE));
 
     struct user person = user_behind_sudo(a);
     if (person.uid != geteuid())
@@ -162,7 +165,8 @@ const struct command approve_command = {
                    "Only root decides, and the policy's approvers.",
     .options = { JSON_OPTION,
                  { "for", "DURATION", "Let the approval end after, say, 7d." },
-                 { "export", NULL, "Print the approvals as a policy file, for the next image." } },
+                 { "why", "TEXT", "The reason, for the log." },
+                 { "export", NULL, "Print the approvals and rejections as a policy file, for the next image." } },
     .most = ANY_NUMBER,
     .run = run_approve,
 };

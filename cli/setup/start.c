@@ -9,13 +9,14 @@
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
 #include "lib/state/rules.h"
+#include "lib/state/run_id.h"
 #include "runner/adopt.h"
 #include "runner/recover.h"
 #include "runner/wrappers.h"
 
 #include <unistd.h>
 
-enum { MAX_RUN_ID = 200, ADOPT_SECONDS = 60 };
+enum { ADOPT_SECONDS = 60 };
 
 struct start_options {
     const char *run_id; /* or NULL */
@@ -86,14 +87,6 @@ write_launch_files(struct arena *a, struct start_options launch, strv env, struc
     return file_put(layout()->launch_policy, file.text, 0644, error);
 }
 
-static bool
-is_run_id(struct arena *a, const char *text)
-{
-    if (!*text || strlen(text) > MAX_RUN_ID)
-        return false;
-    return text_eq(text, text_printable(a, text));
-}
-
 /* A package manager may have come or gone since set-up. The runner does that for a member of the group. */
 static void
 update_wrappers(struct arena *a, const struct policy *policy, strv env)
@@ -130,6 +123,29 @@ start_service(struct arena *a)
     return 0;
 }
 
+/* A bad one must not keep a container from starting. */
+static const char *
+inherited_run_id(strv env)
+{
+    const char *id = env_get(env, RUN_ID_VARIABLE);
+    if (run_id_valid(id))
+        return id;
+    if (id && *id)
+        say(RUN_ID_VARIABLE " is ignored: a run id has 1 to %d printable characters.", RUN_ID_MAX);
+    return NULL;
+}
+
+/* Commands that enter the guest later may lack this process's variables. */
+static void
+claim_run_id(struct arena *a, const char *id)
+{
+    struct json *request = client_request(a, "run-id");
+    json_put_text(a, request, "run_id", id);
+    struct api_failure failure;
+    if (!api_ask(a, request, false, &failure))
+        say(RUN_ID_VARIABLE " is ignored: %s.", failure.error.text);
+}
+
 static int
 run(struct invocation *call)
 {
@@ -140,8 +156,11 @@ run(struct invocation *call)
     };
     if (call->words.options.n > 0 && geteuid() != layout()->owner)
         return command_fail(&(struct error){ "only root may give start any option" }, EXIT_REFUSE);
-    if (launch.run_id && !is_run_id(a, launch.run_id))
-        return command_usage_error(call, "a run id has 1 to %d printable characters.", MAX_RUN_ID);
+    if (launch.run_id && !run_id_valid(launch.run_id))
+        return command_usage_error(call, "a run id has 1 to %d printable characters.", RUN_ID_MAX);
+    const char *inherited = inherited_run_id(call->env);
+    if (launch.from_env && !launch.run_id)
+        launch.run_id = inherited;
 
     if (launch.run_id || launch.from_env) {
         struct error error;
@@ -160,7 +179,10 @@ run(struct invocation *call)
         if (!was_running && words_flag(&call->words, "if-running"))
             return 0;
     }
-    return start_service(a);
+    int status = start_service(a);
+    if (status == 0 && inherited && !launch.run_id)
+        claim_run_id(a, inherited);
+    return status;
 }
 
 const struct command start_command = {

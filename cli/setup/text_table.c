@@ -1,5 +1,7 @@
 #include "cli/setup/text_table.h"
 
+#include "lib/state/log_file.h"
+
 const char setup_description[] =
     "Turns every door on: the sudo plugin or else a sudo wrapper, the managers' wrappers, the index in the "
     "system-wide configuration of pip, uv and "
@@ -15,11 +17,12 @@ const char env_description[] =
 const char start_description[] =
     "Starts pkgwicketd unless it is up. sudo, the wrappers and apt's hook do so by themselves; a manager that is "
     "started past them needs it to be up already. "
-    "Any member of the group pkgwicket may run this; the options are root's.";
+    "Any member of the group pkgwicket may run this; the options are root's.\n\n"
+    "Without them, the variable PKGWICKET_RUN_ID gives the run id for the caller's own records, unless root sets one.";
 
 const char start_from_env_help[] =
     "Take the proxy, the authorities and the registries from the usual variables, such as HTTPS_PROXY, "
-    "SSL_CERT_FILE, PIP_INDEX_URL and NPM_CONFIG_REGISTRY.";
+    "SSL_CERT_FILE, PIP_INDEX_URL and NPM_CONFIG_REGISTRY, and the run id from PKGWICKET_RUN_ID.";
 
 const char doctor_description[] = "Tries sudo, apt's hook, the wrappers, each manager's settings, the service "
                                   "and the registries. It exits 1 if a door that was set up is off.\n\n"
@@ -40,4 +43,4 @@ const char doctor_no_sandbox_effect[] =
     "source distribution that pip.build does not list is held. Without sudo, builds and listed scripts are not "
     "confined";
 
-const char doctor_refused_command[] = "apt-get install --pkgwicket-doctor";
+const char doctor_refused_command[] = "apt-get install " LOG_PROBE_OPTION;

@@ -4,6 +4,9 @@
 #include "lib/policy/record.h"
 #include "lib/state/bundle.h"
 #include "lib/state/log_file.h"
+#include "lib/state/run_id.h"
+
+#include <stdlib.h>
 
 bool
 admission_applies(const struct policy *policy, const char *user, strv groups, bool unjudged_manager)
@@ -37,6 +40,7 @@ log_refusal(struct arena *a, const struct policy *policy, const char *user, stru
 {
     record.entry_point = "sudo";
     record.status = ADMISSION_REFUSED;
+    record.run_id = getenv(RUN_ID_VARIABLE);
     struct error ignored; /* the command is refused either way */
     (void)!log_append(policy, user, record_to_json(a, &record), &ignored);
 }

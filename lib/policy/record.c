@@ -8,7 +8,7 @@
 enum { KIB = 1 << 10, MAX_TEXT = 2000, BRIEF_TEXT = 150, MAX_NAMES = 5000 };
 
 /* What is left of a record after the stamp and every field's own bytes. */
-enum { SPARE_BYTES = RECORD_MAX - 80 * KIB };
+enum { SPARE_BYTES = RECORD_MAX - 136 * KIB };
 
 void
 record_step(struct arena *a, struct record *record, const struct step *step)
@@ -25,6 +25,35 @@ record_step(struct arena *a, struct record *record, const struct step *step)
         else if (!record->more_names)
             record->more_names = !strv_has(record->names, package->name);
     }
+}
+
+const char *
+record_hash(struct arena *a, const char *digest)
+{
+    enum { SHA1_DIGITS = 40, SHA256_DIGITS = 64, LONGEST = 100 };
+    if (!digest)
+        return NULL;
+
+    /* An integrity string may list several. */
+    digest = text_slice(a, digest, strcspn(digest, " "));
+    bool is_integrity = text_among(digest, "sha1-* sha256-* sha384-* sha512-*");
+    if (is_integrity && strlen(digest) < LONGEST && text_only(digest, TEXT_ALNUM "+/=-"))
+        return digest;
+
+    const char *digits = text_lower(a, text_or(text_after(digest, "sha256:"), digest));
+    if (!text_only(digits, TEXT_HEX))
+        return NULL;
+    if (strlen(digits) == SHA256_DIGITS)
+        return text_format(a, "sha256:%s", digits);
+    if (strlen(digits) == SHA1_DIGITS)
+        return text_format(a, "sha1:%s", digits);
+    return NULL;
+}
+
+const char *
+installed_key(struct arena *a, const char *name, const char *version)
+{
+    return text_format(a, "%s@%s", name, version);
 }
 
 struct json *
@@ -50,6 +79,60 @@ installed_from_json(struct arena *a, const struct json *array)
     return installed;
 }
 
+static const struct json *
+hashes_to_json(struct arena *a, installedv installed)
+{
+    struct json *hashes = json_object(a);
+    EACH (each, installed)
+        if (each->hash)
+            json_put_text(a, hashes, installed_key(a, each->name, each->version), each->hash);
+    return hashes;
+}
+
+static const struct json *
+target_to_json(struct arena *a, struct record_target target)
+{
+    if (!target.path && !target.interpreter && !target.project)
+        return NULL;
+    struct json *object = json_object(a);
+    json_put_text(a, object, "path", target.path);
+    json_put_text(a, object, "interpreter", target.interpreter);
+    json_put_text(a, object, "project", target.project);
+    return object;
+}
+
+static void
+put_subject(struct arena *a, struct json *object, struct verdict v)
+{
+    json_put_text(a, object, "package", v.subject.name);
+    json_put_text(a, object, "version", v.subject.version);
+    json_put_text(a, object, "clears", date_stamp(a, v.subject.clears));
+    json_put_text(a, object, "advisory", v.advisory);
+}
+
+static const struct json *
+stops_to_json(struct arena *a, verdictv stops)
+{
+    struct json *array = json_array(a);
+    EACH (stop, stops) {
+        struct json *item = json_object(a);
+        json_put_text(a, item, "reason", verdict_reason_word(*stop));
+        json_put_text(a, item, "hold", verdict_id(a, *stop));
+        put_subject(a, item, *stop);
+        json_put(a, array, NULL, item);
+    }
+    return array;
+}
+
+/* A decision's verdict is "pass", and has the id of the hold that was decided. */
+static const char *
+hold_of(struct arena *a, const struct record *r)
+{
+    if (r->decision)
+        return r->verdict.id;
+    return verdict_id(a, r->verdict);
+}
+
 struct json *
 record_to_json(struct arena *a, const struct record *r)
 {
@@ -64,16 +147,24 @@ record_to_json(struct arena *a, const struct record *r)
     json_put_bool(a, object, "elevated", r->elevated);
     json_put_text(a, object, "ecosystem", ecosystem_name(r->ecosystem));
     json_put(a, object, "names", json_strings(a, r->names));
+    json_put(a, object, "target", target_to_json(a, r->target));
     json_put(a, object, "installed", installed_to_json(a, r->installed));
+    json_put(a, object, "removed", installed_to_json(a, r->removed));
+    json_put(a, object, "hashes", hashes_to_json(a, r->installed));
+    json_put(a, object, "fallbacks", r->fallbacks ? r->fallbacks : json_array(a));
     json_put_text(a, object, "verdict", verdict_word(r->verdict));
     json_put_text(a, object, "reason", verdict_reason_word(r->verdict));
     json_put_text(a, object, "cause", r->verdict.cause);
-    json_put_text(a, object, "hold", verdict_id(a, r->verdict));
+    json_put_text(a, object, "hold", hold_of(a, r));
+    put_subject(a, object, r->verdict);
+    json_put(a, object, "stops", stops_to_json(a, r->stops));
+    json_put(a, object, "decision", r->decision);
     json_put(a, object, "observed", verdicts_to_json(a, r->observed));
     json_put(a, object, "needs_script", verdicts_to_json(a, r->needs_script));
     json_put_bool(a, object, "ok", r->ok);
     json_put_number(a, object, "status", r->status);
     json_put_number(a, object, "ms", r->ms);
+    json_put_text(a, object, "run_id", r->run_id);
     if (r->more_names)
         json_put(a, object, "shortened", json_strings(a, STRV(a, "names")));
     return object;
@@ -112,6 +203,7 @@ struct room {
     long bytes;
     size_t longest_text;
     bool shortened;
+    const struct json *field;
 };
 
 static const char *
@@ -150,7 +242,7 @@ announces_secret(struct arena *a, const struct json *member)
     return !strchr(member->text, '=') && names_secret(a, member->text);
 }
 
-/* A copy that is free of secrets, or NULL if it does not fit. Of an array, the items that fit are kept. */
+/* A copy that is free of secrets, or NULL if it does not fit. Of an array or a field, what fits is kept. */
 static const struct json *
 scrubbed(struct arena *a, const struct json *value, struct room *room)
 {
@@ -161,6 +253,7 @@ scrubbed(struct arena *a, const struct json *value, struct room *room)
     if (!take_room(a, value->key, copy, room))
         return NULL;
 
+    bool may_be_cut = json_is(value, JSON_ARRAY) || value == room->field;
     bool secret = false;
     JSON_EACH (member, value) {
         const struct json *shown = member;
@@ -168,7 +261,7 @@ scrubbed(struct arena *a, const struct json *value, struct room *room)
             shown = json_string(a, "***");
 
         const struct json *kept = scrubbed(a, shown, room);
-        if (!kept && json_is(value, JSON_ARRAY))
+        if (!kept && may_be_cut)
             return copy;
         if (!kept)
             return NULL;
@@ -192,11 +285,21 @@ static const struct field {
     { "elevated", 40, 0, 40 },
     { "ecosystem", 40, 0, 40 },
     { "names", 8 * KIB, 100, 200 },
-    { "installed", 0, 0, 200 }, /* see line_of() */
+    { "target", 4 * KIB, 0, 200 },
+    { "installed", 0, 0, 200 }, /* see line_of() for these three */
+    { "removed", 0, 0, 100 },
+    { "hashes", 0, 0, 20 },
+    { "fallbacks", 12 * KIB, 200, 20 },
     { "verdict", 40, 0, 40 },
     { "reason", 40, 0, 40 },
     { "cause", 8 * KIB, 0, 300 },
     { "hold", 80, 0, 80 },
+    { "package", 300, 0, 200 },
+    { "version", 300, 0, 100 },
+    { "clears", 40, 0, 40 },
+    { "advisory", 200, 0, 80 },
+    { "stops", 12 * KIB, 0, 20 },
+    { "decision", 7 * KIB, 0, 300 },
     { "observed", 32 * KIB, 1000, 20 },
     { "needs_script", 32 * KIB, 0, 20 },
     { "ok", 40, 0, 40 },
@@ -204,7 +307,7 @@ static const struct field {
     { "ms", 40, 0, 40 },
 };
 
-enum detail { DETAIL_WHOLE, DETAIL_INSTALLED, DETAIL_BRIEF };
+enum detail { DETAIL_WHOLE, DETAIL_NO_HASHES, DETAIL_INSTALLED, DETAIL_BRIEF };
 
 struct draft {
     const struct json *record;
@@ -219,6 +322,7 @@ copy_field(struct arena *a, struct draft *draft, size_t index, struct room room)
     const char *name = fields[index].name;
     const struct json *value = json_get(draft->record, name);
     long before = room.bytes;
+    room.field = value;
     if (value)
         draft->values[index] = scrubbed(a, value, &room);
 
@@ -251,6 +355,8 @@ copy_whole_field(struct arena *a, struct draft *draft, size_t index, long packag
     long extra = packages * fields[index].per_package;
     if (extra > *spare)
         extra = *spare;
+    if (extra < 0)
+        extra = 0;
     long taken = copy_field(a, draft, index, (struct room){ .bytes = own + extra, .longest_text = MAX_TEXT });
     if (taken > own)
         *spare -= taken - own;
@@ -264,32 +370,43 @@ stamped(struct arena *a, const struct record_stamp *stamp)
     json_put_text(a, line, "id", stamp->id);
     json_put_text(a, line, "time", date_stamp(a, stamp->time));
     json_put_text(a, line, "run_id", stamp->run_id);
+    if (stamp->run_id_claimed)
+        json_put_bool(a, line, "run_id_claimed", true);
     json_put_text(a, line, "policy", stamp->policy_hash);
     json_put_text(a, line, "user", stamp->user);
     return line;
 }
 
-/* What was installed matters most, so that field has the first claim on the spare bytes. */
+/* A list takes what it needs of *SPARE, if it is WANTED whole. */
+static void
+copy_list(struct arena *a, struct draft *draft, const char *name, bool wanted, long *spare)
+{
+    size_t index = index_of(name);
+    struct room room = brief_room(&fields[index]);
+    if (wanted && *spare > room.bytes)
+        room = (struct room){ .bytes = *spare, .longest_text = MAX_TEXT };
+    *spare -= copy_field(a, draft, index, room);
+}
+
+/* What was installed and removed has the first claim on the spare bytes, and the hashes have the last. */
 static struct json *
 line_of(struct arena *a, const struct json *record, const struct record_stamp *stamp, enum detail detail)
 {
     struct draft draft = { .record = record };
-    size_t installed = index_of("installed");
     long spare = SPARE_BYTES;
-    if (detail == DETAIL_BRIEF)
-        copy_field(a, &draft, installed, brief_room(&fields[installed]));
-    else
-        spare -= copy_field(a, &draft, installed, (struct room){ .bytes = spare, .longest_text = MAX_TEXT });
+    copy_list(a, &draft, "installed", detail != DETAIL_BRIEF, &spare);
+    copy_list(a, &draft, "removed", detail != DETAIL_BRIEF, &spare);
 
-    long packages = (long)installed_from_json(a, draft.values[installed]).n;
+    long packages = (long)installed_from_json(a, draft.values[index_of("installed")]).n;
     for (size_t i = 0; i < COUNT(fields); i++) {
-        if (i == installed)
+        if (fields[i].whole == 0)
             continue;
-        if (detail == DETAIL_WHOLE)
+        if (detail == DETAIL_WHOLE || detail == DETAIL_NO_HASHES)
             copy_whole_field(a, &draft, i, packages, &spare);
         else
             copy_field(a, &draft, i, brief_room(&fields[i]));
     }
+    copy_list(a, &draft, "hashes", detail == DETAIL_WHOLE, &spare);
 
     struct json *line = stamped(a, stamp);
     for (size_t i = 0; i < COUNT(fields); i++)
@@ -309,6 +426,12 @@ const char *
 record_line(struct arena *a, const struct json *record, const struct record_stamp *stamp)
 {
     return rendered(a, line_of(a, record, stamp, DETAIL_WHOLE));
+}
+
+const char *
+record_line_without_hashes(struct arena *a, const struct json *record, const struct record_stamp *stamp)
+{
+    return rendered(a, line_of(a, record, stamp, DETAIL_NO_HASHES));
 }
 
 const char *

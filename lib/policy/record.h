@@ -8,9 +8,16 @@ enum { RECORD_VERSION = 1, RECORD_MAX = 1 << 20 };
 
 struct installed {
     const char *name, *version;
+    const char *hash; /* of the file that it came from, or NULL */
 };
 
 typedef VEC(struct installed) installedv;
+
+/* Where an install has gone. Any member may be NULL. */
+struct record_target {
+    const char *path; /* the directory that holds the packages */
+    const char *interpreter, *project;
+};
 
 /* What the entry point that took a request knows about it. */
 struct record {
@@ -20,19 +27,25 @@ struct record {
     const struct ecosystem *ecosystem;
     strv names;
     bool more_names; /* than NAMES has room for */
-    installedv installed;
+    struct record_target target;
+    installedv installed, removed;
+    const struct json *fallbacks; /* as the service reports them; or NULL */
     struct verdict verdict;
+    verdictv stops; /* all of them, where VERDICT is the gravest */
     verdictv observed;
     verdictv needs_script; /* holds that stop nothing: the packages are installed without their scripts */
     bool elevated, ok;
     int status;
     long long ms;
+    const char *run_id;          /* what the caller claims, or NULL */
+    const struct json *decision; /* what a person has decided about the subject of VERDICT; or NULL */
 };
 
 /* What the writer adds, whatever a client says. */
 struct record_stamp {
     const char *id, *user, *run_id, *policy_hash;
     time_t time;
+    bool run_id_claimed; /* it is the user's, and not root's */
 };
 
 /* Notes the step's ecosystem and names. */
@@ -43,12 +56,18 @@ struct json *record_to_json(struct arena *a, const struct record *record);
  * not fit is cut, and named in "shortened".
  */
 const char *record_line(struct arena *a, const struct json *record, const struct record_stamp *stamp);
-/* The same in about 2 KiB at most; with KEEP_INSTALLED, not counting the list of what was installed. */
+const char *record_line_without_hashes(struct arena *a, const struct json *record, const struct record_stamp *stamp);
+/* The same in about 2 KiB; with KEEP_INSTALLED, not counting the lists of what was installed and removed. */
 const char *record_brief_line(struct arena *a, const struct json *record, const struct record_stamp *stamp,
                               bool keep_installed);
 /* The line that stands for COUNT records that were not written. */
 const char *record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp);
 
+/* A registry's DIGEST as a record has it, with its algorithm. NULL if it is no digest. */
+const char *record_hash(struct arena *a, const char *digest);
+/* NAME@VERSION, by which a record lists its hash. */
+const char *installed_key(struct arena *a, const char *name, const char *version);
+/* These two leave the hashes out. */
 struct json *installed_to_json(struct arena *a, installedv installed);
 installedv installed_from_json(struct arena *a, const struct json *array);
 

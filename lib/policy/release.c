@@ -204,7 +204,10 @@ malicious(struct arena *a, const struct facts *f, const char *passing)
     const char *next = RELEASE_MALWARE_ADVICE " Check the spelling.";
     if (passing)
         next = text_format(a, RELEASE_MALWARE_ADVICE " %s", release_nearest_words(a, f->ecosystem, f->name, passing));
-    return verdict_stop(a, REASON_MALICIOUS, next, "%s is known malware (%s).", release_words(a, f), f->advisory);
+    struct verdict v =
+        verdict_stop(a, REASON_MALICIOUS, next, "%s is known malware (%s).", release_words(a, f), f->advisory);
+    v.advisory = text_copy(a, f->advisory);
+    return v;
 }
 
 static struct verdict
@@ -290,6 +293,15 @@ release_denial(struct arena *a, const struct policy *policy, const struct ecosys
     const char *section = ecosystem_name(ecosystem);
     return verdict_stop(a, REASON_DENIED, "Use another package, or ask the operator to change the policy.",
                         "policy does not allow %s package %s (%s.%s).", section, what, section, key);
+}
+
+struct verdict
+release_naming_malware(struct verdict refusal, const struct ecosystem *ecosystem, const char *name, const char *version,
+                       const char *advisory)
+{
+    refusal.subject = (struct subject){ .ecosystem = ecosystem, .name = name, .version = version };
+    refusal.advisory = advisory;
+    return refusal;
 }
 
 struct verdict

@@ -43,6 +43,9 @@ const char *release_pin_range(struct arena *a, const struct ecosystem *ecosystem
 /* VERSION may be NULL. */
 struct verdict release_denial(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
                               const char *name, const char *version);
+/* REFUSAL, with the fields that say which malware it is about. VERSION and ADVISORY may be NULL. */
+struct verdict release_naming_malware(struct verdict refusal, const struct ecosystem *ecosystem, const char *name,
+                                      const char *version, const char *advisory);
 struct verdict release_removal(struct arena *a, const struct policy *policy, const struct ecosystem *ecosystem,
                                const char *name, bool essential);
 /* The hold on a file, URL or repository. PARENT, if given, says what asked for it. */

@@ -246,6 +246,8 @@ verdict_to_json(struct arena *a, struct verdict v)
     json_put_text(a, object, "reason", verdict_reason_word(v));
     json_put_text(a, object, "cause", text_copy(a, v.cause));
     json_put_text(a, object, "next", text_copy(a, v.next));
+    if (v.advisory)
+        json_put_text(a, object, "advisory", text_copy(a, v.advisory));
     return object;
 }
 
@@ -271,6 +273,7 @@ verdict_from_json(const struct json *object)
         .next = json_get_text(object, "next"),
         .subject = subject_from_json(object),
         .id = json_get_text(object, "id"),
+        .advisory = json_get_text(object, "advisory"),
     };
 }
 

@@ -6,6 +6,7 @@
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
 #include "lib/state/log_write.h"
+#include "lib/state/run_id.h"
 
 #include <unistd.h>
 
@@ -85,6 +86,13 @@ brief_line(const struct entry *entry, enum quota_kind kind)
     return record_brief_line(entry->arena, record, &entry->stamp, kind == QUOTA_ROOT_INSTALL);
 }
 
+/* They take more room than all the rest, which should last. */
+static const char *
+line_without_hashes(const struct entry *entry)
+{
+    return record_line_without_hashes(entry->arena, json_parse(entry->arena, entry->line), &entry->stamp);
+}
+
 static bool
 append_charged(struct entry *entry, const char *line, struct error *error)
 {
@@ -135,8 +143,10 @@ append_within_quota(struct entry *entry, struct error *error)
         return false;
     quota->dropped = 0;
     quota->reported = 0;
-    if (level == QUOTA_AMPLE)
+    if (quota_has_plenty(quota))
         return append_charged(entry, entry->line, error);
+    if (level == QUOTA_AMPLE)
+        return append_charged(entry, line_without_hashes(entry), error);
     return append_charged(entry, brief_line(entry, quota->kind), error);
 }
 
@@ -152,14 +162,41 @@ append_without_quota(const struct entry *entry, enum quota_kind kind, struct err
     return false;
 }
 
+/* `pkgwicket doctor` has sudo refuse a manager and a verb with this option alone, which asks for nothing. */
+static bool
+is_doctors_probe(const struct json *record)
+{
+    SCRATCH(scratch);
+    if (!text_eq(json_get_text(record, "reason"), "bad-option"))
+        return false;
+    strv typed = json_get_strings(&scratch, record, "typed");
+    return typed.n == 3 && text_eq(typed.v[1], "install") && text_eq(typed.v[2], LOG_PROBE_OPTION);
+}
+
+/* Root's id stands. Else the request's own counts, and else the one that its user has left for the guest. */
+static void
+stamp_run_id(struct arena *a, const struct json *record, struct record_stamp *stamp)
+{
+    if (stamp->run_id)
+        return;
+    stamp->run_id = json_get_text(record, "run_id");
+    if (!run_id_valid(stamp->run_id))
+        stamp->run_id = run_id_of_user(a, stamp->user);
+    stamp->run_id_claimed = stamp->run_id != NULL;
+}
+
 static bool
 append_record(const struct policy *policy, const char *user, enum quota_kind kind, const struct json *record,
               struct error *error)
 {
+    if (is_doctors_probe(record))
+        return true;
+
     SCRATCH(scratch);
     struct entry entry = { .arena = &scratch, .policy = policy };
     entry.stamp =
         (struct record_stamp){ random_hex(&scratch, ID_DIGITS), user, policy->run_id, policy->hash, time(NULL) };
+    stamp_run_id(&scratch, record, &entry.stamp);
     entry.line = record_line(&scratch, record, &entry.stamp);
 
     AUTO_CLOSE int fd = open_quota(user, kind, &entry.quota, error);

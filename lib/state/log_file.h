@@ -11,6 +11,8 @@
 
 #include <sys/types.h>
 
+#define LOG_PROBE_OPTION "--pkgwicket-doctor"
+
 enum { LOG_ROTATE_BYTES = 16 << 20, LOG_KEEP = 16 };
 
 /*

@@ -97,6 +97,12 @@ quota_level(const struct quota *quota)
     return QUOTA_USED_UP;
 }
 
+bool
+quota_has_plenty(const struct quota *quota)
+{
+    return quota->used < kinds[quota->kind].low / 3;
+}
+
 time_t
 quota_wait(const struct quota *quota)
 {

@@ -34,6 +34,8 @@ MUST_USE bool quota_read(int fd, enum quota_kind kind, time_t now, struct quota 
 /* In place and at a fixed size, so that only the first write needs room on the disk. */
 MUST_USE bool quota_write(int fd, const struct quota *quota, struct error *error);
 enum quota_level quota_level(const struct quota *quota);
+/* Is there room for what is only good to have? */
+bool quota_has_plenty(const struct quota *quota);
 /* How long it takes until a quota that is used up has room again. */
 time_t quota_wait(const struct quota *quota);
 /* Such as "installs as root". */

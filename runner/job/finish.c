@@ -112,6 +112,7 @@ complete_record(struct job *job, int status)
     }
 
     record->verdict.cause = gravest.cause;
+    record->stops = job->filed;
     record->status = status;
     record->ok = status == 0;
     record->ms = clock_ms() - job->started;

@@ -2,6 +2,7 @@
 
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
+#include "lib/state/run_id.h"
 
 static void
 assign_all(struct arena *a, strv *env, strv assignments)
@@ -34,6 +35,7 @@ job_start(struct arena *a, const struct request *request, const struct step *ste
                        .started = clock_ms(),
                        .client = { .policy = &request->rules->policy },
                        .record = { .entry_point = request->entry_point, .typed = request->typed, .verdict = ALLOW } };
+    job.record.run_id = env_get(request->env, RUN_ID_VARIABLE);
     if (step->elevated) {
         start_from_empty(&job);
         return job;

@@ -5,6 +5,7 @@
 #include "lib/os/wire.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "lib/state/run_id.h"
 #include "service/advice/advise.h"
 #include "service/control/fixes.h"
 #include "service/control/judge.h"
@@ -234,6 +235,14 @@ op_pending(struct session *s)
 }
 
 static void
+op_run_id(struct session *s)
+{
+    struct error error;
+    if (!run_id_keep(user_of(s, s->q.request), json_get_text(s->q.request, "run_id"), &error))
+        refuse(s, error.text);
+}
+
+static void
 op_flush(struct session *s)
 {
     struct error error;
@@ -276,6 +285,7 @@ static const struct operation {
     { "record", .of_session = op_record },
     { "handover", .of_session = op_handover },
     { "pending", .of_session = op_pending },
+    { "run-id", .of_session = op_run_id },
     { "flush", .of_session = op_flush },
     { "status", .of_session = op_status },
     { "digest", .of_session = op_digest },

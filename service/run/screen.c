@@ -15,9 +15,11 @@ screen_name(struct arena *a, const struct snapshot *s, const struct ecosystem *e
 
     const char *advisory = advisories_find(&s->feed, ecosystem, name, version, policy->ignored_advisories);
     struct verdict v = release_denial(a, policy, ecosystem, name, version);
-    if (advisory)
+    if (advisory) {
         v = verdict_stop(a, REASON_MALICIOUS, "Do not install it.", "%s package \"%s\" %s is known malware (%s).",
                          ecosystem_name(ecosystem), name, text_or(version, "of any version"), advisory);
+        v = release_naming_malware(v, ecosystem, text_copy(a, name), text_copy(a, version), advisory);
+    }
     if (verdict_stops(v) && carrier)
         v.cause = text_format(a, "%s It is bundled in %s.", v.cause, carrier);
     return v;
