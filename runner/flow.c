@@ -5,11 +5,14 @@
 #include "runner/job/finish.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
+#include "runner/job/survey.h"
 
 static bool
 is_whole(const struct driver *driver)
 {
     if (driver->runs_as_root && !driver->aftermath)
+        return false;
+    if (!driver->reader || !driver->locate)
         return false;
     return driver->gather && driver->judge && driver->run;
 }
@@ -76,6 +79,7 @@ run_and_record(struct job *job)
     int status = 0;
     if (is_ready(job)) {
         strv before = elsewhere_look(job);
+        survey_begin(job);
         status = job->driver->run(job);
         if (status == 0)
             elsewhere_tell(job, before);
@@ -94,7 +98,7 @@ flow_run(struct arena *a, const struct request *request, const struct step *step
         return (struct flow_outcome){ .status = job_finish(&job, 0) };
     }
     if (runs_as_typed(&job))
-        return (struct flow_outcome){ .status = manager_exec(&job) };
+        return (struct flow_outcome){ .status = survey_run_as_typed(&job) };
     if (manager_argv(&job).n == 0)
         return (struct flow_outcome){ .status = manager_missing(&job) };
 

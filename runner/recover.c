@@ -20,7 +20,10 @@ aftermath_of(struct arena *a, const char *directory, const struct json *record)
 
     if (!work_is_done(directory))
         return (struct aftermath){ .began = false };
-    return (struct aftermath){ .began = true, .ok = true, .installed = json_get(record, "installed") };
+    return (struct aftermath){ .began = true,
+                               .ok = true,
+                               .installed = installed_from_json(a, json_get(record, "installed")),
+                               .removed = installed_from_json(a, json_get(record, "removed")) };
 }
 
 static struct verdict
@@ -44,7 +47,12 @@ amend(struct arena *a, struct json *record, struct aftermath aftermath)
     json_put_text(a, record, "verdict", verdict_word(v));
     json_put_text(a, record, "reason", verdict_reason_word(v));
     json_put_text(a, record, "cause", v.cause);
-    json_put(a, record, "installed", aftermath.installed ? aftermath.installed : json_array(a));
+    json_put(a, record, "installed", installed_to_json(a, aftermath.installed));
+    json_put(a, record, "removed", installed_to_json(a, aftermath.removed));
+    if (!aftermath.began) {
+        json_put(a, record, "hashes", json_object(a));
+        json_put(a, record, "fallbacks", json_array(a));
+    }
     json_put_bool(a, record, "ok", aftermath.ok);
     json_put_number(a, record, "status", aftermath.ok ? 0 : -1);
 }

@@ -6,8 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -89,10 +91,46 @@ is_called(const char *pattern)
 }
 
 static void
+list_matches(int fd, const char *pattern)
+{
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        dprintf(fd, "%s\n", found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static void
+list_temporary(void)
+{
+    const char *file = getenv(WATCH_LISTING);
+    const char *listed = getenv(WATCH_LISTED);
+    const char *path = getenv("PATH");
+    if (!file || !listed || !path || !strstr(path, "/.tmp"))
+        return;
+    int fd = open(file, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return;
+
+    while (*path) {
+        char pattern[PATH_MAX];
+        size_t len = strcspn(path, ":");
+        int written = snprintf(pattern, sizeof(pattern), "%.*s/%s", (int)len, path, listed);
+        if (written < (int)sizeof(pattern) && strstr(pattern, "/.tmp"))
+            list_matches(fd, pattern);
+        path += len;
+        path += strspn(path, ":");
+    }
+    close(fd);
+}
+
+static void
 leave(void)
 {
     static const char *const names[] = { WATCH_PLACES,  WATCH_PROGRAM, WATCH_FACTS,
-                                         WATCH_PRELOAD, WATCH_MANAGER, WATCH_SEEN };
+                                         WATCH_PRELOAD, WATCH_MANAGER, WATCH_SEEN, WATCH_LISTING, WATCH_LISTED };
+    list_temporary();
     stop_preloading();
     for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
         unsetenv(names[i]);

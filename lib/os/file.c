@@ -80,6 +80,18 @@ file_glob(struct arena *a, const char *pattern)
 }
 
 const char *
+file_glob_literal(struct arena *a, const char *path)
+{
+    struct buf pattern = { .arena = a };
+    for (const char *c = path; *c; c++) {
+        if (strchr("*?[\\", *c))
+            buf_putc(&pattern, '\\');
+        buf_putc(&pattern, *c);
+    }
+    return buf_text(&pattern);
+}
+
+const char *
 file_nearest(struct arena *a, const char *directory, const char *name)
 {
     for (;;) {

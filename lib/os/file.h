@@ -15,6 +15,8 @@ bool file_is_plain_directory(const char *path);
 /* The names in a directory, sorted. A missing directory has none. */
 MUST_USE bool file_list(struct arena *a, const char *directory, strv *names, struct error *error);
 strv file_glob(struct arena *a, const char *pattern);
+/* The pattern that matches PATH and nothing else. */
+const char *file_glob_literal(struct arena *a, const char *path);
 /* NAME in DIRECTORY, or else in the closest directory above it; or NULL. */
 const char *file_nearest(struct arena *a, const char *directory, const char *name);
 /* Without links, or NULL. */

@@ -13,5 +13,11 @@
 /* A pattern for the manager's name, if it runs programs of the caller's. The library then leaves those. */
 #define WATCH_MANAGER "PKGWICKET_WATCH_MANAGER"
 #define WATCH_SEEN "PKGWICKET_WATCH_SEEN" /* set by the library: this process descends from that manager */
+/*
+ * A file that exists. As the library leaves a program, it appends the paths that match the pattern WATCH_LISTED within
+ * each temporary directory on PATH, one on each line.
+ */
+#define WATCH_LISTING "PKGWICKET_WATCH_LISTING"
+#define WATCH_LISTED "PKGWICKET_WATCH_LISTED"
 
 #endif

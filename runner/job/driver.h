@@ -3,6 +3,7 @@
 #define PKGWICKET_RUNNER_JOB_DRIVER_H
 
 #include "lib/command/grammar.h"
+#include "lib/state/inventory.h"
 #include "runner/job/advice.h"
 #include "runner/job/job.h"
 
@@ -16,7 +17,7 @@ enum gathered {
 /* How an install ended whose runner has died. */
 struct aftermath {
     bool began, ok;
-    const struct json *installed;
+    installedv installed, removed;
     const char *shortfall; /* a sentence, if it began and is not ok */
 };
 
@@ -42,7 +43,14 @@ struct driver {
     void (*judge)(struct job *job);
     int (*run)(struct job *job);
 
+    /* These two are required as well. LOCATE says where the step may install: see runner/job/survey.h. */
+    const struct inventory_reader *reader;
+    void (*locate)(struct job *job);
+
     /* Any of the rest may be left out. */
+
+    /* Does this step remove packages, although it is left alone? LOCATE is then called without GATHER. */
+    bool (*removes)(const struct step *step);
 
     void (*release)(struct job *job);
     /* The manager has failed, and the index has stopped nothing. Judges what its OUTPUT says it could not find. */

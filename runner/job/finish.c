@@ -8,6 +8,7 @@
 #include "runner/job/directory.h"
 #include "runner/job/driver.h"
 #include "runner/job/message.h"
+#include "runner/job/survey.h"
 
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ file_with_service(struct job *job, verdictv stops, verdictv *filed, struct error
     struct arena *a = job->arena;
     struct json *request = client_request(a, "hold");
     json_put_text(a, request, "user", job->request->caller.name);
+    json_put_bool(a, request, "only_checked", text_eq(job->request->entry_point, "check"));
     json_put(a, request, "typed", json_strings(a, job->request->typed));
     json_put(a, request, "stops", verdicts_to_json(a, stops));
     const struct json *answer = client_ask(a, &job->client, request, -1, ANSWER_SECONDS, error);
@@ -89,6 +91,8 @@ send_record(struct job *job, struct error *error)
 static bool
 write_record(struct job *job, struct error *error)
 {
+    if (job->defer_record && job->defer_record(job))
+        return true;
     if (geteuid() != layout()->owner)
         return send_record(job, error);
     if (job->client.fd && send_record(job, error))
@@ -131,7 +135,8 @@ tell_caller(const struct job *job)
 
     struct json *copy = record_to_json(a, &job->record);
     json_put_text(a, copy, "message", message);
-    json_put_text(a, copy, "where", job->destination);
+    if (job->step->elevated && job->driver && !job->driver->runs_as_root)
+        json_put_text(a, copy, "where", job->record.target.path);
     (void)!fd_puts(job->request->record_fd, text_format(a, "%s\n", json_render(a, copy)));
 }
 
@@ -149,6 +154,7 @@ job_release(struct job *job)
 int
 job_finish(struct job *job, int status)
 {
+    survey_update(job);
     job_file_holds(job);
     complete_record(job, status);
 

@@ -15,6 +15,7 @@
 #include "runner/job/work.h"
 
 struct driver;
+struct survey;
 
 /* What the entry point knows. */
 struct request {
@@ -50,6 +51,7 @@ struct job {
     verdictv filed;        /* stops that have their ids already */
     verdictv needs_script; /* holds that prevent nothing. The record gets them once they have their ids */
     installedv expected;
+    struct json *declared; /* the range that a manifest or a lockfile has for each name; or NULL */
     strv builds;               /* the names that may be built from source, as the command asks */
     const struct order *order; /* of an elevated step, through job_order() */
 
@@ -72,10 +74,12 @@ struct job {
     bool carried_out;        /* the manager has done what was typed, and nothing was stopped before it ended */
     bool interrupted;        /* by a signal or the time limit: no more is started */
     int signal;              /* that ended the manager */
-    const char *destination; /* the directory that root has installed into, or NULL */
     strv notes;
     strv remarks; /* on what it has installed: they follow the summary */
     struct record record;
+    struct survey *survey; /* runner/job/survey.h's; NULL until it has begun */
+    /* May be NULL. Returns whether it has kept the record, to write it once the outcome is known. */
+    bool (*defer_record)(struct job *job);
 };
 
 /* STEP must last as long as the job, which runner/job/finish.h ends. */

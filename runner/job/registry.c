@@ -2,6 +2,7 @@
 
 #include "runner/job/ask.h"
 #include "runner/job/driver.h"
+#include "runner/job/survey.h"
 
 enum { MAX_FROM_OUTPUT = 100, REPORT_SECONDS = 120 };
 
@@ -89,10 +90,25 @@ take_results(struct job *job, strv names, const struct json *results)
     }
 }
 
+/* The pins of a lock that this run writes were the manager's own choice. */
+static void
+note_declared(struct job *job, packagev packages, const struct json *expected)
+{
+    struct arena *a = job->arena;
+    if (!job->declared)
+        job->declared = json_object(a);
+    JSON_EACH (range, expected)
+        json_put(a, job->declared, range->key, range);
+    EACH (package, packages)
+        if (package->locked && package->name && !job->writes_lock)
+            json_put_text(a, job->declared, package->name, package->range);
+}
+
 bool
 registry_judge(struct job *job, packagev packages, struct asking asking)
 {
     struct arena *a = job->arena;
+    note_declared(job, packages, asking.expected);
     struct json *questions = json_array(a);
     strv names = { 0 };
     EACH (package, packages) {
@@ -174,7 +190,9 @@ ask_for_report(struct job *job, int status, struct error *error)
 
     struct json *request = client_request(a, "report");
     json_put(a, request, "installed", installed_to_json(a, job->record.installed));
+    json_put(a, request, "unhashed", installed_to_json(a, survey_unhashed(job)));
     json_put(a, request, "typed", typed);
+    json_put(a, request, "declared", job->declared);
     /* With the caller's own rights, what was fetched may be the best account of what was installed. */
     json_put_bool(a, request, "as_fetched", status == 0 && !job->step->elevated);
     return client_ask(a, &job->client, request, -1, REPORT_SECONDS, error);
@@ -194,6 +212,7 @@ take_stops(struct job *job, const struct json *report, bool manager_failed)
 const struct json *
 registry_explain(struct job *job, int status, const char *output)
 {
+    survey_update(job);
     if (job->stops.n > 0 || job->interrupted)
         return NULL;
     job->carried_out = status == 0;
@@ -209,9 +228,11 @@ registry_explain(struct job *job, int status, const char *output)
     }
 
     take_stops(job, report, status != 0 && is_managers);
+    survey_take_files(job, json_get(report, "files"));
+    job->record.fallbacks = json_get(report, "fallbacks");
+    verdicts_from_json(job->arena, &job->record.observed, json_get(report, "observed"));
     if (status == 0) {
         strv_extend(job->arena, &job->notes, json_get_strings(job->arena, report, "notes"));
-        verdicts_from_json(job->arena, &job->record.observed, json_get(report, "observed"));
     } else if (job->stops.n == 0 && !job->step->no_index && job->driver->find_cause) {
         job->driver->find_cause(job, report, output);
     }

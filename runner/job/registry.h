@@ -23,7 +23,7 @@ void registry_judge_bundled(struct job *job, packagev bundled);
 void registry_judge_output(struct job *job, const char *output, const char *marker, struct asking asking);
 
 /*
- * Learns what the index has stopped and hidden, once the job's record says what was installed. If the manager has
+ * Learns what the index has stopped and hidden, and what the job's record should say of it. If the manager has
  * failed for no reason that the index knows, the driver searches its OUTPUT. Returns the service's report, or NULL.
  * A STATUS of 0 says that the typed command has been carried out, so it is not for a part that only prepares that.
  */

@@ -20,6 +20,15 @@ origin_facts_from_json(const struct json *item)
                                   .source = json_get_text(item, "source") };
 }
 
+struct installed
+origin_release(struct arena *a, const struct origin_facts *package)
+{
+    const char *digest = package->file;
+    if (text_starts(package->source, "sha256:"))
+        digest = package->source;
+    return (struct installed){ package->name, text_or(package->version, INVENTORY_NO_VERSION), record_hash(a, digest) };
+}
+
 static bool
 in_same_directory(const char *x, const char *y)
 {

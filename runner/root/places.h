@@ -13,6 +13,8 @@ struct origin_facts {
 };
 
 struct origin_facts origin_facts_from_json(const struct json *item);
+/* The package as the record lists it. */
+struct installed origin_release(struct arena *a, const struct origin_facts *package);
 
 enum { FINDINGS_SHOWN = 8 };
 

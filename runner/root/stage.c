@@ -9,6 +9,7 @@
 #include "lib/state/network.h"
 #include "runner/job/driver.h"
 #include "runner/job/registry.h"
+#include "runner/job/survey.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -289,6 +290,7 @@ plan_and_commit(struct job *job, stage_planner *plan, void *context)
         return false;
     if (job->stops.n)
         return false;
+    survey_foresee_removal(job, job->record.target.path, commit.old_trees);
 
     /* What the manager has done without may be reported, but an outage is no reason to do without anything. */
     if (job->step->action == ACTION_INSTALL)
@@ -322,6 +324,8 @@ stage_commit(struct job *job, stage_planner *plan, void *context)
 
     /* The planner has described an outcome that did not come about. */
     job->record.installed = (installedv){ 0 };
+    job->record.removed = (installedv){ 0 };
+    job->record.fallbacks = NULL;
     job->notes.n = earlier_notes;
     if (job->interrupted)
         return EXIT_TIME_LIMIT;

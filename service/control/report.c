@@ -3,6 +3,7 @@
 #include "lib/policy/record.h"
 #include "service/base/thread.h"
 #include "service/control/judge.h"
+#include "service/control/outcome.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@ struct report {
     VEC(struct project *) served;
     struct table installed; /* a strv of versions for each name */
     struct table typed;     /* the range for each name that the command has */
+    struct table declared;  /* the same for a manifest or a lockfile */
+    struct json *fallbacks;
     verdictv stops, hidden, observed;
     strv notes, dependency_notes;
 };
@@ -53,6 +56,7 @@ note_fallback(struct report *r, const struct view *view, const char *version)
     if (!newer)
         return;
 
+    outcome_add_fallback(r->fallbacks, view, version, newer);
     struct verdict v = view_verdict(view, newer);
     const char *why = verdict_reason_word(v);
     if (v.subject.clears)
@@ -101,6 +105,10 @@ review_installed(struct report *r, const struct view *view, const char *version)
     note_fallback(r, view, release->version);
     verdicts_add(r->q->arena, &r->observed, view_observed(view, release));
     find_dropped(r, view->project, release);
+
+    const char *name = view->project->name;
+    const char *range = text_or(table_get(&r->typed, name), table_get(&r->declared, name));
+    outcome_add_waived_fallback(r->fallbacks, view, release, range);
 }
 
 static void
@@ -156,7 +164,7 @@ void
 judge_report(struct question *q)
 {
     struct arena *a = q->arena;
-    struct report r = { .q = q };
+    struct report r = { .q = q, .fallbacks = json_array(a) };
     copy_from_run(&r);
     index_installed(&r, json_get(q->request, "installed"));
     if (json_get_bool(q->request, "as_fetched"))
@@ -164,6 +172,9 @@ judge_report(struct question *q)
     JSON_EACH (range, json_get(q->request, "typed"))
         if (range->key && json_text(range))
             table_put(a, &r.typed, range->key, (void *)range->text);
+    JSON_EACH (range, json_get(q->request, "declared"))
+        if (range->key && json_text(range))
+            table_put(a, &r.declared, range->key, (void *)range->text);
 
     EACH (project, r.served)
         review(&r, *project);
@@ -178,5 +189,7 @@ judge_report(struct question *q)
     json_put(a, q->answer, "stops", verdicts_to_json(a, r.stops));
     json_put(a, q->answer, "hidden", verdicts_to_json(a, r.hidden));
     json_put(a, q->answer, "observed", verdicts_to_json(a, r.observed));
+    json_put(a, q->answer, "fallbacks", r.fallbacks);
+    json_put(a, q->answer, "files", outcome_files(q));
     json_put(a, q->answer, "notes", json_strings(a, r.notes));
 }

@@ -177,7 +177,10 @@ op_hold(struct session *s)
     EACH (claim, claims) {
         struct verdict v = wants_id(*claim) ? hold_to_file(s, *claim) : *claim;
         v.id = NULL;
-        v = pending_add(q->arena, q->snapshot, v, user_of(s, q->request), json_get(q->request, "typed"));
+        if (json_get_bool(q->request, "only_checked"))
+            v = pending_add_checked(q->arena, q->snapshot, v, user_of(s, q->request));
+        else
+            v = pending_add(q->arena, q->snapshot, v, user_of(s, q->request), json_get(q->request, "typed"));
         if (v.subject.kind == SUBJECT_SCRIPT && verdict_holds(v)) {
             v.cause = claim->cause;
             v.next = claim->next;

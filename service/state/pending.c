@@ -57,10 +57,19 @@ free_id(struct arena *a, const struct snapshot *s, const struct subject *subject
     return id;
 }
 
+static bool
+was_only_checked(const struct json *entry)
+{
+    return json_get_bool(entry, "only_checked");
+}
+
 /* An approved URL whose content has changed is held again, and so waits in spite of its earlier approval. */
 static bool
 waits(const struct snapshot *s, const struct json *entry, time_t now)
 {
+    if (was_only_checked(entry))
+        return false;
+
     struct subject subject = subject_from_json(entry);
     const struct decision *decision = decisions_find(s->rules.decisions, &subject, now);
     if (subject.kind == SUBJECT_INDEX)
@@ -109,7 +118,7 @@ read_entries(struct arena *a, time_t now)
 }
 
 struct share {
-    int waiting, settled;
+    int waiting, settled, checked;
 };
 
 /* One request can bring thousands of holds, so the files are not counted anew for each. The mutex guards it. */
@@ -141,7 +150,23 @@ count_waiting(struct share *share)
     census.waiting++;
 }
 
-/* Also removes each user's oldest settled holds, beyond those that are kept. */
+/* For a hold that does not wait. False if its user has too many newer ones of its kind. */
+static bool
+count_kept(struct share *share, const struct json *entry)
+{
+    int *count = &share->settled;
+    int most = PENDING_SETTLED_PER_USER;
+    if (was_only_checked(entry)) {
+        count = &share->checked;
+        most = PENDING_CHECKED_PER_USER;
+    }
+    if (*count >= most)
+        return false;
+    (*count)++;
+    return true;
+}
+
+/* Also removes each user's oldest settled and checked holds, beyond those that are kept. */
 static void
 take_census(const struct snapshot *s)
 {
@@ -156,9 +181,7 @@ take_census(const struct snapshot *s)
         struct share *share = share_of(text_or(json_get_text(entry, "user"), ""));
         if (waits(s, entry, now))
             count_waiting(share);
-        else if (share->settled < PENDING_SETTLED_PER_USER)
-            share->settled++;
-        else
+        else if (!count_kept(share, entry))
             unlink(entry->key);
     }
     census.generation = s->generation;
@@ -204,8 +227,8 @@ command_of(struct arena *a, const struct json *typed)
     return text_copy(a, cut(&scratch, url_redact(&scratch, shell_join(&scratch, words)), LONGEST_TEXT));
 }
 
-static const char *
-entry_text(struct arena *a, struct verdict hold, const char *user, const struct json *typed, bool again)
+static struct json *
+entry_of(struct arena *a, struct verdict hold, const char *user, const struct json *typed, bool again)
 {
     hold.cause = cut(a, hold.cause, LONGEST_TEXT);
     hold.next = cut(a, hold.next, LONGEST_TEXT);
@@ -215,7 +238,21 @@ entry_text(struct arena *a, struct verdict hold, const char *user, const struct 
     json_put_text(a, entry, "asked", date_stamp(a, gate_clock_now()));
     json_put_text(a, entry, "command", command_of(a, typed));
     json_put_bool(a, entry, "again", again);
-    return json_render(a, entry);
+    return entry;
+}
+
+/* Returns HOLD, which has lost its id if that has failed. */
+static struct verdict
+write_entry(struct arena *a, struct verdict hold, const struct json *entry)
+{
+    SCRATCH(scratch);
+    struct error error;
+    const char *text = json_render(&scratch, entry);
+    if (strlen(text) > LARGEST_ENTRY)
+        return verdict_without_id(a, hold, UNFIT);
+    if (!file_put(path_of(&scratch, hold.id), text, 0600, &error))
+        return verdict_without_id(a, hold, text_format(a, "%s. Ask root to fix that, and try again.", error.text));
+    return hold;
 }
 
 /* Does ENTRY already show a person this hold? */
@@ -239,18 +276,29 @@ pending_note(struct arena *a, verdictv without_id)
                        without_id.n, text_or(first->cause, ""), first->next);
 }
 
-struct verdict
-pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, const char *user, const struct json *typed)
+/* HOLD itself if it can be filed. Anything else has no subject, or does not hold. */
+static struct verdict
+screened(struct arena *a, const struct snapshot *s, struct verdict hold)
 {
-    if (!verdict_holds(hold) || hold.subject.kind == SUBJECT_NONE)
+    if (!verdict_id(a, hold))
         return hold;
     if (!subject_valid(&hold.subject))
         return verdict_without_id(a, hold, UNFIT);
     const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, gate_clock_now());
     if (decision && !decision->approved)
         return decision_refusal(a, decision);
+    return hold;
+}
+
+struct verdict
+pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, const char *user, const struct json *typed)
+{
+    hold = screened(a, s, hold);
+    if (!verdict_id(a, hold))
+        return hold;
 
     SCRATCH(scratch);
+    const struct decision *decision = decisions_find(s->rules.decisions, &hold.subject, gate_clock_now());
     const struct json *earlier = NULL;
     LOCKED(&mutex);
     refresh_census(s);
@@ -258,20 +306,42 @@ pending_add(struct arena *a, const struct snapshot *s, struct verdict hold, cons
     if (!decision && is_listed(s, earlier, hold))
         return hold;
 
-    /* What has a file or an approval already is held again whatever the quota: there are only so many of those. */
+    /* What was asked for or approved before is held again whatever the quota: there are only so many of those. */
     struct share *share = share_of(user);
-    if (!earlier && !decision && !has_room(share))
+    bool is_new = !earlier || was_only_checked(earlier);
+    if (is_new && !decision && !has_room(share))
         return verdict_without_id(a, hold, text_format(a, OVER_QUOTA, user, share->waiting));
 
-    struct error error;
-    const char *text = entry_text(&scratch, hold, user, typed, decision != NULL);
-    if (strlen(text) > LARGEST_ENTRY)
-        return verdict_without_id(a, hold, UNFIT);
-    if (!file_put(path_of(&scratch, hold.id), text, 0600, &error))
-        return verdict_without_id(a, hold, text_format(a, "%s. Ask root to fix that, and try again.", error.text));
-    if (!earlier)
+    hold = write_entry(a, hold, entry_of(&scratch, hold, user, typed, decision != NULL));
+    if (is_new && verdict_id(a, hold))
         count_waiting(share);
     return hold;
+}
+
+struct verdict
+pending_add_checked(struct arena *a, const struct snapshot *s, struct verdict hold, const char *user)
+{
+    hold = screened(a, s, hold);
+    if (!verdict_id(a, hold))
+        return hold;
+
+    SCRATCH(scratch);
+    const struct json *earlier = NULL;
+    LOCKED(&mutex);
+    refresh_census(s);
+    hold.id = text_copy(a, free_id(&scratch, s, &hold.subject, &earlier));
+    if (earlier && !has_expired(earlier, gate_clock_now()))
+        return hold;
+
+    /* The next census removes the oldest. */
+    struct share *share = share_of(user);
+    if (share->checked >= 2 * PENDING_CHECKED_PER_USER)
+        return verdict_without_id(a, hold, "too many were checked at once. Check fewer packages.");
+    share->checked++;
+
+    struct json *entry = entry_of(&scratch, hold, user, NULL, false);
+    json_put_bool(&scratch, entry, "only_checked", true);
+    return write_entry(a, hold, entry);
 }
 
 struct json *

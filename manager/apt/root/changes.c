@@ -31,7 +31,7 @@ judge_change(struct job *job, const struct json *change, struct json *questions)
         return;
     }
 
-    PUSH(a, job->expected, (struct installed){ name, version });
+    PUSH(a, job->expected, (struct installed){ name, version, record_hash(a, json_get_text(change, "sha256")) });
     job_add(job, release_denial(a, job->policy, &apt_ecosystem, name, version));
     if (json_get_bool(change, "distribution"))
         return;

@@ -15,11 +15,13 @@
 #include "manager/apt/root/plan.h"
 #include "manager/apt/root/remarks.h"
 #include "manager/apt/root/settings.h"
+#include "registry/apt/status.h"
 #include "runner/job/ask.h"
 #include "runner/job/directory.h"
 #include "runner/job/finish.h"
 #include "runner/job/foreign.h"
 #include "runner/job/launch.h"
+#include "runner/job/survey.h"
 
 #include <unistd.h>
 
@@ -214,6 +216,8 @@ run(struct job *job)
 {
     struct arena *a = job->arena;
     const strv services = apt_services_present(a);
+    if (!job_write(job, APT_BEFORE, json_render(a, inventory_to_json(a, survey_before(job)))))
+        return EXIT_UNAVAILABLE;
     struct launch launch;
     int status = run_apt(job, &launch);
     if (status == APT_FAILED && !job->interrupted && fix_failure(job, buf_text(&launch.output)))
@@ -222,13 +226,20 @@ run(struct job *job)
     const struct json *outcome = file_json(a, text_path(a, job->directory, APT_OUTCOME));
     verdicts_from_json(a, &job->filed, json_get(outcome, "stops"));
     if (status == 0) {
-        job->record.installed = installed_from_json(a, json_get(outcome, "installed"));
+        survey_update(job);
         after_success(job, buf_text(&launch.output));
         remark(job, services);
     } else if (status == APT_FAILED) {
         explain_failure(job, buf_text(&launch.output));
     }
     return status;
+}
+
+static void
+locate(struct job *job)
+{
+    if (!text_among(job->step->verb, "update clean autoclean"))
+        survey_watch(job, DPKG_DIRECTORY, NULL);
 }
 
 static void
@@ -265,6 +276,8 @@ const struct driver apt_driver = {
     .gather = gather,
     .judge = judge,
     .run = run,
+    .reader = &dpkg_reader,
+    .locate = locate,
     .release = release,
     .runs_as_root = true,
     .aftermath = apt_aftermath,

@@ -1,75 +1,11 @@
 #include "manager/apt/root/guard.h"
 
-#include "lib/os/file.h"
 #include "lib/os/spawn.h"
 #include "registry/apt/names.h"
-
-#define DPKG_STATUS "/var/lib/dpkg/status"
+#include "registry/apt/status.h"
 
 /* The names are for daemons whose packages do not say that they provide system-log-daemon. */
 #define SYSLOG_DAEMONS "rsyslog syslog-ng syslog-ng-core busybox-syslogd inetutils-syslogd"
-
-/* A stanza of dpkg's status file. A package can be on hold without being installed. */
-struct dpkg_package {
-    const char *name, *arch, *version;
-    bool installed, held, essential, provides_syslog;
-};
-
-struct dpkg_status {
-    VEC(struct dpkg_package) packages;
-    const char *native_arch;
-};
-
-static void
-read_field(struct arena *a, struct dpkg_package *package, const char *line)
-{
-    const char *colon = strchr(line, ':');
-    if (!colon || *line == ' ')
-        return;
-    const char *field = text_slice(a, line, (size_t)(colon - line));
-    const char *value = text_trim(a, colon + 1);
-
-    if (text_eq(field, "Package")) {
-        package->name = value;
-    } else if (text_eq(field, "Architecture")) {
-        package->arch = value;
-    } else if (text_eq(field, "Version")) {
-        package->version = value;
-    } else if (text_eq(field, "Status")) {
-        package->held = text_starts(value, "hold ");
-        package->installed = !text_ends(value, " not-installed") && !text_ends(value, " config-files");
-    } else if (text_eq(field, "Provides")) {
-        package->provides_syslog = strv_has(text_split(a, value, ", ("), "system-log-daemon");
-    } else if (text_among(field, "Essential Protected Important") && text_eq(value, "yes")) {
-        package->essential = true;
-    }
-}
-
-static bool
-read_status(struct arena *a, struct dpkg_status *status, struct error *error)
-{
-    struct buf text = { .arena = a };
-    if (!file_read(DPKG_STATUS, FILE_MAX, &text, error))
-        return false;
-    strv lines = text_lines(a, buf_text(&text));
-    PUSH(a, lines, ""); /* ends the last stanza */
-
-    struct dpkg_package package = { 0 };
-    EACH (line, lines) {
-        if (**line) {
-            read_field(a, &package, *line);
-            continue;
-        }
-        if (text_eq(package.name, "dpkg") && package.installed)
-            status->native_arch = package.arch;
-        if (text_eq(package.name, "apt"))
-            package.essential = true; /* apt counts itself among them */
-        if (package.name)
-            PUSH(a, status->packages, package);
-        package = (struct dpkg_package){ 0 };
-    }
-    return true;
-}
 
 /* A package for all architectures takes the place of the machine's own, and an upgrade can turn one into the other. */
 static const char *
@@ -154,7 +90,7 @@ apt_guard(struct job *job, apt_effectv effects)
     struct error error;
     if (!effects.n)
         return;
-    if (!read_status(&scratch, &status, &error)) {
+    if (!dpkg_status_read(&scratch, DPKG_DIRECTORY, &status, &error)) {
         job_fault(job, &error);
         return;
     }

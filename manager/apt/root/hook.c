@@ -7,11 +7,14 @@
 #include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
 #include "lib/state/log_file.h"
+#include "lib/state/run_id.h"
 #include "manager/apt/grammar/grammar.h"
+#include "manager/apt/root/aftermath.h"
 #include "manager/apt/root/changes.h"
 #include "manager/apt/root/guard.h"
 #include "manager/apt/root/helper.h"
 #include "manager/apt/root/transaction.h"
+#include "registry/apt/status.h"
 #include "runner/job/ask.h"
 #include "runner/job/finish.h"
 
@@ -165,17 +168,31 @@ guard(struct hook *h)
     apt_guard(&h->job, effects);
 }
 
+static const char *
+expected_hash(const struct job *job, const struct apt_item *item)
+{
+    EACH (each, job->expected)
+        if (text_eq(each->name, item->name) && text_eq(each->version, item->version))
+            return each->hash;
+    return NULL;
+}
+
+/* What dpkg is about to be given. */
 static void
 note_packages(struct hook *h)
 {
     struct job *job = &h->job;
+    struct arena *a = job->arena;
     EACH (item, h->transaction.items) {
-        if (!item->file)
+        const struct installed release = { item->name, item->version, expected_hash(job, item) };
+        if (item->file && strv_has(job->request->typed, item->name))
+            PUSH(a, job->record.names, item->name);
+        if (job->stops.n > 0)
             continue;
-        if (job->stops.n == 0)
-            PUSH(job->arena, job->record.installed, (struct installed){ item->name, item->version });
-        if (strv_has(job->request->typed, item->name))
-            PUSH(job->arena, job->record.names, item->name);
+        if (item->file)
+            PUSH(a, job->record.installed, release);
+        else
+            PUSH(a, job->record.removed, release);
     }
 }
 
@@ -194,6 +211,7 @@ answer_runner(struct hook *h)
     struct json *outcome = json_object(a);
     json_put(a, outcome, "stops", verdicts_to_json(a, job->filed));
     json_put(a, outcome, "installed", installed_to_json(a, job->record.installed));
+    json_put(a, outcome, "removed", installed_to_json(a, job->record.removed));
     struct error ignored; /* the exit status is what counts */
     (void)!file_create(text_path(a, h->runner_directory, APT_OUTCOME), json_render(a, outcome), &ignored);
     if (job->filed.n > 0)
@@ -213,6 +231,15 @@ installs_other_packages(const struct apt_transaction *t)
     return false;
 }
 
+static bool
+changes_own_package(const struct apt_transaction *t)
+{
+    EACH (item, t->items)
+        if (text_eq(item->name, OWN_PACKAGE))
+            return true;
+    return false;
+}
+
 static int
 judge_for_root(struct hook *h)
 {
@@ -227,6 +254,11 @@ judge_for_root(struct hook *h)
         job_fault(job, &error);
     if (job->stops.n == 0)
         PUSH(job->arena, job->record.run, job->request->typed);
+
+    /* The hook that follows dpkg may be gone by then, if the gate itself is changed. */
+    job->record.target.path = DPKG_DIRECTORY;
+    if (apt_record_can_wait(&h->transaction) && !changes_own_package(&h->transaction))
+        job->defer_record = apt_record_keep;
     return job_finish(job, 0);
 }
 
@@ -247,7 +279,13 @@ runner_directory(struct arena *a, strv env)
 int
 apt_hook_main(struct arena *a, strv argv, strv env)
 {
-    (void)argv;
+    /* Before dpkg, there is such a record only if an earlier apt was killed. */
+    struct rules rules;
+    rules_load(a, &rules);
+    apt_record_settle(a, &rules.policy);
+    if (strv_has(argv, APT_HOOK_AFTER))
+        return 0;
+
     struct hook h = { .runner_directory = runner_directory(a, env) };
     struct buf input = { .arena = a };
     if (!fd_read_all(STDIN_FILENO, FILE_MAX, &input) || !apt_transaction_parse(a, buf_text(&input), &h.transaction)) {
@@ -256,8 +294,6 @@ apt_hook_main(struct arena *a, strv argv, strv env)
         return EXIT_UNAVAILABLE;
     }
 
-    struct rules rules;
-    rules_load(a, &rules);
     const struct request request = { .entry_point = "apt-hook",
                                      .typed = text_split(a, apt_transaction_command(&h.transaction), " "),
                                      .caller = user_behind_sudo(a),
@@ -265,6 +301,7 @@ apt_hook_main(struct arena *a, strv argv, strv env)
                                      .dry = h.runner_directory != NULL }; /* the runner writes the record */
     const struct step step = { .grammar = &apt_grammar, .frontend = &apt_frontend, .ecosystem = &apt_ecosystem };
     h.job = job_start(a, &request, &step, NULL);
+    h.job.record.run_id = env_get(env, RUN_ID_VARIABLE);
     if (h.runner_directory)
         return answer_runner(&h);
     if (user_is_listed(&request.caller, rules.policy.exempt))

@@ -5,6 +5,7 @@
 #include "lib/os/program.h"
 #include "lib/state/layout.h"
 #include "manager/apt/root/helper.h"
+#include "manager/apt/root/hook.h"
 #include "registry/apt/access.h"
 #include "registry/apt/names.h"
 
@@ -20,8 +21,9 @@ hook_text(struct arena *a)
     return text_format(a,
                        "// Written by `pkgwicket setup`.\n"
                        "DPkg::Pre-Install-Pkgs::pkgwicket \"%s\";\n"
-                       "DPkg::Tools::Options::%s::Version \"3\";\n",
-                       hook_program(a), hook_program(a));
+                       "DPkg::Tools::Options::%s::Version \"3\";\n"
+                       "DPkg::Post-Invoke::pkgwicket \"[ ! -e %s ] || %s " APT_HOOK_AFTER " || true\";\n",
+                       hook_program(a), hook_program(a), text_path(a, layout()->state, APT_HOOK_KEPT), hook_program(a));
 }
 
 /* Why the hook would not work, or NULL. */

@@ -160,6 +160,12 @@ npm_config_global_prefix(struct job *job, npm_settings settings)
 }
 
 const char *
+npm_config_cache(const struct job *job, npm_settings settings)
+{
+    return path_in(job, text_or(npm_config_get(settings, "cache"), "~/.npm"));
+}
+
+const char *
 npm_config_version(struct job *job)
 {
     struct arena *a = job->arena;
@@ -192,7 +198,7 @@ matters(const char *key)
         return true;
     if (*key == '@')
         return text_ends(key, ":registry");
-    return text_among(key, "registry script-shell noproxy prefix package-lock allow-git");
+    return text_among(key, "registry script-shell noproxy prefix package-lock allow-git cache global location");
 }
 
 /* The first value that is offered for a key wins. */

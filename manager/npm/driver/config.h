@@ -21,6 +21,7 @@ const char *npm_config_version(struct job *job);
 npm_settings npm_config_read(struct job *job);
 const char *npm_config_get(npm_settings settings, const char *key);
 const char *npm_config_global_prefix(struct job *job, npm_settings settings);
+const char *npm_config_cache(const struct job *job, npm_settings settings);
 /* Hands the caller's own logins for the registries that the policy knows to the job. */
 void npm_config_offer_logins(struct job *job, npm_settings settings);
 /* The hosts that npm reaches without a proxy, and the gate among them. */

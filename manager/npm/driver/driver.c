@@ -6,11 +6,13 @@
 #include "manager/npm/driver/audit.h"
 #include "manager/npm/driver/deferred.h"
 #include "manager/npm/driver/global.h"
+#include "manager/npm/driver/locate.h"
 #include "manager/npm/driver/own_rights.h"
 #include "manager/npm/driver/pins.h"
 #include "manager/npm/driver/scripts.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/npm/root/install.h"
+#include "registry/npm/modules.h"
 #include "registry/npm/paths.h"
 #include "runner/job/ask.h"
 #include "runner/job/foreign.h"
@@ -247,6 +249,8 @@ const struct driver npm_driver = {
     .gather = gather,
     .judge = judge,
     .run = run,
+    .reader = &npm_modules_reader,
+    .locate = npm_locate,
     .find_cause = find_cause,
     .read_pins = read_pins,
     .repin_command = npm_pins_command,

@@ -118,16 +118,6 @@ reroute(struct job *job, const struct npm_facts *facts)
     return npm_reroute(job, how, &job->env);
 }
 
-/* A global install leaves no list of its own. */
-static installedv
-installed_by(struct job *job, const struct npm_facts *facts)
-{
-    bool is_global = !facts->workspace.root;
-    if (is_global && job->step->action == ACTION_INSTALL && !words_flag(&job->step->words, "dry-run"))
-        return job->expected;
-    return npm_workspace_changes(job, &facts->workspace);
-}
-
 /* Returns the exit status. `npm rebuild` fails with a hold, but for an optional dependency that it was not asked for.
  */
 static int
@@ -160,9 +150,6 @@ npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
         return EXIT_UNAVAILABLE;
 
     int status = launch_run(job, &launch);
-    /* `npm audit fix` fails for what it could not fix, and may have fixed the rest. */
-    if (status == 0 || text_eq(job->step->verb, "audit"))
-        job->record.installed = installed_by(job, facts);
     registry_explain(job, status, buf_text(&launch.output));
     return take_script_reports(job, report_file, status);
 }

@@ -345,14 +345,3 @@ npm_workspace_provides(const struct npm_workspace *workspace, const struct packa
         return member || table_get(&workspace->diverted, typed->name);
     return member && semver_range_valid(typed->range) && semver_fits(member, typed->range);
 }
-
-installedv
-npm_workspace_changes(const struct job *job, const struct npm_workspace *workspace)
-{
-    installedv changes = { 0 };
-    packagev now = installed_now(job->arena, workspace->root);
-    EACH (package, now)
-        if (package->origin == ORIGIN_REGISTRY && must_be_installed(job, workspace, package))
-            PUSH(job->arena, changes, (struct installed){ package->name, package->range });
-    return changes;
-}

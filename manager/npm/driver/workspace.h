@@ -22,7 +22,5 @@ struct npm_workspace {
 bool npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, struct npm_workspace *workspace);
 /* Will npm satisfy this typed name without the registry's package of that name? */
 bool npm_workspace_provides(const struct npm_workspace *workspace, const struct package *typed);
-/* What has been installed since. */
-installedv npm_workspace_changes(const struct job *job, const struct npm_workspace *workspace);
 
 #endif

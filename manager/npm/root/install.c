@@ -234,7 +234,7 @@ record_installed(struct job *job, const struct npm_staged *staged)
         if (table_get(&noted, key))
             continue;
         table_put(a, &noted, key, &noted);
-        PUSH(a, job->record.installed, (struct installed){ facts->name, text_or(facts->version, "unknown") });
+        PUSH(a, job->record.installed, origin_release(a, facts));
     }
 }
 
@@ -364,7 +364,7 @@ npm_install_as_root(struct job *job, strv spared)
                                   "root cannot tell where npm's global packages go: %s.", error.text));
         return EXIT_FAILURE;
     }
-    job->destination = place_under(job->arena, i.prefix.path, NPM_MODULES);
+    job->record.target.path = place_under(job->arena, i.prefix.path, NPM_MODULES);
     if (job->step->action == ACTION_REMOVE)
         return uninstall(&i);
 

@@ -40,25 +40,40 @@ config_files(struct job *job)
     return files;
 }
 
-static void
-add_indexes(struct job *job, struct step *draft, strv files, const struct index_setting *setting)
+/* As the files and then the VARIABLE have it. *WHERE says which. */
+static const char *
+configured(struct job *job, strv files, const char *key, const char *variable, const char **where)
 {
     struct arena *a = job->arena;
     const char *value = NULL;
-    const char *where = NULL;
-    const char *sections = text_format(a, "global %s", draft->verb);
+    const char *sections = text_format(a, "global %s", job->step->verb);
     EACH (file, files) {
-        const char *own = ini_get(ini_parse(a, file_text(a, *file)), sections, setting->key);
+        const char *own = ini_get(ini_parse(a, file_text(a, *file)), sections, key);
         if (own) {
             value = own;
-            where = *file;
+            *where = *file;
         }
     }
-    if (env_get(job->env, setting->variable) && !words_flag(&draft->words, "isolated")) {
-        value = env_get(job->env, setting->variable);
-        where = setting->variable;
+    if (env_get(job->env, variable) && !words_flag(&job->step->words, "isolated")) {
+        value = env_get(job->env, variable);
+        *where = variable;
     }
-    python_add_indexes(a, draft, value, setting->class, where);
+    return value;
+}
+
+static void
+add_indexes(struct job *job, struct step *draft, strv files, const struct index_setting *setting)
+{
+    const char *where = NULL;
+    const char *value = configured(job, files, setting->key, setting->variable, &where);
+    python_add_indexes(job->arena, draft, value, setting->class, where);
+}
+
+const char *
+pip_config_get(struct job *job, const char *key, const char *variable)
+{
+    const char *where = NULL;
+    return text_or(words_value(&job->step->words, key), configured(job, config_files(job), key, variable, &where));
 }
 
 void

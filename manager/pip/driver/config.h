@@ -6,5 +6,7 @@
 
 /* The gate's options would override a configured index in silence, so it is added to DRAFT like a typed one. */
 void pip_config_read(struct job *job, struct step *draft);
+/* The value of the option KEY: as it is typed, or else from its VARIABLE or a file. NULL if it has none. */
+const char *pip_config_get(struct job *job, const char *key, const char *variable);
 
 #endif

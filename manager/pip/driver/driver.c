@@ -3,11 +3,13 @@
 
 #include "manager/pip/driver/build_shell.h"
 #include "manager/pip/driver/config.h"
+#include "manager/pip/driver/locate.h"
 #include "manager/pip/driver/needless.h"
 #include "manager/pip/driver/own_rights.h"
 #include "manager/pip/driver/python.h"
 #include "manager/pip/grammar/grammar.h"
 #include "manager/pip/root/install.h"
+#include "registry/pypi/site.h"
 #include "runner/job/ask.h"
 #include "runner/job/manager.h"
 
@@ -110,6 +112,9 @@ const struct driver pip_driver = {
     .gather = gather,
     .judge = judge,
     .run = run,
+    .reader = &pypi_site_reader,
+    .locate = pip_locate,
+    .removes = pip_removes,
     .find_cause = python_find_cause,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,

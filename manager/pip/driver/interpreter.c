@@ -4,6 +4,7 @@
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "manager/pip/grammar/grammar.h"
+#include "registry/pypi/site.h"
 #include "runner/job/manager.h"
 
 #include <sys/utsname.h>
@@ -21,9 +22,8 @@ named_in_script(struct job *job, const char *script)
     return NULL;
 }
 
-/* NULL if it cannot be told, as behind a shim. */
-static const char *
-find_python(struct job *job)
+const char *
+interpreter_program(struct job *job)
 {
     strv program = manager_argv(job);
     if (program.n == 0)
@@ -72,7 +72,7 @@ interpreter_markers(struct job *job)
         env_set(a, &known, "platform_release", machine.release);
     }
 
-    const char *python = find_python(job);
+    const char *python = interpreter_program(job);
     if (python)
         add_implementation(a, python, &known);
     return known;
@@ -94,30 +94,28 @@ is_closed_environment(struct arena *a, const char *prefix)
     return !text_eq(text_lower(a, text_or(open, "")), "true");
 }
 
-/* As patterns. */
-static strv
-find_prefixes(struct job *job)
+strv
+interpreter_site_patterns(struct job *job, const char *python)
 {
     struct arena *a = job->arena;
-    strv program = manager_argv(job);
-    if (program.n == 0)
-        return (strv){ 0 };
-
-    const char *python = text_or(find_python(job), program.v[0]);
-    const char *prefix = prefix_of(a, python);
-    if (is_closed_environment(a, prefix))
-        return STRV(a, prefix);
+    const char *prefix = file_glob_literal(a, prefix_of(a, python));
+    if (is_closed_environment(a, prefix_of(a, python)))
+        return STRV(a, text_path(a, prefix, PYPI_SITES));
 
     /* The last two are where pyenv, asdf and mise keep what their shims stand for. */
     const char *real = text_or(file_real(a, python), python);
-    strv prefixes = STRV(a, prefix, prefix_of(a, real), text_path(a, prefix, "versions/*"),
+    strv prefixes = STRV(a, prefix, file_glob_literal(a, prefix_of(a, real)), text_path(a, prefix, "versions/*"),
                          text_path(a, prefix, "installs/python/*"));
     if (text_starts(real, "/usr/bin/"))
         PUSH(a, prefixes, "/usr/local");
     if (!job->step->elevated) {
         const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home);
-        PUSH(a, prefixes, text_or(env_get(job->env, "PYTHONUSERBASE"), text_path(a, home, ".local")));
+        const char *base = text_or(env_get(job->env, "PYTHONUSERBASE"), text_path(a, home, ".local"));
+        PUSH(a, prefixes, file_glob_literal(a, base));
     }
+
+    EACH (each, prefixes)
+        *each = text_path(a, *each, PYPI_SITES);
     return prefixes;
 }
 
@@ -129,9 +127,12 @@ interpreter_sites(struct job *job)
     if (!job->step->elevated)
         sites = text_split(a, env_get(job->env, "PYTHONPATH"), ":");
 
-    strv prefixes = find_prefixes(job);
-    EACH (prefix, prefixes) {
-        strv found = file_glob(a, text_path(a, *prefix, "lib*/p*y*/*-packages"));
+    strv program = manager_argv(job);
+    if (program.n == 0)
+        return sites;
+    strv patterns = interpreter_site_patterns(job, text_or(interpreter_program(job), program.v[0]));
+    EACH (pattern, patterns) {
+        strv found = file_glob(a, *pattern);
         EACH (site, found)
             strv_add_once(a, &sites, *site);
     }

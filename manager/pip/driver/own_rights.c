@@ -3,10 +3,8 @@
 #include "lib/base/netrc.h"
 #include "lib/base/no_proxy.h"
 #include "lib/base/url.h"
-#include "lib/os/file.h"
 #include "manager/pip/driver/build_shell.h"
 #include "manager/pip/driver/needless.h"
-#include "manager/pip/driver/outcome.h"
 #include "manager/pip/driver/python.h"
 #include "runner/job/directory.h"
 #include "runner/job/git_guard.h"
@@ -70,7 +68,7 @@ lend_logins(struct job *job)
 
 /* Variables, as a pip that is too old for a setting ignores it there, and builds inherit them. */
 static void
-set_variables(struct job *job, const char *report)
+set_variables(struct job *job)
 {
     struct arena *a = job->arena;
     strv *env = &job->env;
@@ -82,8 +80,6 @@ set_variables(struct job *job, const char *report)
     if (certificates && *certificates && !env_get(*env, "PIP_CERT"))
         env_set(a, env, "PIP_CERT", certificates);
 
-    if (report && !env_get(*env, "PIP_REPORT"))
-        env_set(a, env, "PIP_REPORT", report);
     if (!env_get(*env, "PIP_TIMEOUT") && !env_get(*env, "PIP_DEFAULT_TIMEOUT"))
         env_set(a, env, "PIP_TIMEOUT", "600"); /* the gate has a file whole before it sends any of it */
     git_guard(job, env, true);
@@ -101,18 +97,12 @@ int
 pip_run_with_own_rights(struct job *job)
 {
     struct launch launch = { .args = manager_typed_args(job, gate_options(job)) };
-    const char *report = NULL;
-    if (text_eq(job->step->verb, "install") && job_directory(job))
-        report = text_path(job->arena, job->directory, "report.json");
     lend_logins(job);
     if (job->stops.n > 0 || !pip_builds_watch(job))
         return EXIT_UNAVAILABLE;
-    set_variables(job, report);
+    set_variables(job);
 
-    const struct table before = outcome_before(job);
     int status = launch_run(job, &launch);
-    if (status == 0 && report && !words_flag(&job->step->words, "dry-run"))
-        job->record.installed = outcome_installed(job, report, &before);
     const struct json *found = registry_explain(job, status, buf_text(&launch.output));
     if (status == 0)
         needless_forget_installed(job);

@@ -2,38 +2,7 @@
 
 #include "lib/os/file.h"
 #include "manager/pip/root/record.h"
-#include "registry/pypi/names.h"
 #include "runner/root/places.h"
-
-/* STEM is NAME-VERSION, perhaps with more after another dash. An old name may have dashes of its own. */
-static const char *
-dash_before_version(const char *stem)
-{
-    for (const char *dash = strchr(stem, '-'); dash; dash = strchr(dash + 1, '-'))
-        if (strspn(dash + 1, TEXT_DIGITS) > 0)
-            return dash;
-    return NULL;
-}
-
-bool
-distribution_named(struct arena *a, const char *info, struct distribution *d)
-{
-    const char *base = text_basename(info);
-    const char *ending = strrchr(base, '.');
-    if (!ending || !text_among(text_lower(a, ending), ".dist-info .egg-info .egg-link .egg"))
-        return false;
-
-    const char *stem = text_slice(a, base, (size_t)(ending - base));
-    const char *name = stem;
-    const char *version = "";
-    const char *dash = dash_before_version(stem);
-    if (dash) {
-        name = text_slice(a, stem, (size_t)(dash - stem));
-        version = text_slice(a, dash + 1, strcspn(dash + 1, "-"));
-    }
-    *d = (struct distribution){ .name = pypi_ecosystem.name_normal(a, name), .version = version, .info = info };
-    return true;
-}
 
 bool
 distribution_is_named(struct arena *a, const char *info, const char *name)

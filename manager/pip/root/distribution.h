@@ -3,17 +3,10 @@
 #define PKGWICKET_MANAGER_PIP_ROOT_DISTRIBUTION_H
 
 #include "manager/pip/root/target.h"
-
-struct distribution {
-    const char *name;
-    const char *version;
-    const char *info; /* its .dist-info or .egg-info */
-};
+#include "registry/pypi/site.h"
 
 typedef VEC(struct distribution) distributionv;
 
-/* False if the last part of INFO is not such a name. */
-MUST_USE bool distribution_named(struct arena *a, const char *info, struct distribution *distribution);
 /* Is INFO named for the project with this normal NAME? */
 bool distribution_is_named(struct arena *a, const char *info, const char *name);
 distributionv distributions_in(struct arena *a, const char *site);

@@ -41,7 +41,7 @@ plan_install(void *context, struct commit *commit)
     EACH (package, i->staged.packages) {
         const struct origin_facts *facts = &(*package)->origin.facts;
         PUSH(job->arena, names, facts->name);
-        PUSH(job->arena, job->record.installed, (struct installed){ facts->name, facts->version });
+        PUSH(job->arena, job->record.installed, origin_release(job->arena, facts));
     }
 
     if (!pip_installed_remove(&installed, names, commit))
@@ -147,7 +147,7 @@ carry_out(struct install *i)
         return EXIT_FAILURE;
     }
 
-    job->destination = i->target.site;
+    job->record.target = (struct record_target){ .path = i->target.site, .interpreter = i->target.python };
     if (job->step->action == ACTION_REMOVE)
         return uninstall(i);
     return install(i);

@@ -40,11 +40,11 @@ is_pip(const struct job *job)
 
 /* Parsing TOML takes a process, which most files are not worth: the system's names only the gate. */
 static bool
-may_concern_indexes(struct arena *a, const char *text)
+may_matter(struct arena *a, const char *text)
 {
     if (!text)
         return false;
-    if (strstr(text, "index-strategy"))
+    if (strstr(text, "index-strategy") || strstr(text, "\ncache-dir") || text_starts(text, "cache-dir"))
         return true;
     if (!strstr(text, "index") && !strstr(text, "find-links"))
         return false;
@@ -71,6 +71,8 @@ read_table(struct job *job, const struct json *table, const char *where, uv_inde
         refuse_proxy(job, where);
     if (text_starts(json_get_text(table, "index-strategy"), "unsafe"))
         uv_state(job)->merges_indexes = true;
+    if (json_get_text(table, "cache-dir"))
+        PUSH(job->arena, uv_state(job)->caches, json_get_text(table, "cache-dir"));
 }
 
 /* `uv pip` has a table of its own, with the same keys. */
@@ -86,14 +88,14 @@ static void
 read_file(struct job *job, const char *path, uv_indexv *indexes)
 {
     struct error ignored; /* uv will say what is wrong with it */
-    if (may_concern_indexes(job->arena, file_text(job->arena, path)))
+    if (may_matter(job->arena, file_text(job->arena, path)))
         read_settings(job, caller_toml(job, path, &ignored), path, indexes);
 }
 
 static void
 read_manifest(struct job *job, struct uv_manifest *manifest, uv_indexv *indexes)
 {
-    if (manifest && may_concern_indexes(job->arena, manifest->toml))
+    if (manifest && may_matter(job->arena, manifest->toml))
         read_settings(job, uv_manifest_settings(job, manifest), manifest->path, indexes);
 }
 

@@ -7,6 +7,7 @@
 #include "manager/uv/driver/compile.h"
 #include "manager/uv/driver/gated.h"
 #include "manager/uv/driver/indexes.h"
+#include "manager/uv/driver/locate.h"
 #include "manager/uv/driver/logins.h"
 #include "manager/uv/driver/manifests.h"
 #include "manager/uv/driver/needs.h"
@@ -14,6 +15,7 @@
 #include "manager/uv/driver/project.h"
 #include "manager/uv/driver/tools.h"
 #include "manager/uv/grammar/grammar.h"
+#include "registry/pypi/site.h"
 
 #include <unistd.h>
 
@@ -111,6 +113,7 @@ run(struct job *job)
 {
     if (!uv_builds_watch(job))
         return EXIT_UNAVAILABLE;
+    uv_locate_ask_for_temporary(job);
 
     const char *verb = job->step->verb;
     if (uv_state(job)->lock)
@@ -171,6 +174,9 @@ const struct driver uv_driver = {
     .gather = gather,
     .judge = judge,
     .run = run,
+    .reader = &pypi_site_reader,
+    .locate = uv_locate,
+    .removes = uv_removes,
     .find_cause = find_cause,
     .read_pins = uv_pins_read,
     .repin_command = uv_pins_command,

@@ -4,6 +4,7 @@
 #include "manager/uv/driver/address.h"
 #include "manager/uv/driver/config.h"
 #include "manager/uv/driver/indexes.h"
+#include "manager/uv/driver/locate.h"
 #include "manager/uv/driver/needs.h"
 #include "manager/uv/driver/sources.h"
 #include "runner/job/git_guard.h"
@@ -181,24 +182,6 @@ point_at_gate(struct job *job, const struct uv_call *call)
     return args;
 }
 
-/* uv lists what it has installed as " + name==version". */
-static void
-read_installed(struct job *job, const char *output)
-{
-    struct arena *a = job->arena;
-    strv lines = text_lines(a, text_without_colours(a, output));
-    EACH (line, lines) {
-        const char *entry = text_after(*line, " + ");
-        if (!entry || !strstr(entry, "=="))
-            continue;
-        const char *equals = strstr(entry, "==");
-        const char *version = equals + strlen("==");
-        PUSH(a, job->record.installed,
-             (struct installed){ text_slice(a, entry, (size_t)(equals - entry)),
-                                 text_slice(a, version, strcspn(version, " \r")) });
-    }
-}
-
 /* A part that starts no program of the caller's is watched as any install is. */
 static const struct step *
 step_of(struct job *job, const struct uv_call *call)
@@ -228,8 +211,8 @@ uv_launch_gated(struct job *job, struct uv_call *call)
     job->step = step;
     job->env = env;
 
-    if (status == 0 && !words_flag(&step->words, "dry-run check"))
-        read_installed(job, buf_text(&call->launch.output));
+    if (call->runs_program)
+        uv_locate_temporary(job);
     return status;
 }
 
@@ -237,8 +220,6 @@ int
 uv_run_gated(struct job *job, struct uv_call *call)
 {
     int status = uv_launch_gated(job, call);
-    if (status == 0 && job->record.installed.n == 0 && job->request->tool)
-        job->record.installed = job->expected;
     registry_explain(job, status, buf_text(&call->launch.output));
 
     /* The index notes a name with no release that passes, although uv may only have looked at it. */

@@ -17,7 +17,7 @@ struct uv_call {
 
 /* The command as it was typed. */
 struct uv_call uv_typed_call(const struct job *job);
-/* Notes what was installed, and returns uv's exit status. */
+/* Returns uv's exit status. */
 int uv_launch_gated(struct job *job, struct uv_call *call);
 /* The same for the part that completes the typed command: it also explains the outcome. */
 int uv_run_gated(struct job *job, struct uv_call *call);
