@@ -1,10 +1,12 @@
 /* `pkgwicket bake`: what a fleet installs so often that the image should have it. */
 #include "cli/command.h"
+#include "cli/fleet/bake_screen.h"
 #include "cli/fleet/census.h"
 #include "cli/fleet/recipe.h"
 #include "cli/fleet/records.h"
 #include "lib/base/json_read.h"
 #include "lib/os/system.h"
+#include "lib/state/gate_clock.h"
 
 #include <stdlib.h>
 
@@ -136,14 +138,18 @@ run(struct invocation *call)
     if (!parse_share(text_or(words_value(&call->words, "share"), DEFAULT_SHARE), &share))
         return command_usage_error(call, "--share takes a fraction from 0 to 1, or a percentage such as 20%%.");
 
-    __attribute__((cleanup(census_release))) struct census census = { .arena = a };
+    __attribute__((cleanup(census_release))) struct census census = { .arena = a, .now = gate_clock_now() };
     struct error error;
     if (!read_logs(&census, call->words.operands, &error))
         return command_fail(&error, EXIT_FAILURE);
 
+    census_packagev undone = census_undone(&census, share);
+    EACH (each, undone)
+        say("left out %s %s: the runs that installed it removed it again.", (*each)->ecosystem->name, (*each)->name);
+
     census_packagev packages = census_common(&census, share);
     if (words_flag(&call->words, "dockerfile"))
-        return print_dockerfile(a, packages);
+        return print_dockerfile(a, bake_screen(&census, packages));
     if (words_flag(&call->words, "json"))
         print_json(a, packages_to_json(a, packages, census.runs.n));
     else
@@ -161,7 +167,7 @@ const struct command bake_command = {
                    "Logs come from untrusted guests, so every name and version is validated again.",
     .options = { JSON_OPTION,
                  { "share", "FRACTION", "The least share of runs; " DEFAULT_SHARE " unless given." },
-                 { "dockerfile", NULL, "Print RUN instructions with pinned versions." } },
+                 { "dockerfile", NULL, "Print RUN instructions with pinned versions, but none that the gate would stop." } },
     .least = 1,
     .most = ANY_NUMBER,
     .run = run,

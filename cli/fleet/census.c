@@ -1,11 +1,12 @@
 #include "cli/fleet/census.h"
 
 #include "cli/managers.h"
-#include "lib/policy/verdict.h"
+#include "lib/base/date.h"
+#include "lib/policy/record.h"
 
 #include <stdlib.h>
 
-enum { MAX_PACKAGES = 500000, MAX_VERSIONS = 16, MAX_MS = 3600 * 1000, PAIR_MULTIPLIER = 31 };
+enum { MAX_PACKAGES = 500000, MAX_VERSIONS = 16, MAX_MS = 3600 * 1000, PAIR_MULTIPLIER = 31, MAX_TURNS = 64 };
 
 /* So that 3 runs in 10 reach a share of 0.3, however that is rounded. */
 #define ROUNDING_SLACK 1e-9
@@ -45,6 +46,21 @@ count_version(struct arena *a, struct census_package *package, const char *versi
         PUSH(a, package->versions, (struct census_version){ text_copy(a, version), 1 });
 }
 
+/* Notes that a run has the package now, or no longer. False if that is no change. Its installs are the even turns. */
+static bool
+take_turn(struct census *census, const char *key, const char *run, bool installs)
+{
+    const uint64_t pair = (table_hash(key) * PAIR_MULTIPLIER + table_hash(run)) * (MAX_TURNS + 1);
+    unsigned turn = 0;
+    while (turn < MAX_TURNS && hash_set_has(&census->counted, pair + turn))
+        turn++;
+
+    bool is_installed = turn % 2 == 1;
+    if (turn == MAX_TURNS || is_installed == installs)
+        return false;
+    return hash_set_add(&census->counted, pair + turn);
+}
+
 /* A package counts once in each run. */
 static void
 count_package(struct census *census, const struct sighting *sighting, const char *name, const char *version)
@@ -54,7 +70,7 @@ count_package(struct census *census, const struct sighting *sighting, const char
     struct census_package *package = table_get(&census->by_key, key);
     if (!package && census->packages.n == MAX_PACKAGES)
         return;
-    if (!hash_set_add(&census->counted, table_hash(key) * PAIR_MULTIPLIER + table_hash(sighting->run)))
+    if (!take_turn(census, key, sighting->run, true))
         return;
 
     if (!package)
@@ -66,6 +82,68 @@ count_package(struct census *census, const struct sighting *sighting, const char
     count_version(census->arena, package, version);
 }
 
+static void
+uncount_package(struct census_package *package, const char *version)
+{
+    package->ms -= package->ms / package->runs;
+    package->runs--;
+    package->undone++;
+    EACH (known, package->versions)
+        if (text_eq(known->version, version) && known->runs > 0)
+            known->runs--;
+}
+
+/* An upgrade removes a release too, but leaves the package. */
+static void
+count_removals(struct census *census, const struct ecosystem *ecosystem, const char *run, const struct json *record)
+{
+    SCRATCH(scratch);
+    const installedv removed = installed_from_json(&scratch, json_get(record, "removed"));
+    if (removed.n == 0)
+        return;
+    const installedv installed = installed_from_json(&scratch, json_get(record, "installed"));
+    struct table staying = { 0 };
+    EACH (each, installed)
+        table_put(&scratch, &staying, each->name, each);
+
+    EACH (each, removed) {
+        const char *key = text_format(&scratch, "%s %s", ecosystem->name, each->name);
+        struct census_package *package = table_get(&census->by_key, key);
+        if (!package || package->runs == 0 || table_get(&staying, each->name))
+            continue;
+        if (take_turn(census, key, run, false))
+            uncount_package(package, each->version);
+    }
+}
+
+static uint64_t
+release_hash(const struct ecosystem *ecosystem, const char *name, const char *version)
+{
+    SCRATCH(scratch);
+    return table_hash(text_format(&scratch, "%s %s %s", ecosystem->name, name, text_or(version, "")));
+}
+
+/* The members of a record's "stops" and "observed" differ in the key of their name. */
+static void
+note_stops(struct census *census, const struct ecosystem *ecosystem, const struct json *stops, const char *name_key)
+{
+    JSON_EACH (stop, stops) {
+        const char *name = json_get_text(stop, name_key);
+        bool is_malware = text_eq(json_get_text(stop, "reason"), "malicious");
+        if (name && (is_malware || date_parse(json_get_text(stop, "clears")) > census->now))
+            hash_set_add(&census->stopped, release_hash(ecosystem, name, json_get_text(stop, "version")));
+    }
+}
+
+bool
+census_was_stopped(const struct census *census, const struct census_package *package)
+{
+    const char *version = census_usual_version(package);
+    if (hash_set_has(&census->stopped, release_hash(package->ecosystem, package->name, version)))
+        return true;
+    return hash_set_has(&census->stopped, release_hash(package->ecosystem, package->name, NULL));
+}
+
 /*
  * NAME in its normal form, or NULL unless NAME and VERSION are safe in a recipe. They are also read together, as apt
  * would take a final '-' for "remove", and pip and npm a file's ending for a file.
@@ -73,7 +151,7 @@ count_package(struct census *census, const struct sighting *sighting, const char
 static const char *
 validated_name(struct arena *a, const struct ecosystem *e, const char *name, const char *version)
 {
-    if (!e->name_valid(name) || !e->version_valid(version))
+    if (!e->name_valid(name) || !e->version_valid(version) || text_ends(name, "-"))
         return NULL;
 
     struct package package;
@@ -134,8 +212,14 @@ census_add(struct census *census, const struct json *record, const char *default
     hash_set_add(&census->runs, table_hash(run));
 
     const struct ecosystem *ecosystem = ecosystem_named(json_get_text(record, "ecosystem"));
-    if (!ecosystem || !has_succeeded(record))
+    if (!ecosystem)
         return;
+    note_stops(census, ecosystem, json_get(record, "stops"), "package");
+    note_stops(census, ecosystem, json_get(record, "observed"), "name");
+    count_removals(census, ecosystem, run, record);
+    if (!has_succeeded(record))
+        return;
+
     itemv items = installed_by_name(&scratch, record);
     if (items.n == 0)
         return;
@@ -168,13 +252,30 @@ by_time_spent(const void *x, const void *y)
     return strcmp(p->name, q->name);
 }
 
+static bool
+reaches(const struct census *census, long long runs, double share)
+{
+    return runs > 0 && (double)runs + ROUNDING_SLACK >= share * (double)census->runs.n;
+}
+
+census_packagev
+census_undone(const struct census *census, double share)
+{
+    census_packagev undone = { 0 };
+    EACH (each, census->packages) {
+        struct census_package *package = *each;
+        if (!reaches(census, package->runs, share) && reaches(census, package->runs + package->undone, share))
+            PUSH(census->arena, undone, package);
+    }
+    return undone;
+}
+
 census_packagev
 census_common(const struct census *census, double share)
 {
-    const double least_runs = share * (double)census->runs.n;
     census_packagev common = { 0 };
     EACH (package, census->packages)
-        if ((double)(*package)->runs + ROUNDING_SLACK >= least_runs)
+        if (reaches(census, (*package)->runs, share))
             PUSH(census->arena, common, *package);
 
     if (common.n > 0)
@@ -197,4 +298,5 @@ census_release(struct census *census)
 {
     hash_set_free(&census->runs);
     hash_set_free(&census->counted);
+    hash_set_free(&census->stopped);
 }

@@ -8,7 +8,7 @@
 #include "lib/policy/ecosystem.h"
 
 /* The members of a record that census_add() reads. */
-#define CENSUS_FIELDS "run_id ecosystem ok verdict names installed ms typed elevated"
+#define CENSUS_FIELDS "run_id ecosystem ok verdict names installed ms typed elevated removed stops observed"
 
 struct census_version {
     const char *version;
@@ -19,6 +19,7 @@ struct census_package {
     const struct ecosystem *ecosystem;
     const char *name;
     long long runs;
+    long long undone; /* the runs that removed it again, which RUNS leaves out */
     long long ms; /* spent on it in all of them */
     bool global;  /* some run installed it for the machine */
     VEC(struct census_version) versions;
@@ -26,11 +27,13 @@ struct census_package {
 
 typedef VEC(struct census_package *) census_packagev;
 
-/* Start one as { .arena = a }, and end it with census_release(). */
+/* Start one as { .arena = a, .now = ... }, and end it with census_release(). */
 struct census {
     struct arena *arena;
+    time_t now;
     struct hash_set runs;
-    struct hash_set counted; /* pairs of a package and a run */
+    struct hash_set counted; /* each time that a run has installed or removed a package */
+    struct hash_set stopped; /* the releases that a guest has held, and that have not cleared; and malware */
     struct table by_key;
     census_packagev packages;
     size_t invalid; /* packages that were left out for their name or version */
@@ -40,6 +43,9 @@ struct census {
 void census_add(struct census *census, const struct json *record, const char *default_run);
 /* The packages that at least this SHARE of the runs installed, those that took the most time first. */
 census_packagev census_common(const struct census *census, double share);
+/* Those that fall short of it only as some runs removed them again. */
+census_packagev census_undone(const struct census *census, double share);
+bool census_was_stopped(const struct census *census, const struct census_package *package);
 /* Of equally common versions, the one that turned up last. */
 const char *census_usual_version(const struct census_package *package);
 void census_release(struct census *census);

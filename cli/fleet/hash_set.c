@@ -47,6 +47,14 @@ hash_set_add(struct hash_set *set, uint64_t hash)
     return true;
 }
 
+bool
+hash_set_has(const struct hash_set *set, uint64_t hash)
+{
+    if (hash == EMPTY)
+        hash = EMPTY + 1;
+    return set->cap > 0 && *slot_for(set, hash) != EMPTY;
+}
+
 void
 hash_set_free(struct hash_set *set)
 {

@@ -15,6 +15,7 @@ struct hash_set {
 
 /* False if it was a member already. */
 bool hash_set_add(struct hash_set *set, uint64_t hash);
+bool hash_set_has(const struct hash_set *set, uint64_t hash);
 void hash_set_free(struct hash_set *set);
 
 #endif

@@ -173,10 +173,10 @@ const struct command log_command = {
                  { "verdict", "WORD", "Only allow, hold, refuse, unjudged, or pass: what is no install." },
                  { "reason", "WORD", "Only this reason, such as name-too-new." },
                  { "ecosystem", "NAME", "Only " WORDING_ANY_ECOSYSTEM "." },
-                 { "name", "PACKAGE", "Only those that ask for, or install, this package." },
+                 { "name", "PACKAGE", "Only those that ask for, install, remove or stop this package." },
                  { "run-id", "ID", "Only this run's." },
                  { "door", "NAME", "Only " WORDING_ENTRY_POINTS "." },
-                 { "summary", NULL, "Count what was stopped, and what observe mode would have stopped." },
+                 { "summary", NULL, "Count the stops and the fallbacks, and those that observe mode has waived." },
                  { "flush", NULL, "Wait until the collector at log.url has every record." } },
     .run = run,
 };

@@ -35,6 +35,12 @@ mentions(const struct json *record, const char *name)
     JSON_EACH (item, json_get(record, "installed"))
         if (text_eq(json_get_text(item, "name"), name))
             return true;
+    JSON_EACH (item, json_get(record, "removed"))
+        if (text_eq(json_get_text(item, "name"), name))
+            return true;
+    JSON_EACH (item, json_get(record, "stops"))
+        if (text_eq(json_get_text(item, "package"), name))
+            return true;
     return strv_has(json_get_strings(&scratch, record, "names"), name);
 }
 

@@ -7,9 +7,12 @@
 
 enum { MAX_TALLIES = 100000 };
 
-enum effect { EFFECT_OBSERVED, EFFECT_STOPPED };
+enum effect { EFFECT_OBSERVED, EFFECT_STOPPED, EFFECT_FELL_BACK, EFFECT_WOULD_FALL_BACK };
 
-static const char *const effect_words[] = { [EFFECT_OBSERVED] = "observed", [EFFECT_STOPPED] = "stopped" };
+static const char *const effect_words[] = { [EFFECT_OBSERVED] = "observed",
+                                            [EFFECT_STOPPED] = "stopped",
+                                            [EFFECT_FELL_BACK] = "fell back",
+                                            [EFFECT_WOULD_FALL_BACK] = "would fall back" };
 
 struct log_tally {
     enum effect effect;
@@ -19,13 +22,13 @@ struct log_tally {
     long long count;
 };
 
-/* ABOUT is a record or a hold. */
+/* ABOUT is the record, or a member of one of its lists. */
 static void
-count(struct log_summary *s, enum effect effect, const struct json *about, const char *what)
+count(struct log_summary *s, enum effect effect, const struct json *record, const struct json *about, const char *what)
 {
     SCRATCH(scratch);
     const char *reason = records_shown(about, "reason");
-    const char *ecosystem = records_shown(about, "ecosystem");
+    const char *ecosystem = text_or(json_get_text(about, "ecosystem"), records_shown(record, "ecosystem"));
     const char *key = text_format(&scratch, "%s %s %s %s", effect_words[effect], reason, ecosystem, what);
     struct log_tally *tally = table_get(&s->by_key, key);
     if (tally) {
@@ -48,27 +51,89 @@ count(struct log_summary *s, enum effect effect, const struct json *about, const
     PUSH(a, s->tallies, tally);
 }
 
+/* Such as "lib 1.0 (MAL-2026-1)". STOP is a record, or one of its stops. */
+static const char *
+package_words(struct arena *a, const struct json *stop)
+{
+    struct buf words = { .arena = a };
+    buf_printf(&words, "%.214s", text_or(json_get_text(stop, "package"), ""));
+    if (json_get_text(stop, "version"))
+        buf_printf(&words, " %.100s", json_get_text(stop, "version"));
+    if (json_get_text(stop, "advisory"))
+        buf_printf(&words, " (%.100s)", json_get_text(stop, "advisory"));
+    return buf_text(&words);
+}
+
+static bool
+names_malware(const struct json *stop)
+{
+    return text_eq(json_get_text(stop, "reason"), "malicious") && json_get_text(stop, "package");
+}
+
+/* Each piece of malware is named, also where the manager has done without it. Any other stop goes by the request. */
+static void
+count_stops(struct log_summary *s, const struct json *record)
+{
+    SCRATCH(scratch);
+    bool has_named = false;
+    JSON_EACH (stop, json_get(record, "stops")) {
+        if (!names_malware(stop))
+            continue;
+        count(s, EFFECT_STOPPED, record, stop, package_words(&scratch, stop));
+        has_named = true;
+    }
+    if (!json_get_text(record, "reason") || (has_named && names_malware(record)))
+        return;
+
+    const char *what = text_format(&scratch, "%.200s", strv_join(&scratch, json_get_strings(&scratch, record, "names"), " "));
+    if (!*what || names_malware(record))
+        what = package_words(&scratch, record);
+    count(s, EFFECT_STOPPED, record, record, what);
+}
+
+static const char *
+release_words(struct arena *a, const struct json *item, const char *version_key)
+{
+    return text_format(a, "%s %s", records_shown(item, "name"), records_shown(item, version_key));
+}
+
+/* A release that observe mode has let through is no stop if an older one would have been taken. */
+static void
+count_fallbacks_and_observed(struct log_summary *s, const struct json *record)
+{
+    SCRATCH(scratch);
+    struct table replaceable = { 0 };
+    JSON_EACH (fallback, json_get(record, "fallbacks")) {
+        const char *what = text_format(&scratch, "%s instead of %s", release_words(&scratch, fallback, "version"),
+                                       records_shown(fallback, "instead_of"));
+        if (json_get_bool(fallback, "taken")) {
+            count(s, EFFECT_FELL_BACK, record, fallback, what);
+            continue;
+        }
+        count(s, EFFECT_WOULD_FALL_BACK, record, fallback, what);
+        table_put(&scratch, &replaceable, release_words(&scratch, fallback, "instead_of"), s);
+    }
+
+    JSON_EACH (hold, json_get(record, "observed")) {
+        const char *what = release_words(&scratch, hold, "version");
+        if (!table_get(&replaceable, what))
+            count(s, EFFECT_OBSERVED, record, hold, what);
+    }
+}
+
 void
 log_summary_add(struct log_summary *s, const struct json *record)
 {
-    SCRATCH(scratch);
     if (json_get(record, "dropped")) {
         s->dropped += json_get_number(record, "dropped");
         return;
     }
 
     s->requests++;
-    if (json_get_text(record, "reason")) {
-        const char *names = strv_join(&scratch, json_get_strings(&scratch, record, "names"), " ");
-        count(s, EFFECT_STOPPED, record, text_format(&scratch, "%.200s", names));
-    } else {
+    if (!json_get_text(record, "reason"))
         s->allowed++;
-    }
-
-    JSON_EACH (hold, json_get(record, "observed")) {
-        const char *what = text_format(&scratch, "%s %s", records_shown(hold, "name"), records_shown(hold, "version"));
-        count(s, EFFECT_OBSERVED, hold, what);
-    }
+    count_stops(s, record);
+    count_fallbacks_and_observed(s, record);
 }
 
 static int
@@ -121,6 +186,8 @@ log_summary_to_json(struct log_summary *s)
     json_put_number(a, result, "dropped", s->dropped);
     json_put(a, result, "observed", tallies_to_json(s, EFFECT_OBSERVED));
     json_put(a, result, "stopped", tallies_to_json(s, EFFECT_STOPPED));
+    json_put(a, result, "fell_back", tallies_to_json(s, EFFECT_FELL_BACK));
+    json_put(a, result, "would_fall_back", tallies_to_json(s, EFFECT_WOULD_FALL_BACK));
     return result;
 }
 
@@ -136,7 +203,7 @@ log_summary_print(struct log_summary *s)
         print_line(a, "At least %lld more were dropped, as their users' quotas were used up.", s->dropped);
     EACH (each, s->tallies) {
         const struct log_tally *tally = *each;
-        print_line(a, "%6lld  %-8s %-17s %-3s %s", tally->count, effect_words[tally->effect], tally->reason,
+        print_line(a, "%6lld  %-15s %-17s %-3s %s", tally->count, effect_words[tally->effect], tally->reason,
                    tally->ecosystem, tally->what);
     }
 }

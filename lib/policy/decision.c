@@ -160,11 +160,36 @@ export_entries(struct arena *a, decisionv decisions, const struct ecosystem *eco
     return entries;
 }
 
+/* `deny` refuses a whole release. That is more than a rejection of its script does, and fits no other source. */
+static bool
+can_be_denied(const struct subject *subject)
+{
+    return subject_is_release(subject) && subject->kind != SUBJECT_SCRIPT && !subject->source;
+}
+
+static void
+export_rejections(struct buf *out, decisionv decisions, const struct ecosystem *ecosystem, time_t now)
+{
+    struct arena *a = out->arena;
+    strv entries = { 0 };
+    EACH (d, decisions) {
+        if (d->approved || !in_force(d, now) || d->subject.ecosystem != ecosystem)
+            continue;
+        buf_printf(out, "  # %s\n", text_printable(a, decision_refusal(a, d).cause));
+        if (can_be_denied(&d->subject))
+            strv_add_once(a, &entries, export_entry(a, d));
+        else
+            buf_puts(out, "  # The policy has no key for that, so it will be held again.\n");
+    }
+    if (entries.n)
+        buf_printf(out, "  deny = [\n    %s\n  ];\n", strv_join(a, entries, ",\n    "));
+}
+
 const char *
 decisions_export(struct arena *a, decisionv decisions, time_t now)
 {
     struct buf out = { .arena = a };
-    buf_printf(&out, "# Approvals, from `pkgwicket approve --export`. As policy they do not expire.\nversion = %d;\n",
+    buf_printf(&out, "# Decisions, from `pkgwicket approve --export`. As policy they do not expire.\nversion = %d;\n",
                POLICY_VERSION);
     EACH_ECOSYSTEM (e) {
         struct buf lists = { .arena = a };
@@ -174,6 +199,7 @@ decisions_export(struct arena *a, decisionv decisions, time_t now)
                 buf_printf(&lists, "  %s\n    %s\n  %s;\n", exported_lists[i].opening, strv_join(a, entries, ",\n    "),
                            exported_lists[i].closing);
         }
+        export_rejections(&lists, decisions, e, now);
         if (lists.len)
             buf_printf(&out, "%s = {\n%s};\n", ecosystem_name(e), buf_text(&lists));
     }

@@ -30,7 +30,7 @@ const struct decision *decisions_find(decisionv decisions, const struct subject 
 bool decision_covers(const struct decision *decision, const char *file, time_t published);
 /* The refusal that replaces a hold that was rejected. */
 struct verdict decision_refusal(struct arena *a, const struct decision *decision);
-/* The approvals in force at NOW, as a policy file. */
+/* The approvals and rejections in force at NOW, as a policy file. */
 const char *decisions_export(struct arena *a, decisionv decisions, time_t now);
 
 #endif

@@ -41,6 +41,8 @@ TEST(an_export_is_a_policy_with_the_approvals_in_force)
     const struct policy *p = policy_of(decisions_export(a, decisions, 1767225600));
     assert_true(patterns_match(&policy_section(p, &npm_ecosystem)->allow, "a.js", "1.0.0", false));
     assert_int_equal(policy_section(p, &pypi_ecosystem)->allow.n, 0);
+    assert_true(patterns_match(&policy_section(p, &pypi_ecosystem)->deny, "c", "1", false));
+    assert_false(patterns_match(&policy_section(p, &pypi_ecosystem)->deny, "c", "2", true));
     assert_text(release_foreign_pin(p, (decisionv){ 0 }, &made[1].subject, 0), "00ff");
 }
 
