@@ -128,8 +128,8 @@ list_temporary(void)
 static void
 leave(void)
 {
-    static const char *const names[] = { WATCH_PLACES,  WATCH_PROGRAM, WATCH_FACTS,
-                                         WATCH_PRELOAD, WATCH_MANAGER, WATCH_SEEN, WATCH_LISTING, WATCH_LISTED };
+    static const char *const names[] = { WATCH_PLACES,  WATCH_PROGRAM, WATCH_FACTS,   WATCH_PRELOAD,
+                                         WATCH_MANAGER, WATCH_SEEN,    WATCH_LISTING, WATCH_LISTED };
     list_temporary();
     stop_preloading();
     for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)

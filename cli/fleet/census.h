@@ -7,6 +7,8 @@
 #include "lib/base/table.h"
 #include "lib/policy/ecosystem.h"
 
+#include <time.h>
+
 /* The members of a record that census_add() reads. */
 #define CENSUS_FIELDS "run_id ecosystem ok verdict names installed ms typed elevated removed stops observed"
 
@@ -20,8 +22,8 @@ struct census_package {
     const char *name;
     long long runs;
     long long undone; /* the runs that removed it again, which RUNS leaves out */
-    long long ms; /* spent on it in all of them */
-    bool global;  /* some run installed it for the machine */
+    long long ms;     /* spent on it in all of them */
+    bool global;      /* some run installed it for the machine */
     VEC(struct census_version) versions;
 };
 

@@ -85,7 +85,8 @@ count_stops(struct log_summary *s, const struct json *record)
     if (!json_get_text(record, "reason") || (has_named && names_malware(record)))
         return;
 
-    const char *what = text_format(&scratch, "%.200s", strv_join(&scratch, json_get_strings(&scratch, record, "names"), " "));
+    const char *what =
+        text_format(&scratch, "%.200s", strv_join(&scratch, json_get_strings(&scratch, record, "names"), " "));
     if (!*what || names_malware(record))
         what = package_words(&scratch, record);
     count(s, EFFECT_STOPPED, record, record, what);

@@ -41,7 +41,8 @@ const struct command exec_command = {
         "exits 0 whenever it has answered: a refusal is a result. Each method acts with the caller's own authority, "
         "and the service is started if it is needed.\n\n"
         "The methods, with their parameters: install (ecosystem, names, scope, cwd); check (the same, or command; "
-        "offline); pending; approve (id, for, why); reject (id, why); log (last, since, user, verdict, reason, ecosystem, "
+        "offline); pending; approve (id, for, why); reject (id, why); log (last, since, user, verdict, reason, "
+        "ecosystem, "
         "name, run_id, door); hosts; version.\n\n"
         "For example: {\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"install\", \"params\": {" WORDING_EXAMPLE_PARAMS
         "}}",

@@ -62,7 +62,9 @@ const struct rpc_param rpc_check_params[] = {
 };
 
 static const struct rpc_param no_params[] = { { 0 } };
-static const struct rpc_param approve_params[] = { { "id", RPC_TEXT, .required = true }, { "for", RPC_TEXT }, { "why", RPC_TEXT }, { 0 } };
+static const struct rpc_param approve_params[] = {
+    { "id", RPC_TEXT, .required = true }, { "for", RPC_TEXT }, { "why", RPC_TEXT }, { 0 }
+};
 static const struct rpc_param reject_params[] = { { "id", RPC_TEXT, .required = true }, { "why", RPC_TEXT }, { 0 } };
 static const struct rpc_param log_params[] = { { "last", RPC_COUNT, .most = MAX_LAST },
                                                { "since", RPC_TEXT },

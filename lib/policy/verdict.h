@@ -62,7 +62,7 @@ struct verdict {
     const char *cause; /* a sentence */
     const char *next;  /* what to do about it */
     struct subject subject;
-    const char *id; /* set where it must be longer than the usual start of subject_digest() */
+    const char *id;       /* set where it must be longer than the usual start of subject_digest() */
     const char *advisory; /* the id of the one that lists the subject as malware */
 };
 

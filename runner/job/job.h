@@ -51,7 +51,7 @@ struct job {
     verdictv filed;        /* stops that have their ids already */
     verdictv needs_script; /* holds that prevent nothing. The record gets them once they have their ids */
     installedv expected;
-    struct json *declared; /* the range that a manifest or a lockfile has for each name; or NULL */
+    struct json *declared;     /* the range that a manifest or a lockfile has for each name; or NULL */
     strv builds;               /* the names that may be built from source, as the command asks */
     const struct order *order; /* of an elevated step, through job_order() */
 
@@ -71,9 +71,9 @@ struct job {
     unsigned copies; /* of approved files, so far */
 
     /* How it has gone. */
-    bool carried_out;        /* the manager has done what was typed, and nothing was stopped before it ended */
-    bool interrupted;        /* by a signal or the time limit: no more is started */
-    int signal;              /* that ended the manager */
+    bool carried_out; /* the manager has done what was typed, and nothing was stopped before it ended */
+    bool interrupted; /* by a signal or the time limit: no more is started */
+    int signal;       /* that ended the manager */
     strv notes;
     strv remarks; /* on what it has installed: they follow the summary */
     struct record record;

@@ -52,7 +52,7 @@ no_such_release(const struct view *view, const struct asked *asked)
                                    view->snapshot->rules.policy.ignored_advisories);
     if (advisory) {
         struct verdict v = verdict_stop(a, REASON_MALICIOUS, next, "%s package \"%s\" %s is known malware (%s).",
-                            p->ecosystem->name, p->name, version, advisory);
+                                        p->ecosystem->name, p->name, version, advisory);
         return release_naming_malware(v, p->ecosystem, p->name, text_copy(a, version), advisory);
     }
     return verdict_stop(a, REASON_NOT_FOUND, next, "%s package \"%s\" has no release that fits \"%.200s\".",

@@ -277,8 +277,8 @@ view_absence(const struct view *view, const char *version)
         advisories_find(&view->snapshot->feed, p->ecosystem, p->name, version, policy_of(view)->ignored_advisories);
     if (advisory || p->state == PROJECT_QUARANTINED) {
         struct verdict v = verdict_stop(a, REASON_MALICIOUS, "Do not install it. Check the spelling.",
-                            "%s package \"%s\" is known malware (%s).", p->ecosystem->name, p->name,
-                            text_or(advisory, "the registry has quarantined it"));
+                                        "%s package \"%s\" is known malware (%s).", p->ecosystem->name, p->name,
+                                        text_or(advisory, "the registry has quarantined it"));
         return release_naming_malware(v, p->ecosystem, p->name, text_copy(a, version), advisory);
     }
 

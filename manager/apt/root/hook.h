@@ -15,7 +15,7 @@
 /* Tells the hook the directory of the runner that has started apt. The files in it: */
 #define APT_RUN_VARIABLE "PKGWICKET_RUN"
 #define APT_JUDGED "judged"   /* from the runner: what needs no second look, a line each */
-#define APT_BEFORE "before" /* from the runner: what was installed before */
+#define APT_BEFORE "before"   /* from the runner: what was installed before */
 #define APT_COMMIT "commit"   /* made by whoever is first: the hook to let dpkg start, or the runner to stop it */
 #define APT_OUTCOME "outcome" /* from the hook: what dpkg was given, or why it was given nothing */
 

@@ -233,7 +233,8 @@ void
 uv_locate(struct job *job)
 {
     const char *verb = job->step->verb;
-    if (words_last(&job->step->words, "no-binary*") || env_get(job->env, "UV_NO_BINARY") || env_get(job->env, "UV_NO_BINARY_PACKAGE"))
+    if (words_last(&job->step->words, "no-binary*") || env_get(job->env, "UV_NO_BINARY") ||
+        env_get(job->env, "UV_NO_BINARY_PACKAGE"))
         survey_distrust_digests(job);
 
     if (text_eq(verb, "pip compile"))

@@ -25,7 +25,7 @@ struct uv_state {
 
     uv_indexv indexes;      /* in uv's order. Exactly one is the default, unless no upstream is known */
     bool merges_indexes;    /* uv goes on to the next index although one has the name */
-    strv caches; /* the cache directories that its settings name */
+    strv caches;            /* the cache directories that its settings name */
     unsigned files_written; /* in the job's directory, so far */
 };
 

@@ -70,6 +70,6 @@ TEST(a_summary_keeps_stopped_and_observed_apart_with_the_most_frequent_first)
                                         "'observed':[{'reason':'undated','ecosystem':'-','what':'d -','count':1}],"
                                         "'stopped':[{'reason':'denied','ecosystem':'pip','what':'b c','count':2},"
                                         "{'reason':'denied','ecosystem':'pip','what':'a','count':1}],"
- "'fell_back':[],'would_fall_back':[]}");
+                                        "'fell_back':[],'would_fall_back':[]}");
     assert_text(json_render(a, log_summary_to_json(&summary)), json_render(a, wanted));
 }
