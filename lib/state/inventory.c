@@ -12,7 +12,7 @@ inventory_stamp(const char *path)
     if (lstat(path, &st) < 0)
         return 0;
 
-    /* It stays within the 18 digits that a JSON number is read with, and is never 0. */
+    /* It stays within the 18 digits that text_number() reads, and is never 0. */
     return 1 + st.st_ctim.tv_sec % (NANOSECONDS / 2) * NANOSECONDS + st.st_ctim.tv_nsec;
 }
 
@@ -113,7 +113,7 @@ inventory_to_json(struct arena *a, presentv packages)
         struct json *item = json_object(a);
         json_put_text(a, item, "directory", package->directory);
         json_put_text(a, item, "path", package->path);
-        json_put_number(a, item, "stamp", package->stamp);
+        json_put_text(a, item, "stamp", text_format(a, "%lld", package->stamp));
         json_put_text(a, item, "name", package->release.name);
         json_put_text(a, item, "version", package->release.version);
         json_put(a, array, NULL, item);
@@ -126,10 +126,11 @@ inventory_from_json(struct arena *a, const struct json *array)
 {
     presentv packages = { 0 };
     JSON_EACH (item, array) {
-        const struct present package = { json_get_text(item, "directory"),
-                                         json_get_text(item, "path"),
-                                         json_get_number(item, "stamp"),
-                                         { json_get_text(item, "name"), json_get_text(item, "version") } };
+        struct present package = { .directory = json_get_text(item, "directory"),
+                                   .path = json_get_text(item, "path"),
+                                   .release = { json_get_text(item, "name"), json_get_text(item, "version") } };
+        if (!text_number(json_get_text(item, "stamp"), &package.stamp))
+            continue;
         if (package.directory && package.path && package.release.name && package.release.version)
             PUSH(a, packages, package);
     }

@@ -58,7 +58,7 @@ def test_a_python_install_upgrade_and_removal(guest, wheels, venv, pip):
 
 def test_pip_is_followed_to_other_places_and_through_a_failure(guest, registry, wheels, venv):
     both = ({"app@2.0", "dep@1.0"}, set())
-    guest.write("/home/agent/.config/pip/pip.conf", "[install]\nprefix = ~/pre[fix]\n")
+    guest.write("/home/agent/.config/pip/pip.conf", "[install]\nprefix = pre[fix]\n")
     assert changes(guest, "pip install app") == both
     assert guest.log()[-1]["target"]["path"].startswith("/home/agent/pre[fix]/")
     assert changes(guest, "rm .config/pip/pip.conf; pip install --target here app") == both
@@ -91,13 +91,13 @@ def test_a_uv_project(guest, registry, wheels):
 def test_uv_tools_and_scripts(guest, registry, wheels):
     old, new = {"app@1.0", "dep@1.0"}, {"app@2.0", "dep@1.0"}
     assert changes(guest, "uvx app") == (new, set())
-    assert changes(guest, "uvx app") == (set(), set())
     assert changes(guest, "uvx --no-cache app") == (new, set())
     guest.write("/home/agent/.config/uv/uv.toml", 'cache-dir = "/tmp/elsewhere"\n')
     assert changes(guest, "uv run --with app==1.0 app") == (old, set())
     guest.write("/home/agent/My_job.py", '# /// script\n# dependencies = ["app"]\n# ///\nimport app\n')
     assert changes(guest, "uv run My_job.py") == (new, set())
     assert changes(guest, "uv tool install -q app==1.0") == (old, set())
+    assert changes(guest, "uvx app") == (set(), set())
     assert changes(guest, "uv tool uninstall app") == (set(), old)
 
 
@@ -142,9 +142,9 @@ def test_npx_lists_its_own_packages_alone(guest, registry):
 
 @pytest.mark.parametrize("user, apt", [("agent", "sudo apt-get"), ("root", "apt-get")])
 def test_apt(guest, registry, user, apt):
-    registry.apt("base")
+    registry.apt("ground")
     for number in ("1.0", "2.0"):
-        registry.apt("tool", number, depends="base")
+        registry.apt("tool", number, depends="ground")
     registry.apt("broken", postinst="exit 1")
     registry.apt("blocked", pre_depends="broken")
     guest.root("apt-get update")
@@ -152,12 +152,12 @@ def test_apt(guest, registry, user, apt):
     def apt_changes(words, status=0):
         return changes(guest, f"{apt} -y {words}", status, user=user)
 
-    assert apt_changes("install tool=1.0") == ({"tool@1.0", "base@1.0"}, set())
-    shown = guest.ok("apt-cache show base | sed -n 's/^SHA256: //p'").out.strip()
-    assert guest.log()[-1]["hashes"]["base@1.0"] == f"sha256:{shown}" and guest.log()[-1]["ok"]
+    assert apt_changes("install tool=1.0") == ({"tool@1.0", "ground@1.0"}, set())
+    shown = guest.ok("apt-cache show ground | sed -n 's/^SHA256: //p'").out.strip()
+    assert guest.log()[-1]["hashes"]["ground@1.0"] == f"sha256:{shown}" and guest.log()[-1]["ok"]
     assert apt_changes("install tool") == ({"tool@2.0"}, {"tool@1.0"})
-    assert apt_changes("install --reinstall base") == ({"base@1.0"}, set())
-    assert apt_changes("remove base") == (set(), {"tool@2.0", "base@1.0"})
+    assert apt_changes("install --reinstall ground") == ({"ground@1.0"}, set())
+    assert apt_changes("remove ground") == (set(), {"tool@2.0", "ground@1.0"})
     assert guest.log()[-1]["ok"]
 
     assert apt_changes("install blocked", 100) == ({"broken@1.0"}, set())

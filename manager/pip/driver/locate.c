@@ -63,7 +63,8 @@ configured_path(struct job *job, const char *key, const char *variable)
     const char *path = pip_config_get(job, key, variable);
     if (!path || !*path)
         return NULL;
-    if (text_starts(path, "~/"))
+    /* pip takes a '~' in the others literally. */
+    if (text_eq(key, "target") && text_starts(path, "~/"))
         return text_path(job->arena, text_or(env_get(job->env, "HOME"), "/"), path + strlen("~/"));
     return path;
 }
