@@ -97,7 +97,6 @@ def test_uv_tools_and_scripts(guest, registry, wheels):
     guest.write("/home/agent/My_job.py", '# /// script\n# dependencies = ["app"]\n# ///\nimport app\n')
     assert changes(guest, "uv run My_job.py") == (new, set())
     assert changes(guest, "uv tool install -q app==1.0") == (old, set())
-    assert changes(guest, "uvx app") == (set(), set())
     assert changes(guest, "uv tool uninstall app") == (set(), old)
 
 

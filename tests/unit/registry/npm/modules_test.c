@@ -8,7 +8,7 @@ put_package(const char *project, const char *directory, const char *manifest)
 }
 
 static const char *
-packages_of(const char *project)
+releases_in(const char *project)
 {
     struct inventory inventory = { .arena = a };
     npm_modules_reader.list(&inventory, text_path(a, project, "node_modules"));
@@ -26,7 +26,7 @@ TEST(pnpms_packages_are_listed_once_and_its_links_not_at_all)
     put_package(project, "node_modules/.pnpm/ms@2.0.0/node_modules/ms", "{'name':'ms','version':'2.0.0'}");
     temp_dir_link(project, "node_modules/.pnpm/@s+app@1.0.0/node_modules/ms", "../../ms@2.0.0/node_modules/ms");
     temp_dir_link(project, "node_modules/ms", ".pnpm/ms@2.0.0/node_modules/ms");
-    assert_text(packages_of(project), "@s/app@1.0.0 ms@2.0.0");
+    assert_text(releases_in(project), "@s/app@1.0.0 ms@2.0.0");
 }
 
 TEST(links_that_lead_in_a_circle_and_broken_manifests_lose_no_package)
@@ -37,5 +37,5 @@ TEST(links_that_lead_in_a_circle_and_broken_manifests_lose_no_package)
     temp_dir_link(project, "node_modules/torn/node_modules", "..");
     temp_dir_link(project, "node_modules/member", "../member");
     temp_dir_link(project, "member/node_modules/self", "..");
-    assert_text(packages_of(project), "inner@1.0.0 torn@unknown");
+    assert_text(releases_in(project), "inner@1.0.0 torn@unknown");
 }
