@@ -141,7 +141,7 @@ def test_npx_lists_its_own_packages_alone(guest, registry):
 
 @pytest.mark.parametrize("user, apt", [("agent", "sudo apt-get"), ("root", "apt-get")])
 def test_apt(guest, registry, user, apt):
-    registry.apt("ground")
+    registry.apt("ground", archive="vendor")
     for number in ("1.0", "2.0"):
         registry.apt("tool", number, depends="ground")
     registry.apt("broken", postinst="exit 1")
