@@ -12,7 +12,7 @@ is_whole(const struct driver *driver)
 {
     if (driver->runs_as_root && !driver->aftermath)
         return false;
-    if (!driver->reader || !driver->locate)
+    if (driver->locate && !driver->reader)
         return false;
     return driver->gather && driver->judge && driver->run;
 }

@@ -43,7 +43,8 @@ struct driver {
     void (*judge)(struct job *job);
     int (*run)(struct job *job);
 
-    /* These two are required as well. LOCATE says where the step may install: see runner/job/survey.h. */
+    /* One that installs or removes packages needs these two. LOCATE says where the step may install: see
+     * runner/job/survey.h. */
     const struct inventory_reader *reader;
     void (*locate)(struct job *job);
 

@@ -87,7 +87,7 @@ survey_begin(struct job *job)
 {
     const struct driver *driver = job->driver;
     bool runs_in_stage = job->step->elevated && !driver->runs_as_root;
-    if (runs_in_stage)
+    if (runs_in_stage || !driver->locate)
         return;
 
     struct survey *survey = NEW(job->arena, struct survey);
