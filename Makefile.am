@@ -33,7 +33,7 @@ bin_PROGRAMS = pkgwicket
 pkgwicket_SOURCES = cli/main.c
 pkgwicket_LDADD = libcli.a librunner.a $(GATE_LIBS)
 
-pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-watch.so \
+pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-watch.so pkgwicket-preload.so \
 	pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
 
 include plugin/build.am
@@ -52,6 +52,11 @@ pkgwicket_watch_so_SOURCES = shim/watch.c
 pkgwicket_watch_so_CFLAGS = -std=gnu11 -fPIC $(WARNINGS) $(HARDENING_CFLAGS)
 pkgwicket_watch_so_LDFLAGS = -shared -nostdlib $(HARDENING_LDFLAGS)
 
+# Every program loads it, whichever sanitizer that has.
+pkgwicket_preload_so_SOURCES = shim/preload.c $(preload_library)
+pkgwicket_preload_so_CFLAGS = $(pkgwicket_watch_so_CFLAGS) -fdata-sections
+pkgwicket_preload_so_LDFLAGS = -shared -nostartfiles -Wl,-z,defs,-z,noseparate-code $(HARDENING_LDFLAGS)
+
 pkgwicket_toml_SOURCES = shim/toml.cc
 
 include packaging/bundle.am
@@ -66,7 +71,7 @@ CLEANFILES = $(man_MANS)
 pkgwicket-policy.5: docs/policy.md packaging/policy-man.awk
 	$(AM_V_GEN)$(AWK) -v version='$(PACKAGE_VERSION)' -f $(srcdir)/packaging/policy-man.awk $(srcdir)/docs/policy.md >$@
 
-SIDE_LINKS = apt-hook script-shell pip-build uv-build
+SIDE_LINKS = preloaded apt-hook script-shell pip-build uv-build
 WRAPPERS = pip pip3 pip-compile npm npx uv uvx
 
 # The links are relative, so that the tree can be moved.

@@ -61,5 +61,7 @@ void help_print_words(struct arena *a, const struct command *command);
 
 /* The program under a manager's name. */
 int wrapper_main(struct arena *a, strv argv, strv env);
+/* The same for a manager that the preloaded library has stopped at its start. The first of WORDS is its file. */
+int wrapper_preloaded_main(struct arena *a, strv words, strv env);
 
 #endif

@@ -4,6 +4,7 @@
 #include "lib/os/system.h"
 #include "lib/state/bundle.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
 #include "runner/job/driver.h"
 
 #include <stdio.h>
@@ -143,6 +144,8 @@ main(int argc, char **argv)
 
     if (frontend_named(name) || unjudged_manager_named(name))
         return wrapper_main(a, words, env);
+    if (text_eq(name, PRELOAD_PROGRAM))
+        return wrapper_preloaded_main(a, args, env);
     const struct side_program *side = side_program_named(name);
     if (side)
         return side->main(a, words, env);

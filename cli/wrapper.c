@@ -1,4 +1,7 @@
-/* The entry point for a manager that is typed without sudo: its wrapper is found on PATH before the real one. */
+/*
+ * The entry point for a manager that is typed without sudo:
+ * its wrapper is found on PATH before the real one, or the preloaded library has handed the real one over.
+ */
 #include "cli/command.h"
 #include "lib/os/spawn.h"
 #include "lib/state/daemon.h"
@@ -30,18 +33,25 @@ learn_registry(struct arena *a, const struct step *step, struct rules *rules)
         rules_load(a, rules);
 }
 
-int
-wrapper_main(struct arena *a, strv argv, strv env)
+static bool
+is_unjudged(strv words)
+{
+    size_t length;
+    const char *program = program_run_by(words, &length);
+    return program && unjudged_manager_named(program);
+}
+
+/* The first of WORDS is a name, to be found on PATH after the wrappers, or a path. */
+static int
+carry_out(struct arena *a, strv words, strv env)
 {
     static struct rules rules;
     rules_load(a, &rules);
-    strv words = strv_from(a, argv, 0);
-    words.v[0] = text_basename(argv.v[0]);
     struct request request = {
         .entry_point = "wrapper", .typed = words, .caller = user_by_id(a, geteuid()), .env = env, .rules = &rules
     };
 
-    if (unjudged_manager_named(text_basename(words.v[0])))
+    if (is_unjudged(words))
         return flow_run_unjudged(a, &request);
 
     const struct plan plan = plan_make(a, &(struct plan_world){ .rules = &rules }, words);
@@ -60,4 +70,22 @@ wrapper_main(struct arena *a, strv argv, strv env)
     if (plan_changes(&plan))
         learn_registry(a, plan.steps.v[0], &rules);
     return flow_run(a, &request, plan.steps.v[0]).status;
+}
+
+int
+wrapper_main(struct arena *a, strv argv, strv env)
+{
+    strv words = strv_from(a, argv, 0);
+    words.v[0] = text_basename(argv.v[0]);
+    return carry_out(a, words, env);
+}
+
+int
+wrapper_preloaded_main(struct arena *a, strv words, strv env)
+{
+    if (words.n == 0)
+        return EXIT_USAGE;
+    if (!strchr(words.v[0], '/'))
+        words.v[0] = text_path(a, ".", words.v[0]);
+    return carry_out(a, words, env);
 }

@@ -20,7 +20,8 @@ struct flow_outcome flow_run(struct arena *a, const struct request *request, con
 int flow_run_exempt(struct arena *a, const struct request *request, const struct step *step);
 /*
  * For any command of a manager in lib/command/unjudged.h. The request's first word is its name, to be found on PATH, or
- * the real program's path. An install is recorded or refused; any other command replaces the process.
+ * the path of the real program or its interpreter. An install is recorded or refused; any other command replaces the
+ * process.
  */
 int flow_run_unjudged(struct arena *a, const struct request *request);
 

@@ -1,5 +1,6 @@
 /* The part of runner/flow.h for the managers that the gate cannot judge. */
 #include "lib/command/unjudged.h"
+#include "lib/state/preload_protocol.h"
 #include "runner/flow.h"
 #include "runner/job/ask.h"
 #include "runner/job/finish.h"
@@ -40,6 +41,7 @@ run_other_command(struct job *job, const char *program)
     bool is_enforced = job->policy->refuse_unjudged && !is_left_to_sudoers(job->request);
     if (offline && is_enforced && !is_exempt(job))
         env_set(job->arena, &job->env, env_name(job->arena, offline), strchr(offline, '=') + 1);
+    preload_pass_give(job->arena, &job->env, PRELOAD_SELF, unjudged_manager_named(program));
     return manager_exec(job);
 }
 
@@ -74,18 +76,21 @@ run_and_record(struct job *job)
 int
 flow_run_unjudged(struct arena *a, const struct request *request)
 {
-    const char *program = text_basename(request->typed.v[0]);
-    const strv args = strv_from(a, request->typed, 1);
+    size_t length;
+    const char *program = program_run_by(request->typed, &length);
+    const strv args = strv_from(a, request->typed, length);
     /* With this action, the manager keeps the caller's own descriptors. */
-    const struct step step = {
-        .action = ACTION_EXECUTE, .program = STRV(a, request->typed.v[0]), .args = args, .words.operands = args
-    };
+    const struct step step = { .action = ACTION_EXECUTE,
+                               .program = strv_from(a, (strv){ .v = request->typed.v, .n = length }, 0),
+                               .args = args,
+                               .words.operands = args };
     struct job job = job_start(a, request, &step, NULL);
     if (!unjudged_manager_installs(program, args))
         return run_other_command(&job, program);
     if (manager_argv(&job).n == 0)
         return manager_missing(&job);
 
+    preload_pass_give(a, &job.env, PRELOAD_TREE, unjudged_manager_named(program));
     bool is_outermost = claim_record(&job, program);
     if (is_exempt(&job))
         return manager_exec(&job);

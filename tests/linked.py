@@ -10,6 +10,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
 PROGRAMS = [
+    "pkgwicket-preload.so",
     "pkgwicket.so",
     "pkgwicket-judge.so",
     "pkgwicket-sudo",

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/policy_warnings.h"
 #include "cli/setup/kit/manager_setup.h"
+#include "cli/setup/preload.h"
 #include "cli/setup/setup_managers.h"
 #include "cli/setup/text_table.h"
 #include "lib/os/file.h"
@@ -60,6 +61,11 @@ check_wrapper(struct doctor *d, const char *name)
         return;
     }
 
+    if (preload_is_on(d->arena)) {
+        doctor_find(d, topic, FINDING_ON, NULL, "shadowed by %s, which the preloaded library sees", first);
+        return;
+    }
+
     /* A virtual environment's own manager is meant to come first, and has the index behind it. */
     enum finding_state state = FINDING_OFF;
     if (text_starts(first, env_get(d->env, "VIRTUAL_ENV")))
@@ -111,6 +117,7 @@ check_all(struct doctor *d)
 
     doctor_check_service(d);
     check_sudo_and_hooks(d);
+    preload_check(d);
     check_managers(d);
     check_sandbox(d);
     doctor_check_other_managers(d);

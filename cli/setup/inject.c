@@ -95,6 +95,8 @@ unpack(struct invocation *call, int archive, const char *tar_option, struct erro
     EACH (given, call->words.options)
         if (text_eq(given->option.name, "user"))
             PUSH(a, target.argv, text_format(a, "--user=%s", given->value));
+    if (words_flag(&call->words, "preload"))
+        PUSH(a, target.argv, "--preload");
 
     pid_t pid = spawn_start(&target, error);
     if (pid < 0)
@@ -161,6 +163,7 @@ const struct command inject_command = {
         ". As anyone else it goes to ~/.pkgwicket, and is a guardrail for "
         "that user alone.",
     .options = { { "user", "NAME", "Let NAME install through sudo. May be repeated." },
+                 { "preload", NULL, "Pass --preload on to `pkgwicket setup`." },
                  { "bundle", "PATH",
                    "The bundle, or a folder of them. Without this, they are looked for in this program's folder, in "
                    "the two "

@@ -6,6 +6,7 @@
 #include "cli/setup/adopt.h"
 #include "cli/setup/bundle_setup.h"
 #include "cli/setup/kit/edits.h"
+#include "cli/setup/preload.h"
 #include "cli/setup/rootless.h"
 #include "cli/setup/setup_managers.h"
 #include "cli/setup/sudo.h"
@@ -122,6 +123,10 @@ turn_on(struct invocation *call, userv users, struct rules *rules, struct error 
         if (!sudo_turn_on(a, first_user(users), error))
             return false;
     }
+    if (words_flag(&call->words, "preload") || preload_is_on(a)) {
+        if (!preload_turn_on(a, error))
+            return false;
+    }
     return daemon_start(&rules->policy, error);
 }
 
@@ -131,6 +136,8 @@ turn_entry_points_off(struct arena *a, struct error *error)
     if (layout()->private_state)
         return rootless_turn_off(a, error);
     if (!sudo_turn_off(error))
+        return false;
+    if (!preload_turn_off(error))
         return false;
     return setup_managers_turn_off(a, error);
 }
@@ -236,7 +243,7 @@ setup(struct invocation *call)
 
     bool was_set_up = file_exists(layout()->setup);
     if (turn_on(call, users, &rules, &error)) {
-        summary_print(a, &rules.policy, first_user(users));
+        summary_print(a, &rules.policy, first_user(users), words_flag(&call->words, "preload"));
         return 0;
     }
 
@@ -266,6 +273,8 @@ const struct command setup_command = {
     .description = setup_description,
     .options = {
         { "user", "NAME", "Let NAME install through sudo, by putting them in the group pkgwicket. May be repeated." },
+        { "preload", NULL, "Also see a manager that is started past the wrappers, as in a virtual environment. Every "
+                           "program then loads a small library, through " PRELOAD_LIST ". It stays on until `disable`." },
         { "managers-only", NULL, "Leave sudo and the accounts alone." },
         { "ask-as-nobody", NULL, "If a manager must be run to learn its settings, run it as the user nobody." },
     },

@@ -3,6 +3,7 @@
 #include "cli/setup/kit/edits.h"
 #include "cli/setup/kit/files.h"
 #include "cli/setup/kit/manager_setup.h"
+#include "cli/setup/preload.h"
 #include "cli/setup/sudo.h"
 #include "lib/base/no_proxy.h"
 #include "lib/os/program.h"
@@ -141,7 +142,7 @@ setup_managers_unpoint(struct arena *a, struct error *error)
     strv paths = edits_paths(a);
     bool ok = true;
     EACH (path, paths) {
-        if (text_eq(*path, SUDO_CONF) || text_starts(*path, own_settings))
+        if (text_among(*path, SUDO_CONF " " PRELOAD_LIST) || text_starts(*path, own_settings))
             continue;
         if (!edits_undo(*path, NULL, error))
             ok = false;

@@ -2,6 +2,7 @@
 #include "cli/api.h"
 #include "cli/command.h"
 #include "cli/setup/discover.h"
+#include "cli/setup/preload.h"
 #include "cli/setup/text_table.h"
 #include "lib/os/file.h"
 #include "lib/os/spawn.h"
@@ -103,6 +104,15 @@ update_wrappers(struct arena *a, const struct policy *policy, strv env)
     (void)!spawn_quietly(runner, ADOPT_SECONDS, &ignored);
 }
 
+/* An upgrade ends with a restart. The old copy goes on working if this fails. */
+static void
+renew_preload(struct arena *a)
+{
+    struct error error;
+    if (preload_is_on(a) && !preload_turn_on(a, &error))
+        say("%s.", error.text);
+}
+
 /* Asking for the service's status starts it. */
 static int
 start_service(struct arena *a)
@@ -175,6 +185,7 @@ run(struct invocation *call)
     update_wrappers(a, &rules.policy, call->env);
 
     if (words_flag(&call->words, "restart")) {
+        renew_preload(a);
         bool was_running = daemon_stop();
         if (!was_running && words_flag(&call->words, "if-running"))
             return 0;
@@ -192,7 +203,7 @@ const struct command start_command = {
     .options = {
         { "run-id", "ID", "Put ID into every record from now on." },
         { "from-env", NULL, start_from_env_help },
-        { "restart", NULL, "End a running service first." },
+        { "restart", NULL, "End a running service first, and renew the library of `setup --preload`." },
         { "if-running", NULL, "With --restart: do not start one that was down." },
     },
     .run = run,

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/setup/kit/manager_setup.h"
 #include "cli/setup/kit/places.h"
+#include "cli/setup/preload.h"
 #include "cli/setup/sudo.h"
 #include "cli/setup/sudo_wrapper.h"
 #include "lib/os/file.h"
@@ -63,6 +64,15 @@ print_registries(struct arena *a, const struct policy *policy)
 }
 
 static void
+print_preload(struct arena *a, bool is_wanted)
+{
+    if (preload_is_on(a))
+        print_line(a, "preload: on");
+    else if (is_wanted)
+        print_line(a, "preload: off, as %s", preload_obstacle(a));
+}
+
+static void
 print_rootless(struct arena *a, const struct policy *policy)
 {
     print_line(a, "sudo: off, as it needs root");
@@ -78,8 +88,9 @@ print_rootless(struct arena *a, const struct policy *policy)
 }
 
 void
-summary_print(struct arena *a, const struct policy *policy, const struct user *user)
+summary_print(struct arena *a, const struct policy *policy, const struct user *user, bool wants_preload)
 {
+    print_preload(a, wants_preload);
     if (layout()->private_state) {
         print_rootless(a, policy);
         return;

@@ -6,6 +6,6 @@
 #include "lib/policy/policy.h"
 
 /* USER is the first whom the call has let install, or NULL. */
-void summary_print(struct arena *a, const struct policy *policy, const struct user *user);
+void summary_print(struct arena *a, const struct policy *policy, const struct user *user, bool wants_preload);
 
 #endif

@@ -44,6 +44,19 @@ interpreter_named(const char *program)
     return NULL;
 }
 
+const char *
+program_run_by(strv words, size_t *length)
+{
+    const char *program = words.v[0];
+    const struct interpreter *interpreter = interpreter_named(program);
+    *length = 1;
+    if (interpreter)
+        program = interpreter->target(words, length);
+    if (!program)
+        return NULL;
+    return text_basename(program);
+}
+
 /* The first LENGTH words are the program. */
 static struct typed_step
 step_of(struct arena *a, const struct reading *r, const struct frontend *frontend, size_t length)

@@ -18,6 +18,7 @@ struct frontend {
     /* Are these arguments the gate's business? NULL if all are. */
     bool (*is_gated)(strv args);
     bool takes_glob; /* its grammar knows what the shell would have made of one */
+    bool has_hook;   /* it calls the gate itself, however it is started */
 };
 
 /* A program that can be told to run a manager. */
@@ -72,6 +73,11 @@ MUST_USE bool recognise(struct arena *a, struct link_reader links, strv words, s
 /* These go by the last part of PROGRAM, and give NULL for any other name. */
 const struct frontend *frontend_named(const char *program);
 const struct interpreter *interpreter_named(const char *program);
+/*
+ * The name of what WORDS run: their first one's, or what an interpreter is told to run, or NULL. *LENGTH is how many
+ * words lead up to its arguments.
+ */
+const char *program_run_by(strv words, size_t *length);
 /* Is NAME the STEM, alone or with a version such as 3.13t after it? */
 bool program_name_has_stem(const char *name, const char *stem);
 

@@ -64,6 +64,8 @@ struct driver {
     /* Sends an exempt user's manager past the index, where sudo hides who they are. */
     void (*bypass_index)(struct job *job);
 
+    /* It starts more of its own kind for one install, and those work within the run. */
+    bool calls_itself;
     /* Root runs the manager itself, and a hook of the manager's judges what it does. Any other runs in a stage. */
     bool runs_as_root;
     /* Required with that, as there is no commit to go by. */

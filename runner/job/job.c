@@ -2,7 +2,9 @@
 
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
 #include "lib/state/run_id.h"
+#include "runner/job/driver.h"
 
 static void
 assign_all(struct arena *a, strv *env, strv assignments)
@@ -22,6 +24,22 @@ start_from_empty(struct job *job)
     strv kept = { 0 };
     if (job_add(job, step_env_screen(a, job->step, &kept)))
         assign_all(a, &job->env, kept);
+    preload_pass_give(a, &job->env, PRELOAD_TREE, NULL);
+}
+
+static void
+start_from_callers(struct job *job)
+{
+    struct arena *a = job->arena;
+    job->env = strv_from(a, job->request->env, 0);
+    assign_all(a, &job->env, job->step->env);
+    if (!job->driver)
+        return;
+
+    enum preload_scope scope = PRELOAD_CHILDREN;
+    if (job->driver->calls_itself)
+        scope = PRELOAD_TREE;
+    preload_pass_give(a, &job->env, scope, job->step->frontend->manager);
 }
 
 struct job
@@ -36,12 +54,10 @@ job_start(struct arena *a, const struct request *request, const struct step *ste
                        .client = { .policy = &request->rules->policy },
                        .record = { .entry_point = request->entry_point, .typed = request->typed, .verdict = ALLOW } };
     job.record.run_id = env_get(request->env, RUN_ID_VARIABLE);
-    if (step->elevated) {
+    if (step->elevated)
         start_from_empty(&job);
-        return job;
-    }
-    job.env = strv_from(a, request->env, 0);
-    assign_all(a, &job.env, step->env);
+    else
+        start_from_callers(&job);
     return job;
 }
 

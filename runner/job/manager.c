@@ -4,6 +4,7 @@
 #include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/os/system.h"
+#include "lib/state/preload_protocol.h"
 #include "runner/job/driver.h"
 #include "runner/job/finish.h"
 #include "runner/job/next_program.h"
@@ -78,6 +79,8 @@ manager_exec(struct job *job)
 
     if (job->driver && job->driver->prepare_exec)
         job->driver->prepare_exec(job);
+    if (job->step->frontend)
+        preload_pass_give(job->arena, &job->env, PRELOAD_SELF, job->step->frontend->manager);
     job_release(job);
     int status = spawn_exec(argv, job->env);
     say("%s: %s", argv.v[0], strerror(errno));

@@ -1,4 +1,4 @@
-"""Figures that are no ratio: the service's start and private memory, and the start of a sandboxed script."""
+"""Figures that are no ratio: the service's start and private memory, and what the gate adds to a start."""
 
 import re
 import statistics
@@ -60,7 +60,18 @@ def script_start(twins, pairs):
     return statistics.median(added), f"({min(added):.1f} to {max(added):.1f})"
 
 
+def program_start(twins, pairs):
+    """What `setup --preload` adds to the start of any program, in one guest with the library listed and without."""
+    guest, listed = twins.gated, "/etc/ld.so.preload"
+    guest.root(f"pkgwicket setup --preload && mv {listed} /tmp/listed")
+    bare = Side(guest, "/bin/true", f"rm -f {listed}", repeat=1000)
+    gated = Side(guest, "/bin/true", f"cp /tmp/listed {listed}", repeat=1000)
+    added = [(gated.seconds() - bare.seconds()) * 1e6 for _ in range(2 * pairs)]
+    return statistics.median(added), f"({min(added):.0f} to {max(added):.0f})"
+
+
 FIGURES = [
+    ("the preloaded library, added to a program", 200, "µs", program_start),
     ("the sandbox, added to a script", 5, "ms", script_start),
     ("the service's cold start", 20, "ms", cold_start),
     ("the service's memory, idle", 15, "MiB", idle_memory),

@@ -13,8 +13,9 @@ from harness.guest import Guest
 PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
 SETUP = "pkgwicket setup --user agent"
 CONFIGURATION = """
-find /etc /usr/etc /usr/local/etc /usr/local/sbin /root -xdev \\( -type f -o -type l \\) -printf '%p %m %u %l %s\\n' |
+find /etc /usr/etc /usr/local/etc /usr/local/sbin /root /usr/lib/pkgwicket* -xdev \\( -type f -o -type l \\) -printf '%p %m %u %l %s\\n' |
     grep -vE '^/etc/(hosts|passwd|group|shadow|gshadow|subuid|subgid|\\.pwd|ld\\.so\\.)' | sort
+grep -s pkgwicket /etc/ld.so.preload
 cat /etc/sudo.conf /etc/pip.conf /usr/local/etc/npmrc /usr/etc/npmrc /etc/npmrc
 """
 
@@ -186,11 +187,15 @@ def test_an_upgrade_keeps_policy_log_and_approvals_and_replaces_the_service(gues
 
 
 JOBS = {
-    "setup": (layers.installed, SETUP, True),
-    "disable": (layers.set_up, "pkgwicket disable", False),
-    "upgrade": (layers.set_up, "dpkg -i /tmp/pkgwicket.deb", True),
-    "removal": (layers.set_up, "dpkg --purge pkgwicket", False),
+    "setup": (layers.installed, f"{SETUP} --preload", True),
+    "disable": (layers.preloaded, "pkgwicket disable", False),
+    "upgrade": (layers.preloaded, "dpkg -i /tmp/pkgwicket.deb", True),
+    "removal": (layers.preloaded, "dpkg --purge pkgwicket", False),
 }
+
+
+def programs_are_silent(guest):
+    return guest.ok("env true; /usr/bin/passwd --help").err == ""
 
 
 def interrupted(job, step):
@@ -203,10 +208,11 @@ def interrupted(job, step):
         result, steps, call = faults.spoil(guest, faults.KILL, step, command, "root")
         where = f"{job}, killed at step {step}, {call}: {result}"
         assert bool(call) == bool(step) == bool(result.status), where
-        assert sudo_works(guest), where
+        assert sudo_works(guest) and programs_are_silent(guest), where
         again = guest.run(command, "root")
-        assert again.status == 0 and sudo_works(guest), f"{where}\n{again}"
+        assert again.status == 0 and sudo_works(guest) and programs_are_silent(guest), f"{where}\n{again}"
         assert bool(service_pid(guest)) == gate_is_on(guest) == stays_on, where
+        assert ("pkgwicket-preload" in guest.ok("cat /proc/self/maps").out) == stays_on, where
         left = configuration(guest)
         if stays_on:
             guest.root("pkgwicket disable")

@@ -79,6 +79,32 @@ def set_up():
     return layer("setup", installed(), lambda guest: guest.root("pkgwicket setup --user agent"))
 
 
+NVM = "/home/agent/.nvm/versions/node/v18/bin"
+
+
+def add_own_managers(guest):
+    """What an agent puts before the wrappers: a virtual environment, a Node as nvm lays it out, and a uv."""
+    guest.ok(
+        "cp -r /opt/venv-template venv && sed -i 's,/opt/venv-template,/home/agent/venv,' venv/bin/pip* && "
+        f"mkdir -p tools {NVM} && cp -L /usr/local/bin/uv* tools && cd {NVM} && mkdir -p ../lib/node_modules && "
+        "cp /usr/bin/node . && cp -r /usr/local/lib/node_modules/npm ../lib/node_modules && "
+        "rm -f ../lib/node_modules/npm/npmrc && ln -s ../lib/node_modules/npm/bin/npm-cli.js npm && "
+        "ln -s ../lib/node_modules/npm/bin/npx-cli.js npx"
+    )
+
+
+def with_own_managers():
+    """Set up before the agent got those."""
+    own = layer("own_managers", local(), add_own_managers, with_package=False)[0]
+    return [own, *set_up()]
+
+
+def preloaded():
+    """The same, with `setup --preload`."""
+    own = with_own_managers()[0]
+    return [own, *layer("preload", set_up(), lambda guest: guest.root("pkgwicket setup --preload"))]
+
+
 def add_other_managers(guest):
     guest.root(
         "python3 -m venv /opt/others && /opt/others/bin/pip install -q --no-cache-dir --no-compile poetry pipx && "

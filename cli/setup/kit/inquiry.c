@@ -7,6 +7,7 @@
 #include "lib/os/spawn.h"
 #include "lib/os/trusted.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
 
 enum { ASK_SECONDS = 60, MAX_SOURCE_BYTES = 1 << 20 };
 
@@ -95,6 +96,7 @@ inquiry_ask(struct arena *a, struct informant informant, strv args)
     strv_extend(a, &spawn.argv, args);
     /* So that no URL is broken across lines. */
     env_set(a, &spawn.env, "COLUMNS", "2000");
+    preload_pass_give(a, &spawn.env, PRELOAD_TREE, NULL);
 
     struct buf output = { .arena = a };
     struct error ignored;

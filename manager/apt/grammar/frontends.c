@@ -143,8 +143,10 @@ controls_service(strv args)
     return args.n == 2 && text_among(args.v[1], "start stop restart status");
 }
 
-const struct frontend apt_frontend = { .manager = "apt", .is_named = is_apt };
-const struct frontend dpkg_frontend = { .manager = "apt", .is_named = is_dpkg, .is_gated = dpkg_installs };
+const struct frontend apt_frontend = { .manager = "apt", .is_named = is_apt, .has_hook = true };
+const struct frontend dpkg_frontend = {
+    .manager = "apt", .is_named = is_dpkg, .is_gated = dpkg_installs, .has_hook = true
+};
 
 const struct frontend empty_lists_frontend = { "apt", is_rm, empties_lists, .takes_glob = true };
 const struct frontend dpkg_configure_frontend = { "apt", is_dpkg, configures_pending };

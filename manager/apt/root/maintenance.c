@@ -2,6 +2,7 @@
 
 #include "lib/os/fd.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
 #include "manager/apt/grammar/frontends.h"
 #include "manager/apt/grammar/maintenance.h"
 #include "manager/apt/root/detached.h"
@@ -80,6 +81,7 @@ run_dpkg(struct job *job)
 {
     struct detached command = command_of(job);
     PUSH(job->arena, command.env, "DEBIAN_FRONTEND=noninteractive");
+    preload_pass_give(job->arena, &command.env, PRELOAD_TREE, NULL);
     return detached_run(job, &command);
 }
 

@@ -256,6 +256,7 @@ const struct driver npm_driver = {
     .repin_command = npm_pins_command,
     .prepare_exec = prepare_exec,
     .bypass_index = npm_config_send_upstream,
+    .calls_itself = true,
     .side_programs = side_programs,
     .system_program = "npm",
     .ca_variable = "NODE_EXTRA_CA_CERTS",

@@ -5,6 +5,7 @@
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
 #include "manager/npm/driver/script_audit.h"
 #include "manager/npm/driver/script_guard.h"
 #include "manager/npm/driver/script_report.h"
@@ -176,6 +177,14 @@ prepare_clone(const struct script_run *r)
     return conclude(r, end, true);
 }
 
+/* An npm that the project's own script starts, or the program that npx runs, has a request of its own. */
+static int
+run_callers_own(struct script_run *r)
+{
+    env_set(r->arena, &r->env, PRELOAD_PASS, NULL);
+    return spawn_exec(r->argv, r->env);
+}
+
 /* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
 int
 npm_script_run(struct arena *a, strv args, strv env)
@@ -185,7 +194,7 @@ npm_script_run(struct arena *a, strv args, strv env)
     };
     strv_extend(a, &r.argv, args);
     if (!text_among(r.event, EVENTS) || !script_place_find(a, env, &r.place))
-        return spawn_exec(r.argv, env);
+        return run_callers_own(&r);
     rules_load(a, &r.rules);
     if (caller_is_exempt(&r))
         return spawn_exec(r.argv, env);

@@ -18,13 +18,29 @@ is_node(const char *name)
     return text_among(name, "node nodejs");
 }
 
+/* Any other option may take the next word as its value, or mean that no script is run. */
+static bool
+is_plain_option(const char *word)
+{
+    if (text_among(word, "--eval=* --print=* --run=*"))
+        return false;
+    return text_starts(word, "--no-") || (text_starts(word, "--") && strchr(word, '='));
+}
+
 static const char *
 node_script(strv words, size_t *length)
 {
-    if (words.n < 2 || !text_ends(words.v[1], "-cli.js"))
+    size_t i = 1;
+    while (i < words.n && is_plain_option(words.v[i]))
+        i++;
+    if (i == words.n)
         return NULL;
-    *length = 2;
-    return words.v[1];
+
+    const char *name = text_basename(words.v[i]);
+    if (!is_npm(name) && !is_npx(name))
+        return NULL;
+    *length = i + 1;
+    return words.v[i];
 }
 
 const struct frontend npm_frontend = { .manager = "npm", .is_named = is_npm };

@@ -118,6 +118,7 @@ const struct driver pip_driver = {
     .find_cause = python_find_cause,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
+    .calls_itself = true,
     .side_programs = side_programs,
     .system_program = "pip3",
     .home_place = ".local/lib/p*/site-packages",

@@ -17,15 +17,23 @@ is_python(const char *name)
 static const char *
 program_of_module(const char *module)
 {
-    return text_eq(module, "pip.__main__") ? "pip" : module;
+    if (text_eq(module, "pip.__main__"))
+        return "pip";
+    return module;
 }
 
-/* The module of `python -m MODULE`. Flags may be bundled, and a value may follow its option in the same word. */
+/*
+ * The module of `python -m MODULE`, or the script of `python bin/pip`. Flags may be bundled, and a value may follow its
+ * option in the same word.
+ */
 static const char *
-python_module(strv words, size_t *length)
+python_target(strv words, size_t *length)
 {
-    for (size_t i = 1; i < words.n && *words.v[i] == '-'; i++) {
+    size_t i = 1;
+    for (; i < words.n && *words.v[i] == '-'; i++) {
         const char *option = words.v[i] + 1;
+        if (!*option)
+            return NULL; /* the program is on standard input */
         option += strspn(option, PYTHON_FLAGS);
         if (!*option)
             continue;
@@ -44,8 +52,12 @@ python_module(strv words, size_t *length)
             return program_of_module(value);
         }
     }
-    return NULL;
+
+    if (i == words.n || !is_pip(text_basename(words.v[i])))
+        return NULL;
+    *length = i + 1;
+    return words.v[i];
 }
 
 const struct frontend pip_frontend = { .manager = "pip", .is_named = is_pip };
-const struct interpreter python_interpreter = { .is_named = is_python, .target = python_module };
+const struct interpreter python_interpreter = { .is_named = is_python, .target = python_target };

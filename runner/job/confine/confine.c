@@ -3,6 +3,7 @@
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "lib/os/tree.h"
+#include "lib/state/preload_protocol.h"
 #include "runner/job/confine/cache.h"
 #include "runner/job/confine/toolchain.h"
 #include "runner/job/confine/variables.h"
@@ -165,6 +166,7 @@ run_in(struct arena *a, const struct confined *c, const char *room, int signals)
     }
     env_set(a, &env, "HOME", home);
     env_set(a, &env, "TMPDIR", tmp);
+    preload_pass_give(a, &env, PRELOAD_TREE, NULL);
 
     const struct spawn spawn = { .argv = c->argv, .env = env };
     struct confined_outcome outcome = run_watched(a, spawn, (struct warden_task){ &sandbox, 0, c->watch }, signals);
