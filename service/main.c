@@ -12,12 +12,14 @@
 #include "service/feed/feed.h"
 #include "service/index/index.h"
 #include "service/state/ship.h"
+#include "service/unwrapped/settle.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -42,6 +44,39 @@ keep_house(void *unused)
             seconds = MIN(seconds * 2, LONGEST_PAUSE_SECONDS);
     }
     return unused;
+}
+
+static sigset_t
+ending_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+/* All that is not on disk yet is the records of runs past the wrappers. */
+static void *
+await_end(void *unused)
+{
+    sigset_t signals = ending_signals();
+    int number;
+    if (sigwait(&signals, &number) != 0)
+        return unused;
+    settle((struct settle_scope){ .reach = SETTLE_ALL });
+    _exit(EXIT_SUCCESS);
+}
+
+/* Every thread inherits the blocked signals. */
+static bool
+start_threads(void)
+{
+    sigset_t signals = ending_signals();
+    if (pthread_sigmask(SIG_BLOCK, &signals, NULL) != 0)
+        return false;
+    if (!thread_start(await_end, NULL))
+        return false;
+    return settle_start() && thread_start(keep_house, NULL);
 }
 
 /* The connection that waits on a listener, or -1. */
@@ -105,7 +140,7 @@ serve(void)
 #endif
     fcntl(DAEMON_INDEX_FD, F_SETFL, O_NONBLOCK);
     blob_init(directory);
-    if (!thread_start(keep_house, NULL))
+    if (!start_threads())
         return EXIT_UNAVAILABLE;
     accept_for_ever(port);
 }

@@ -6,6 +6,7 @@
 #define PKGWICKET_SERVICE_PROTOCOL_H
 
 #include "service/store/view.h"
+#include "service/unwrapped/program.h"
 
 struct exchange;
 struct guess;
@@ -80,6 +81,9 @@ struct protocol {
     void (*serve_bare)(struct exchange *x, const char *target);
     /* Reads its own fields of a "phase" request. May be NULL. */
     void (*set_phase)(struct question *q);
+
+    /* The managers that may be started past the wrappers. May be NULL, and their records then lack the command. */
+    const struct program *programs;
 
     /* The proxy. */
     const char *agents;          /* the User-Agents of its managers, for text_among() */

@@ -3,6 +3,7 @@
 #include "cli/fleet/records.h"
 #include "lib/base/date.h"
 #include "lib/os/file.h"
+#include "lib/state/client.h"
 #include "lib/state/log_file.h"
 
 #include <stdlib.h>
@@ -40,6 +41,9 @@ mentions(const struct json *record, const char *name)
             return true;
     JSON_EACH (item, json_get(record, "stops"))
         if (text_eq(json_get_text(item, "package"), name))
+            return true;
+    JSON_EACH (item, json_get(record, "seen"))
+        if (text_eq(json_get_text(item, "name"), name))
             return true;
     return strv_has(json_get_strings(&scratch, record, "names"), name);
 }
@@ -111,6 +115,7 @@ api_log(const struct api_log_filter *filter, void (*visit)(void *context, const 
 {
     SCRATCH(scratch);
     failure->status = EXIT_FAILURE;
+    client_settle(false);
     log_files files;
     if (!log_list(&scratch, &files, &failure->error))
         return false;

@@ -163,7 +163,11 @@ run(struct invocation *call)
     pid_t child = spawn_start(&spawn, &error);
     if (child < 0)
         return command_fail(&error, EXIT_NOT_RUN);
-    return supervise(child, signals, &client);
+    int status = supervise(child, signals, &client);
+
+    /* When process 1 ends, the service is killed without warning. */
+    client_settle(getpid() == 1);
+    return status;
 }
 
 const struct command run_command = {

@@ -305,7 +305,13 @@ static const struct field {
     { "ok", 40, 0, 40 },
     { "status", 40, 0, 40 },
     { "ms", 40, 0, 40 },
+    { "evidence", 40, 0, 40 },
+    { "seen", 0, 0, 20 },
+    { "unsure", 80, 0, 80 },
 };
+
+/* Only the index's records have these. */
+#define OPTIONAL_FIELDS "evidence seen unsure"
 
 enum detail { DETAIL_WHOLE, DETAIL_NO_HASHES, DETAIL_INSTALLED, DETAIL_BRIEF };
 
@@ -406,11 +412,13 @@ line_of(struct arena *a, const struct json *record, const struct record_stamp *s
         else
             copy_field(a, &draft, i, brief_room(&fields[i]));
     }
+    copy_list(a, &draft, "seen", detail == DETAIL_WHOLE || detail == DETAIL_NO_HASHES, &spare);
     copy_list(a, &draft, "hashes", detail == DETAIL_WHOLE, &spare);
 
     struct json *line = stamped(a, stamp);
     for (size_t i = 0; i < COUNT(fields); i++)
-        json_put(a, line, fields[i].name, draft.values[i]);
+        if (draft.values[i] || !text_among(fields[i].name, OPTIONAL_FIELDS))
+            json_put(a, line, fields[i].name, draft.values[i]);
     if (draft.shortened.n)
         json_put(a, line, "shortened", json_strings(a, draft.shortened));
     return line;

@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { START_WAIT_SECONDS = 10 };
+enum { START_WAIT_SECONDS = 10, SETTLE_WAIT_SECONDS = 2 };
 
 static bool
 start_service(struct arena *a, const struct client *client, struct error *error)
@@ -106,6 +106,19 @@ client_ask(struct arena *a, struct client *client, const struct json *request, i
         return NULL;
     }
     return answer;
+}
+
+void
+client_settle(bool unfinished)
+{
+    SCRATCH(scratch);
+    struct json *request = client_request(&scratch, "settle");
+    json_put_bool(&scratch, request, "unfinished", unfinished);
+
+    struct client client = { .passive = true };
+    struct error ignored; /* a service that is down has nothing to record */
+    client_ask(&scratch, &client, request, -1, SETTLE_WAIT_SECONDS, &ignored);
+    client_close(&client);
 }
 
 void

@@ -15,7 +15,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { START_WAIT_SECONDS = 10, STOP_WAIT_MS = 3000, STOP_RETRY_US = 2000, INIT_PID = 1 };
+enum { START_WAIT_SECONDS = 10, STOP_WAIT_MS = 3000, STOP_GRACE_MS = 1000, STOP_RETRY_US = 2000, INIT_PID = 1 };
 
 bool
 daemon_user(struct arena *a, struct user *user, struct error *error)
@@ -168,12 +168,15 @@ bool
 daemon_stop(void)
 {
     bool was_running = false;
-    long long deadline = clock_ms() + STOP_WAIT_MS;
-    while (clock_ms() < deadline) {
-        /* It keeps nothing that is not on disk. One that is only just starting listens, but has no lock yet. */
+    long long began = clock_ms();
+    while (clock_ms() - began < STOP_WAIT_MS) {
+        /* It gets a moment to write its last records. */
+        int ending = clock_ms() - began < STOP_GRACE_MS ? SIGTERM : SIGKILL;
+
+        /* One that is only just starting listens, but has no lock yet. */
         pid_t pid = service_pid();
         if (pid > INIT_PID)
-            kill(pid, SIGKILL);
+            kill(pid, ending);
         else if (!is_listening())
             break;
 

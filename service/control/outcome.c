@@ -4,6 +4,26 @@
 #include "lib/policy/record.h"
 #include "service/base/thread.h"
 
+const struct release *
+outcome_passed_over(const struct view *view, const char *version, const char *typed_range)
+{
+    const struct project *p = view->project;
+    const char *range = text_or(typed_range, "");
+    const struct release *passing = view_best(view, range, VIEW_PASSING);
+    if (!typed_range && passing && p->ecosystem->compare(passing->version, version) != 0) {
+        /* It is a dependency that stays on an older line. */
+        range = text_format(view->arena, "%s%s", p->protocol->same_line, version);
+        passing = view_best(view, range, VIEW_PASSING);
+    }
+    if (!passing || p->ecosystem->compare(passing->version, version) != 0)
+        return NULL;
+
+    const struct release *best = view_best(view, range, VIEW_ANY);
+    if (!best || p->ecosystem->compare(best->version, version) <= 0)
+        return NULL;
+    return best;
+}
+
 static void
 add_fallback(struct json *fallbacks, const struct view *view, const char *version, struct verdict why, bool taken)
 {

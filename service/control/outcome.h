@@ -4,6 +4,8 @@
 
 #include "service/run/question.h"
 
+/* The hidden release that the manager would have taken instead of VERSION, as far as that can be told. */
+const struct release *outcome_passed_over(const struct view *view, const char *version, const char *typed_range);
 /* Adds to FALLBACKS that VERSION was taken, as NEWER does not pass. */
 void outcome_add_fallback(struct json *fallbacks, const struct view *view, const char *version,
                           const struct release *newer);

@@ -25,34 +25,13 @@ major_of(const char *version)
     return strtol(text_or(text_after(version, "v"), version), NULL, 10);
 }
 
-/* The hidden release that the manager would have taken instead of VERSION, as far as that can be told. */
-static const struct release *
-passed_over(const struct view *view, const char *version, const char *typed_range)
-{
-    const struct project *p = view->project;
-    const char *range = text_or(typed_range, "");
-    const struct release *passing = view_best(view, range, VIEW_PASSING);
-    if (!typed_range && passing && p->ecosystem->compare(passing->version, version) != 0) {
-        /* It is a dependency that stays on an older line. */
-        range = text_format(view->arena, "%s%s", p->protocol->same_line, version);
-        passing = view_best(view, range, VIEW_PASSING);
-    }
-    if (!passing || p->ecosystem->compare(passing->version, version) != 0)
-        return NULL;
-
-    const struct release *best = view_best(view, range, VIEW_ANY);
-    if (!best || p->ecosystem->compare(best->version, version) <= 0)
-        return NULL;
-    return best;
-}
-
 static void
 note_fallback(struct report *r, const struct view *view, const char *version)
 {
     struct arena *a = r->q->arena;
     const char *name = view->project->name;
     const char *range = table_get(&r->typed, name);
-    const struct release *newer = passed_over(view, version, range);
+    const struct release *newer = outcome_passed_over(view, version, range);
     if (!newer)
         return;
 

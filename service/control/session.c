@@ -16,6 +16,7 @@
 #include "service/run/stage.h"
 #include "service/state/pending.h"
 #include "service/state/ship.h"
+#include "service/unwrapped/settle.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -95,6 +96,16 @@ registries_behind_login(const struct question *q)
     return urls;
 }
 
+/* 0 if it is in another PID namespace. */
+static pid_t
+client_pid(const struct session *s)
+{
+    struct ucred peer = { 0 };
+    socklen_t size = sizeof(peer);
+    getsockopt(s->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    return peer.pid;
+}
+
 static void
 op_open(struct session *s)
 {
@@ -111,6 +122,7 @@ op_open(struct session *s)
     q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
                                                      .sandboxed = json_get_bool(q->request, "sandboxed"),
                                                      .locking = json_get_bool(q->request, "locking"),
+                                                     .opener = client_pid(s),
                                                      .registry = json_get_text(q->request, "registry"),
                                                      .scopes = json_get_strings(q->arena, q->request, "scopes"),
                                                      .logins = logins });
@@ -237,6 +249,25 @@ op_pending(struct session *s)
     json_put(q->arena, q->answer, "pending", pending_list(q->arena, q->snapshot, json_get_bool(q->request, "all")));
 }
 
+/* Nobody else can cut a user's run into two records. */
+static void
+settle_unfinished(const struct session *s)
+{
+    if (s->uid == layout()->owner)
+        settle((struct settle_scope){ .reach = SETTLE_ALL });
+    else
+        settle((struct settle_scope){ .reach = SETTLE_USER, .uid = s->uid });
+}
+
+static void
+op_settle(struct session *s)
+{
+    if (json_get_bool(s->q.request, "unfinished"))
+        settle_unfinished(s);
+    else
+        settle((struct settle_scope){ .reach = SETTLE_ENDED });
+}
+
 static void
 op_run_id(struct session *s)
 {
@@ -248,6 +279,7 @@ op_run_id(struct session *s)
 static void
 op_flush(struct session *s)
 {
+    settle_unfinished(s);
     struct error error;
     if (!ship_all(&error))
         refuse(s, error.text);
@@ -289,6 +321,7 @@ static const struct operation {
     { "handover", .of_session = op_handover },
     { "pending", .of_session = op_pending },
     { "run-id", .of_session = op_run_id },
+    { "settle", .of_session = op_settle },
     { "flush", .of_session = op_flush },
     { "status", .of_session = op_status },
     { "digest", .of_session = op_digest },

@@ -2,6 +2,7 @@
 
 #include "lib/base/url.h"
 #include "lib/os/wire.h"
+#include "service/unwrapped/visit.h"
 
 const char *
 exchange_message(struct exchange *x, struct verdict v)
@@ -42,10 +43,19 @@ refusal_text(struct exchange *x, struct verdict v)
     return text_format(x->arena, "stopped by pkgwicket (%s)", verdict_reason_word(v));
 }
 
+struct verdict
+exchange_note_stop(struct exchange *x, struct verdict v)
+{
+    if (x->visit)
+        return visit_note_stop(x, v);
+    run_stop(x->run, v);
+    return v;
+}
+
 void
 exchange_refuse(struct exchange *x, struct verdict v)
 {
-    v = run_stop(x->arena, x->run, x->snapshot, v);
+    v = exchange_note_stop(x, v);
     const char *message = refusal_text(x, v);
     int status = v.reason == REASON_NOT_FOUND ? 404 : 403;
     if (exchange_is_from(x, "git/")) {

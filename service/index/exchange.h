@@ -13,8 +13,15 @@ struct exchange {
     struct run *run;
     unsigned view_flags;
     const char *authority; /* through exchange_authority() */
+
+    /* For an anonymous run: see service/unwrapped/visit.h. */
+    struct visit *visit;
+    const char *listing; /* the name whose listing is asked for, or NULL */
+    bool is_self_check;  /* the manager only wants to know whether it is out of date */
 };
 
+/* Notes that something is stopped, for the run's report or record. Returns the verdict as the client is told it. */
+struct verdict exchange_note_stop(struct exchange *x, struct verdict verdict);
 /* Notes the stop, and answers 403 with its message in every place where some manager shows it. */
 void exchange_refuse(struct exchange *x, struct verdict verdict);
 void exchange_not_found(struct exchange *x);

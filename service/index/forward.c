@@ -111,6 +111,9 @@ forward_serve(struct exchange *x, struct forward how)
         return;
     }
 
+    if (how.read_body)
+        how.read_body(x, &body);
+
     AUTO_BLOB(answer);
     struct transfer t = { .arena = x->arena, .how = how, .body = &body, .answer = &answer };
     CURLcode result = perform(x, &t);

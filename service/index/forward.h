@@ -8,6 +8,7 @@ struct forward {
     const char *url;
     const char *headers;            /* those that go along, in both directions; for text_among() */
     const struct credential *login; /* what the gate adds, or NULL */
+    void (*read_body)(struct exchange *x, const struct blob *body); /* is shown the request's; or NULL */
 };
 
 void forward_serve(struct exchange *x, struct forward how);

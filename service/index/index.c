@@ -5,6 +5,7 @@
 #include "service/base/thread.h"
 #include "service/index/peer.h"
 #include "service/index/route.h"
+#include "service/unwrapped/visit.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -27,7 +28,8 @@ static struct port ports_of_runs = { .max_connections = 1024, .idle_seconds = 60
 struct visitor {
     struct http_connection connection;
     struct port *port;
-    struct run *run; /* on the fixed port, the connection's own, once it needs one */
+    struct run *run;     /* on the fixed port, the connection's own, once it needs one */
+    struct visit *visit; /* comes with that */
 };
 
 /* uv keys its cache by the index's URL, so it must always use the fixed port, and names its run as a password. */
@@ -75,6 +77,21 @@ is_kept_from(const struct exchange *x)
     return x->run->options.logins.n > 0 && peer_uid(x->connection->fd) != x->run->uid;
 }
 
+static void
+serve_unwrapped(struct visitor *visitor, struct exchange *x)
+{
+    if (!visitor->visit)
+        visitor->visit = visit_open(x);
+    x->visit = visitor->visit;
+
+    struct verdict unrecordable = visit_begin(x);
+    if (verdict_stops(unrecordable))
+        exchange_refuse(x, unrecordable);
+    else
+        route_serve(x);
+    visit_end(x);
+}
+
 static bool
 serve_one(struct visitor *visitor)
 {
@@ -91,6 +108,8 @@ serve_one(struct visitor *visitor)
         http_respond(x.connection, 403,
                      "this install has its caller's credentials, and the kernel does not say that you are that user",
                      "", "");
+    else if (x.run->options.anonymous)
+        serve_unwrapped(visitor, &x);
     else
         route_serve(&x);
     run_release(x.run);
@@ -127,6 +146,8 @@ serve(void *argument)
     struct visitor *visitor = argument;
     while (serve_one(visitor))
         continue;
+    if (visitor->visit)
+        visit_close(visitor->visit);
     if (visitor->connection.closing)
         drain(&visitor->connection);
     finish(visitor);

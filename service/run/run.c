@@ -2,13 +2,10 @@
 
 #include "lib/base/json_read.h"
 #include "lib/os/system.h"
-#include "lib/os/user.h"
 #include "lib/policy/key.h"
-#include "lib/state/log_file.h"
 #include "service/base/thread.h"
 #include "service/run/kept.h"
 #include "service/run/logins.h"
-#include "service/state/pending.h"
 
 enum { MAX_NOTED = 2000, MAX_PROJECTS = 20000, MAX_BYTES = 64 << 20, TOKEN_LENGTH = 32 };
 /* How long a run keeps a project. The short time is for what may soon change, and for runs that nobody ends. */
@@ -51,6 +48,16 @@ run_find(const char *token)
     if (run)
         run->holders++;
     return run;
+}
+
+bool
+run_is_opened_by(pid_t pid)
+{
+    LOCKED(&all_mutex);
+    for (const struct run *run = all; run; run = run->next)
+        if (pid > 0 && run->options.opener == pid)
+            return true;
+    return false;
 }
 
 void
@@ -272,43 +279,15 @@ copied(struct arena *a, struct verdict v)
     return verdict_from_json(verdict_to_json(a, v));
 }
 
-/* Nobody will ask for this run's report, so the stop goes straight to the log. */
-static struct verdict
-log_stop(struct arena *a, const struct run *run, const struct snapshot *s, struct verdict v)
+void
+run_stop(struct run *run, struct verdict v)
 {
-    const char *user = user_by_id(a, run->uid).name;
-    struct error ignored; /* it is stopped either way */
-    v = pending_add(a, s, v, user, NULL);
-    struct record record = { .entry_point = "index",
-                             .ecosystem = v.subject.ecosystem,
-                             .names = STRV(a, v.subject.name),
-                             .verdict = v,
-                             .status = verdict_exit_code(v) };
-    (void)!log_append(&s->rules.policy, user, record_to_json(a, &record), &ignored);
-    return v;
-}
-
-/* True if it says something new. */
-static bool
-note_stop(struct run *run, struct verdict v)
-{
-    LOCKED(&run->mutex);
-    size_t before = run->stops.n;
-    if (before < MAX_NOTED)
-        verdicts_add(&run->arena, &run->stops, copied(&run->arena, v));
-    if (v.reason == REASON_UNAVAILABLE && !run->options.anonymous)
-        run->broken = true;
-    return run->stops.n > before;
-}
-
-struct verdict
-run_stop(struct arena *a, struct run *run, const struct snapshot *s, struct verdict v)
-{
-    bool is_new = note_stop(run, v);
     run_issue(run, v);
-    if (is_new && run->options.anonymous)
-        return log_stop(a, run, s, v);
-    return v;
+    LOCKED(&run->mutex);
+    if (run->stops.n < MAX_NOTED)
+        verdicts_add(&run->arena, &run->stops, copied(&run->arena, v));
+    if (v.reason == REASON_UNAVAILABLE)
+        run->broken = true;
 }
 
 struct verdict

@@ -1,6 +1,6 @@
 /*
  * What the service remembers about one install: whose it is, which projects its manager has seen, and what was
- * stopped. A connection to the fixed port without a token is a run of its own, which logs each stop at once.
+ * stopped. A connection to the fixed port without a token is a run of its own, and service/unwrapped/ records it.
  */
 #ifndef PKGWICKET_SERVICE_RUN_RUN_H
 #define PKGWICKET_SERVICE_RUN_RUN_H
@@ -14,6 +14,7 @@ struct run_options {
     bool sandboxed; /* the runner can build a source distribution in a sandbox */
     bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
     bool anonymous;
+    pid_t opener;         /* the entry point's process, or 0 */
     const char *registry; /* the one that the command names, for an index that serves one; or NULL */
     strv scopes;          /* SCOPE=URL, for each that the caller ties to a registry */
     credentialv logins;   /* the caller's own: see service/run/logins.h */
@@ -54,6 +55,8 @@ struct run {
 struct run *run_start(uid_t uid, struct run_options options);
 /* The run with this token, which the caller releases; or NULL. */
 struct run *run_find(const char *token);
+/* Is it the process of an entry point that has a run? */
+bool run_is_opened_by(pid_t pid);
 void run_hold(struct run *run);
 void run_release(struct run *run);
 /* Ends its prefetching, and releases it. */
@@ -78,7 +81,7 @@ struct verdict run_no_registry(struct arena *a, const struct ecosystem *ecosyste
 void *run_state(struct run *run, const struct protocol *protocol, size_t size);
 
 /* Notes that the index has refused something. After an outage the run is broken, and gets nothing more. */
-struct verdict run_stop(struct arena *a, struct run *run, const struct snapshot *snapshot, struct verdict verdict);
+void run_stop(struct run *run, struct verdict verdict);
 /* The outage that broke it, or ALLOW. */
 struct verdict run_outage(struct run *run);
 void run_issue(struct run *run, struct verdict verdict);

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -165,7 +166,16 @@ class Guest:
     def policy(self, text, name="50-test.conf"):
         self.write(f"/etc/pkgwicket/policy.d/{name}", text)
 
+    def _settle(self):
+        """As `pkgwicket log` does: a run past the wrappers is recorded a moment after it has ended."""
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as service:
+            service.settimeout(5)
+            service.connect(str(self.path("/run/pkgwicket/socket")))
+            service.sendall(b'{"v": 1, "op": "settle"}\n')
+            service.recv(4096)
+
     def log(self):
+        self._settle()
         return [json.loads(line) for line in self.read("/var/log/pkgwicket/log.jsonl").splitlines()]
 
     def install_package(self):

@@ -7,11 +7,13 @@
 #include "registry/npm/service/screen.h"
 #include "service/base/thread.h"
 #include "service/index/proxy.h"
+#include "service/unwrapped/visit.h"
 
 static void
-send_tarball(struct exchange *x, const struct project *p, const struct release *r)
+send_tarball(struct exchange *x, const struct view *view, const struct release *r)
 {
     struct arena *a = x->arena;
+    const struct project *p = view->project;
     AUTO_BLOB(file);
     if (!exchange_fetch(x, npm_manifest_tarball(release_entry(a, p, r)), &file))
         return;
@@ -25,6 +27,7 @@ send_tarball(struct exchange *x, const struct project *p, const struct release *
         return;
     }
     run_fetched(x->run, item);
+    visit_note_file(x, view, r);
     http_send_blob(x->connection, "", &file);
 }
 
@@ -32,7 +35,7 @@ static void
 serve_release(struct exchange *x, const struct view *view, const struct release *release)
 {
     if (view_passes(view, release))
-        send_tarball(x, view->project, release);
+        send_tarball(x, view, release);
     else
         exchange_refuse(x, view_verdict(view, release));
 }

@@ -3,9 +3,11 @@
 #include "lib/base/url.h"
 #include "lib/command/step.h"
 #include "registry/npm/names.h"
+#include "registry/npm/service/audit.h"
 #include "registry/npm/service/protocol.h"
 #include "service/index/forward.h"
 #include "service/index/route.h"
+#include "service/unwrapped/visit.h"
 
 #define FORWARDED_HEADERS "accept content-type content-encoding www-authenticate retry-after npm-*"
 
@@ -26,6 +28,7 @@ serve_document(struct exchange *x, const struct registry *registry, const char *
         flags |= RUN_WHOLE;
 
     struct view view = run_view(x->arena, x->run, x->snapshot, &npm_protocol, registry, name, flags);
+    visit_note_listing(x, &view);
     struct verdict absence = view_absence(&view, NULL);
     if (verdict_stops(absence))
         exchange_refuse(x, absence);
@@ -37,11 +40,20 @@ serve_document(struct exchange *x, const struct registry *registry, const char *
 static const struct credential *
 login_for_audit(struct exchange *x, const char *path, const char *url)
 {
-    if (!text_among(path, "/-/npm/v1/security/advisories/bulk /-/npm/v1/security/audits/quick"))
+    if (!text_among(path, NPM_AUDIT_PATH " /-/npm/v1/security/audits/quick"))
         return NULL;
     if (!text_eq(x->request.method, "POST"))
         return NULL;
     return fetch_credential(x->snapshot, x->run->options.logins, url);
+}
+
+static void
+redirect(struct exchange *x, struct forward how)
+{
+    AUTO_BLOB(body);
+    if (how.read_body && http_read_body(x->connection, &x->request, NPM_AUDIT_MAX_BYTES, &body))
+        how.read_body(x, &body);
+    http_respond(x->connection, 307, "Temporary Redirect", text_format(x->arena, "Location: %s\r\n", how.url), "");
 }
 
 /* Audits, searches, publishing and the like install nothing, and go to the registry itself. */
@@ -55,15 +67,21 @@ send_on(struct exchange *x, const struct registry *registry, const char *path)
         return;
     }
 
+    struct forward how = { .url = url, .headers = FORWARDED_HEADERS, .login = login_for_audit(x, path, url) };
+    if (text_eq(path, NPM_AUDIT_PATH) && visit_fetches(x))
+        how.read_body = npm_audit_note;
+
     /* Past the wrappers, a login that npm has for the gate's URL is the upstream's, and no other source's. */
     bool has_own_login = x->run->options.anonymous && http_header(&x->request, "authorization");
-    const struct credential *login = login_for_audit(x, path, url);
-    if (has_own_login && !registry->scope)
-        forward_serve(x, (struct forward){ .url = url, .headers = FORWARDED_HEADERS " authorization" });
-    else if (login)
-        forward_serve(x, (struct forward){ .url = url, .headers = FORWARDED_HEADERS, .login = login });
-    else
-        http_respond(x->connection, 307, "Temporary Redirect", text_format(a, "Location: %s\r\n", url), "");
+    if (has_own_login && !registry->scope) {
+        how.headers = FORWARDED_HEADERS " authorization";
+        how.login = NULL;
+        forward_serve(x, how);
+    } else if (how.login) {
+        forward_serve(x, how);
+    } else {
+        redirect(x, how);
+    }
 }
 
 static bool

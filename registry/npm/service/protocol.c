@@ -111,6 +111,7 @@ const struct protocol npm_protocol = {
 
     .serve = npm_index_serve,
     .serve_bare = npm_index_serve_bare,
+    .programs = npm_programs,
 
     .agents = "npm/*",
     .install_command = "npm install",

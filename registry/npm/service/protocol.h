@@ -11,6 +11,9 @@ void npm_packument_load(const struct snapshot *snapshot, struct project *project
 /* Reads the registry's document for one name. */
 void npm_packument_read(struct project *project, const struct blob *document);
 
+/* programs.c */
+extern const struct program npm_programs[];
+
 /* popular.c */
 bool npm_popular_has_digest(const struct json *entry, const char *bytes, size_t len);
 bool npm_popular_unpack(const struct blob *tarball, struct buf *list, struct error *error);

@@ -9,6 +9,7 @@
 #include "registry/pypi/service/wheel.h"
 #include "service/index/route.h"
 #include "service/store/ahead.h"
+#include "service/unwrapped/visit.h"
 
 enum { MAX_NAMES_TRIED = 4 };
 
@@ -82,11 +83,28 @@ serve_file(struct exchange *x, const struct wanted *w)
         return;
     }
 
-    if (!w->metadata)
+    if (!w->metadata) {
         staging_note_served(x->run, w->view, w->release);
+        visit_note_file(x, w->view, w->release);
+    }
     http_send_blob(x->connection, "", file);
     if (file == &fetched)
         staging_keep(x->run, w->url, &fetched);
+}
+
+/* For a file that is listed at the gate only so that the gate hears of it. */
+static void
+send_on_to_file(struct exchange *x, const struct wanted *w)
+{
+    struct verdict v = judge_listing(x, w);
+    if (verdict_stops(v)) {
+        exchange_refuse(x, v);
+        return;
+    }
+    if (!w->metadata)
+        visit_note_file(x, w->view, w->release);
+    const char *location = text_format(x->arena, "Location: %s\r\n", url_normal(x->arena, w->url));
+    http_respond(x->connection, 302, "Found", location, "");
 }
 
 /* Finds the release that lists FILENAME. With URL, only the file that the registry keeps there will do. */
@@ -128,10 +146,12 @@ serve_named_file(struct exchange *x, const struct registry *registry, const char
     struct wanted wanted;
     if (view.project->state == PROJECT_UNAVAILABLE)
         exchange_refuse(x, view_absence(&view, NULL));
-    else if (find_file(&view, filename, NULL, &wanted))
-        serve_file(x, &wanted);
-    else
+    else if (!find_file(&view, filename, NULL, &wanted))
         exchange_not_found(x);
+    else if (visit_fetches(x) && !pypi_files_come_through_gate(x, &view))
+        send_on_to_file(x, &wanted);
+    else
+        serve_file(x, &wanted);
 }
 
 static const struct registry *

@@ -11,6 +11,7 @@
 #include "registry/pypi/service/staging.h"
 #include "service/index/file_hosts.h"
 #include "service/run/prefetch.h"
+#include "service/unwrapped/visit.h"
 
 enum { MAX_BYTES_FOR_REASONS = 4 << 20 };
 
@@ -18,7 +19,7 @@ struct page {
     struct exchange *x;
     struct view view;
     const char *url;   /* the gate's own for this page */
-    bool through_gate; /* files that pass are fetched through it too */
+    bool through_gate; /* files that pass are listed there too */
     bool yank;
     bool reversible;      /* a file's URL at the gate has its own in it, for uv's wrapper to put back into a lock */
     struct table passing; /* the versions of which only the files that pass are listed */
@@ -234,8 +235,8 @@ url_at_gate(struct exchange *x, const struct registry *registry, const char *nam
 }
 
 /* Root's files are looked into. Any other manager fetches what it can, for the sake of its cache. */
-static bool
-files_come_through_gate(const struct exchange *x, const struct view *view)
+bool
+pypi_files_come_through_gate(const struct exchange *x, const struct view *view)
 {
     const struct run_options *options = &x->run->options;
     if (options->elevated)
@@ -256,6 +257,7 @@ pypi_page_serve(struct exchange *x, const struct registry *registry, const char 
 {
     struct view view =
         run_view(x->arena, x->run, x->snapshot, &pypi_protocol, registry, name, x->view_flags | RUN_SERVED);
+    visit_note_listing(x, &view);
     struct verdict absence = view_absence(&view, NULL);
     if (absence.reason == REASON_NOT_FOUND && !x->run->options.anonymous) {
         exchange_not_found(x); /* another index may have it */
@@ -274,12 +276,16 @@ pypi_page_serve(struct exchange *x, const struct registry *registry, const char 
     struct page p = { .x = x,
                       .view = view,
                       .url = url_at_gate(x, registry, name),
-                      .through_gate = files_come_through_gate(x, &view),
+                      .through_gate = pypi_files_come_through_gate(x, &view),
                       .yank = true,
                       .reversible = x->run->options.locking && exchange_is_from(x, "uv/"),
                       .entries.blob = &view.project->entries };
     if (!p.through_gate)
         file_hosts_offered(x, &view);
+
+    /* Nothing else would tell which file it takes. It is sent on to the registry, so its cache still works. */
+    if (visit_takes_gate_urls(x))
+        p.through_gate = true;
 
     if (exchange_is_from(x, "uv/"))
         note_passing_versions(&p);
@@ -288,7 +294,7 @@ pypi_page_serve(struct exchange *x, const struct registry *registry, const char 
     if (stopped && x->run->options.anonymous && exchange_is_from(x, "pip/"))
         p.yank = false; /* pip shows a reason only when it is refused a file, so it is left to ask for one */
     else if (stopped)
-        run_stop(x->arena, x->run, x->snapshot, view_verdict(&view, stopped));
+        exchange_note_stop(x, view_verdict(&view, stopped));
 
     const char *accepted = text_or(http_header(&x->request, "accept"), "");
     send_page(&p, strstr(accepted, "v1+json") ? &as_json : &as_html);

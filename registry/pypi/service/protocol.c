@@ -50,6 +50,7 @@ const struct protocol pypi_protocol = {
 
     .serve = pypi_index_serve,
     .set_phase = staging_set_phase,
+    .programs = pypi_programs,
 
     .agents = "pip/* uv/*",
     .install_command = "pip install",

@@ -19,6 +19,9 @@ void pypi_prefetch(struct run *run, const struct view *view, const struct guess 
 MUST_USE bool pypi_requirements(const struct view *view, const struct release *release, const char *extras,
                                 packagev *needed);
 
+/* programs.c */
+extern const struct program pypi_programs[];
+
 /* popular.c */
 bool pypi_popular_has_digest(const struct json *entry, const char *bytes, size_t len);
 bool pypi_popular_unpack(const struct blob *wheel, struct buf *list, struct error *error);

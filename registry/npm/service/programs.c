@@ -1,0 +1,19 @@
+/* The managers that reach the index past the wrappers. */
+#include "registry/npm/service/protocol.h"
+
+const struct program npm_programs[] = {
+    {
+        /* It makes its title of "npm" and its operands, and so hides its options. npx's title is "npm exec". */
+        .names = "npm",
+        .agents = "npm/*",
+        .installs = "install i in ins inst insta instal isnt* add ci ic clean-install install-* it cit sit "
+                    "clean-install-test update up upgrade udpate dedupe ddp prune link ln uninstall un unlink remove "
+                    "rm r fix",
+        .runs = "exec x init innit create",
+        .downloads = "pack cache",
+        .groups = "audit",
+        .verb_header = "npm-command",
+        .own_packages = "npm",
+    },
+    { 0 },
+};
