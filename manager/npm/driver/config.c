@@ -198,7 +198,8 @@ matters(const char *key)
         return true;
     if (*key == '@')
         return text_ends(key, ":registry");
-    return text_among(key, "registry script-shell noproxy prefix package-lock allow-git cache global location");
+    return text_among(
+        key, "registry script-shell noproxy prefix package-lock allow-git cache global location " NPMRC_FIRST_PAUSE);
 }
 
 /* The first value that is offered for a key wins. */
@@ -279,6 +280,17 @@ npm_config_unproxied(const struct job *job, npm_settings settings)
     return npmrc_unproxied(job->arena, npm_config_get(settings, "noproxy"), job->env);
 }
 
+void
+npm_config_restore_pauses(struct job *job, npm_settings settings)
+{
+    EACH (setting, settings) {
+        bool is_set_ups =
+            text_eq(setting->key, NPMRC_FIRST_PAUSE) && text_eq(setting->value, NPMRC_FIRST_PAUSE_AT_GATE);
+        if (is_set_ups && text_starts(setting->where, "/"))
+            env_set(job->arena, &job->env, "npm_config_fetch_retry_mintimeout", NPMRC_FIRST_PAUSE_DEFAULT);
+    }
+}
+
 static bool
 talks_to_registry(const struct step *step)
 {
@@ -295,6 +307,7 @@ npm_config_send_upstream(struct job *job)
         return;
 
     npm_settings settings = npm_config_read(job);
+    npm_config_restore_pauses(job, settings);
     env_set(a, &job->env, "npm_config_noproxy", npm_config_unproxied(job, settings));
     EACH (setting, settings) {
         const char *scope = npm_scope_of(a, setting->key);

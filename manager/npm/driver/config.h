@@ -26,6 +26,8 @@ const char *npm_config_cache(const struct job *job, npm_settings settings);
 void npm_config_offer_logins(struct job *job, npm_settings settings);
 /* The hosts that npm reaches without a proxy, and the gate among them. */
 const char *npm_config_unproxied(const struct job *job, npm_settings settings);
+/* Gives npm its own pauses between retries back, if an npmrc has set-up's short ones. */
+void npm_config_restore_pauses(struct job *job, npm_settings settings);
 /* For verbs that install nothing but talk to the registry, such as publish: undoes the system-wide setting. */
 void npm_config_send_upstream(struct job *job);
 

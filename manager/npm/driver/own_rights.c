@@ -146,6 +146,7 @@ npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
         return EXIT_UNAVAILABLE;
     struct launch launch = { .args = manager_typed_args(job, npm_gate_options(job, facts)) };
     instruct_script_shell(job, facts, report_file);
+    npm_config_restore_pauses(job, facts->settings);
     if (!reroute(job, facts))
         return EXIT_UNAVAILABLE;
 

@@ -5,6 +5,15 @@
 #include "lib/base/ini.h"
 #include "lib/state/credential.h"
 
+/*
+ * After a refused connection npm silently waits 10 s and then 60 s, for each dependency in turn. The gate is patient
+ * with the registry on npm's behalf, and never asks it to try again. So set-up cuts those pauses to 1 ms and 10 ms, and
+ * the wrapper undoes that.
+ */
+#define NPMRC_FIRST_PAUSE "fetch-retry-mintimeout"
+#define NPMRC_FIRST_PAUSE_AT_GATE "1"
+#define NPMRC_FIRST_PAUSE_DEFAULT "10000"
+
 /* The settings before the first section, for ini_get(). The values of KEY[] are joined by commas. TEXT may be NULL. */
 ini_entries npmrc_parse(struct arena *a, const char *text);
 /* TEXT with each ${NAME} replaced from ENV. One that is not set stays, unless it is written ${NAME?}. */

@@ -8,6 +8,7 @@
 #include "lib/state/layout.h"
 #include "manager/npm/grammar/npmrc.h"
 #include "manager/npm/setup/discover.h"
+#include "manager/npm/setup/other_prefixes.h"
 #include "registry/npm/names.h"
 
 #define GLOBAL_FILE_VARIABLE "NPM_CONFIG_GLOBALCONFIG"
@@ -23,6 +24,13 @@ set(struct arena *a, edit_settings *settings, const char *key, const char *value
 {
     const char *line = text_format(a, "%s=%s", key, value);
     PUSH(a, *settings, (struct edit_setting){ .section = "", .key = key, .line = line });
+}
+
+static void
+set_unless_chosen(struct arena *a, ini_entries entries, edit_settings *settings, const char *key, const char *value)
+{
+    if (text_eq(text_or(ini_get(entries, "", key), value), value))
+        set(a, settings, key, value);
 }
 
 /* The keys that name a registry: the default one, and each scope's. */
@@ -71,11 +79,10 @@ has_scope_elsewhere(struct arena *a, const struct policy *policy, const char *up
     return false;
 }
 
-/* The file that gets the gate's settings, whatever it holds. */
-static bool
-point_main_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
+/* What leads an npm to the gate. ENTRIES are the settings that it has so far. */
+static edit_settings
+gate_settings(struct arena *a, const struct policy *policy, ini_entries entries)
 {
-    ini_entries entries = npmrc_parse(a, file_text(a, path));
     edit_settings settings = { 0 };
     strv keys = registry_keys(a, policy);
     EACH (key, keys)
@@ -88,29 +95,25 @@ point_main_file(struct arena *a, const struct policy *policy, const char *path, 
             set(a, &settings, "allow-remote", text_or(ini_get(entries, "", "allow-remote"), "all"));
     }
 
-    const char *shell = ini_get(entries, "", "script-shell");
-    if (!shell || text_eq(shell, layout()->script_shell))
-        set(a, &settings, "script-shell", layout()->script_shell);
-
+    set_unless_chosen(a, entries, &settings, "script-shell", layout()->script_shell);
+    set_unless_chosen(a, entries, &settings, NPMRC_FIRST_PAUSE, NPMRC_FIRST_PAUSE_AT_GATE);
     keep_proxy_from_gate(a, entries, &settings);
-    copy_login(a, policy, entries, &settings);
-    return edits_set_keys(path, settings, error);
+    return settings;
 }
 
-/* A file that overrides the main one is changed only where it has a registry, a login or a `noproxy`. */
+/* The file that gets the gate's settings, whatever it holds. BELOW are those of the file that it overrides. */
 static bool
-point_overriding_file(struct arena *a, const struct policy *policy, const char *path, struct error *error)
+point_file(struct arena *a, const struct policy *policy, const char *path, ini_entries below, struct error *error)
 {
-    ini_entries entries = npmrc_parse(a, file_text(a, path));
-    edit_settings settings = { 0 };
-    strv keys = registry_keys(a, policy);
-    EACH (key, keys)
-        if (ini_get(entries, "", *key))
-            set(a, &settings, *key, gate_url(a, policy));
+    ini_entries own = npmrc_parse(a, file_text(a, path));
+    ini_entries all = { 0 };
+    EACH (entry, below)
+        PUSH(a, all, *entry);
+    EACH (entry, own)
+        PUSH(a, all, *entry);
 
-    if (ini_get(entries, "", "noproxy"))
-        keep_proxy_from_gate(a, entries, &settings);
-    copy_login(a, policy, entries, &settings);
+    edit_settings settings = gate_settings(a, policy, all);
+    copy_login(a, policy, own, &settings);
     return edits_set_keys(path, settings, error);
 }
 
@@ -136,22 +139,28 @@ static bool
 point_machine(struct arena *a, const struct policy *policy, const struct discovery *found, struct error *error)
 {
     const char *global_file = text_or(env_get(found->config_files, "npm"), "/etc/npmrc");
-    if (!point_main_file(a, policy, global_file, error))
+    if (!point_file(a, policy, global_file, (ini_entries){ 0 }, error))
         return false;
     if (!link_global_file(a, global_file, error))
         return false;
-    return point_overriding_file(a, policy, "/root/.npmrc", error);
+
+    ini_entries global = npmrc_parse(a, file_text(a, global_file));
+    if (file_is_directory("/root") && !point_file(a, policy, "/root/.npmrc", global, error))
+        return false;
+    return other_prefixes_point(a, gate_settings(a, policy, global), error);
 }
 
 static bool
 point_user(struct arena *a, const struct policy *policy, const char *home, struct error *error)
 {
-    return point_main_file(a, policy, text_path(a, home, ".npmrc"), error);
+    return point_file(a, policy, text_path(a, home, ".npmrc"), (ini_entries){ 0 }, error);
 }
 
 static bool
 clean_up(struct arena *a, struct error *error)
 {
+    if (!other_prefixes_unpoint(a, error))
+        return false;
     return files_delete(global_file_link(a), error);
 }
 
@@ -188,6 +197,9 @@ override_variable(struct arena *a, const struct policy *policy, const char *name
 static void
 check_index(struct doctor *d)
 {
+    if (policy_section(&d->rules.policy, &npm_ecosystem)->upstream.url)
+        other_prefixes_check(d);
+
     const char *npm = doctor_program(d, "npm");
     if (!npm)
         return;
