@@ -86,8 +86,8 @@ def test_observe_mode_lets_the_young_through_and_counts_them(guest, registry, yo
     guest.ok("pip install app").expect(0, "observed (release-too-new)")
     guest.run("pip install banned").expect(77)
     summary = guest.ok("pkgwicket log --summary --json").json()
-    assert [(row["reason"], row["what"], row["count"]) for row in summary["observed"]] == [
-        ("release-too-new", "lib 1.2", 1)
+    assert [(row["reason"], row["what"], row["count"]) for row in summary["would_fall_back"]] == [
+        ("release-too-new", "lib 1.1 instead of 1.2", 1)
     ]
 
 
