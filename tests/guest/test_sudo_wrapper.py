@@ -140,8 +140,11 @@ def transcript(guest):
 
 def with_bundle_that_has_no_plugin():
     guest = bundle.bare_guest()
-    told = bundle.inject(bundle.prefix(guest), "--user", "agent", "--bundle", bundle.build(f"{targets.NATIVE}-musl"))
-    assert "sudo: on for agent, through a wrapper on PATH, as this build has no plugin" in told.expect(0).out
+    options = ("--user", "agent", "--bundle", bundle.build(f"{targets.NATIVE}-musl"))
+    for _ in range(2):
+        told = bundle.inject(bundle.prefix(guest), *options).expect(0).out
+    assert "sudo: on for agent, through a wrapper on PATH, as this build has no plugin" in told
+    assert guest.ok("bash -lc 'command -v sudo'").out == "/opt/pkgwicket/libexec/wrappers/sudo\n"
     return guest
 
 
@@ -222,6 +225,14 @@ def test_a_denied_command_still_ends_by_the_signal_that_it_is_sent(guest):
     guest.ok(f"kill -TERM {guest.ok('pgrep -x sudo').out}")
     assert guest.finish(process).out == f"{-signal.SIGTERM}\n"
     assert not guest.run("pgrep -x sleep").out and not records(guest)
+
+
+def test_on_a_terminal_installs_and_denials_work_and_the_service_outlives_it(guest, registry):
+    registry.apt("tool")
+    typed = "sudo -n id; sudo apt-get install tool && sudo -E sh -c true"
+    shown = guest.ok(f"mkfifo -m 600 keys; script -qec '{typed}' /dev/null <>keys").out
+    assert shown.index("I'm afraid") < shown.index(LINE) < shown.index("installed tool 1.0")
+    guest.ok("pgrep -x -r RSD pkgwicketd")
 
 
 def test_a_script_named_sudo_that_calls_the_wrapper_is_not_called_back(guest):
@@ -330,6 +341,17 @@ def test_a_wrapper_that_does_not_run_is_not_installed_and_another_sudo_keeps_its
     assert f"{LINKS[0]} is another program" in guest.root(SETUP).out
     guest.ok("bash -lc 'sudo -n true'")
     assert guest.root(f"pkgwicket disable >&2; readlink {LINKS[0]}").out == "/usr/bin/sudo-rs\n"
+
+
+@pytest.mark.layer("installed")
+def test_a_sudo_rs_that_is_too_old_gets_a_rule_that_it_can_read_and_no_wrapper(guest, registry):
+    registry.apt("tool")
+    pretends = '#!/bin/sh\n[ "$1" = -V ] && exec echo sudo-rs 0.2.2\nexec /usr/bin/sudo "$@"\n'
+    guest.write("/usr/local/bin/sudo", pretends, 0o755)
+    assert "sudo: off, as this sudo is sudo-rs, and the wrapper needs its 0.2.4" in guest.root(SETUP).out
+    assert not re.search("Defaults|SETENV", guest.read("/etc/sudoers.d/zz-pkgwicket"))
+    assert not any(guest.path(link).is_symlink() for link in LINKS)
+    install_with_tool(guest, "tool")
 
 
 def test_a_machine_that_switches_its_sudo_gains_no_right_and_setup_follows_it(guest, registry):
