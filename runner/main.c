@@ -6,6 +6,7 @@
 #include "lib/state/bundle.h"
 #include "lib/state/daemon.h"
 #include "lib/state/layout.h"
+#include "lib/state/run_id.h"
 #include "lib/state/runner_protocol.h"
 #include "runner/adopt.h"
 #include "runner/command.h"
@@ -101,6 +102,13 @@ mode_tool(struct start *s, strv words)
     return mode_command(s, strv_from(s->arena, words, 1));
 }
 
+static struct applicant
+applicant_of(const struct request *request)
+{
+    const struct user *caller = &request->caller;
+    return (struct applicant){ caller->name, { caller->uid, caller->gid }, env_get(request->env, RUN_ID_VARIABLE) };
+}
+
 static int
 mode_sudo(struct start *s, strv words)
 {
@@ -113,9 +121,7 @@ mode_sudo(struct start *s, strv words)
         return usage();
     strv_extend(s->arena, &typed, strv_from(s->arena, words, 1));
 
-    const struct user *caller = &s->request.caller;
-    const struct caller_ids ids = { caller->uid, caller->gid };
-    struct verdict verdict = admission_judge(s->arena, &s->rules, caller->name, ids, typed);
+    struct verdict verdict = admission_judge(s->arena, &s->rules, applicant_of(&s->request), typed);
     if (verdict.reason == VERDICT_ALLOW)
         return mode_command(s, typed);
     say_text(verdict_render(s->arena, verdict, NULL));
@@ -141,7 +147,7 @@ mode_denied(struct start *s, strv words)
 {
     if (is_left_to_sudoers(s, false))
         return 0;
-    const char *line = admission_note_denial(s->arena, &s->rules.policy, s->request.caller.name, words.v[0]);
+    const char *line = admission_note_denial(s->arena, &s->rules.policy, applicant_of(&s->request), words.v[0]);
     return fd_puts(STDOUT_FILENO, text_format(s->arena, "%s\n", line)) ? 0 : 1;
 }
 

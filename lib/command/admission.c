@@ -4,9 +4,6 @@
 #include "lib/policy/record.h"
 #include "lib/state/bundle.h"
 #include "lib/state/log_file.h"
-#include "lib/state/run_id.h"
-
-#include <stdlib.h>
 
 bool
 admission_applies(const struct policy *policy, const char *user, strv groups, bool unjudged_manager)
@@ -36,19 +33,19 @@ verdict_on(struct arena *a, const struct plan *plan)
 }
 
 static void
-log_refusal(struct arena *a, const struct policy *policy, const char *user, struct record record)
+log_refusal(struct arena *a, const struct policy *policy, struct applicant who, struct record record)
 {
     record.entry_point = "sudo";
     record.status = ADMISSION_REFUSED;
-    record.run_id = getenv(RUN_ID_VARIABLE);
+    record.run_id = who.run_id;
     struct error ignored; /* the command is refused either way */
-    (void)!log_append(policy, user, record_to_json(a, &record), &ignored);
+    (void)!log_append(policy, who.name, record_to_json(a, &record), &ignored);
 }
 
 struct verdict
-admission_judge(struct arena *a, const struct rules *rules, const char *user, struct caller_ids ids, strv words)
+admission_judge(struct arena *a, const struct rules *rules, struct applicant who, strv words)
 {
-    const struct plan_world world = machine_world(true, rules, ids);
+    const struct plan_world world = machine_world(true, rules, who.ids);
     const struct plan plan = plan_make(a, &world, words);
     struct verdict verdict = verdict_on(a, &plan);
     if (verdict.reason == VERDICT_ALLOW)
@@ -57,13 +54,13 @@ admission_judge(struct arena *a, const struct rules *rules, const char *user, st
     struct record record = { .typed = words, .verdict = verdict };
     EACH (step, plan.steps)
         record_step(a, &record, *step);
-    log_refusal(a, &rules->policy, user, record);
+    log_refusal(a, &rules->policy, who, record);
     return verdict;
 }
 
 /* A command's arguments may hold anything, so the program's name is all that is kept. */
 const char *
-admission_note_denial(struct arena *a, const struct policy *policy, const char *user, const char *program)
+admission_note_denial(struct arena *a, const struct policy *policy, struct applicant who, const char *program)
 {
     const char *name = text_printable(a, text_format(a, "%.64s", text_basename(program)));
     const struct record record = {
@@ -71,7 +68,7 @@ admission_note_denial(struct arena *a, const struct policy *policy, const char *
         .names = STRV(a, name),
         .verdict = verdict_stop(a, REASON_DENIED, "", "sudoers allows this user nothing but installs."),
     };
-    log_refusal(a, policy, user, record);
+    log_refusal(a, policy, who, record);
 
     return text_format(a,
                        "pkgwicket: your sudo covers installs only (%s), and no password changes that. For this \"%s\" "

@@ -13,10 +13,18 @@ enum { ADMISSION_REFUSED = 1 };
 
 /* False if the policy leaves this user, or a manager that the gate cannot judge, to sudoers alone. */
 bool admission_applies(const struct policy *policy, const char *user, strv groups, bool unjudged_manager);
+
+/* Who has typed sudo. */
+struct applicant {
+    const char *name;
+    struct caller_ids ids;
+    const char *run_id; /* as their environment claims it, or NULL */
+};
+
 /* Allows WORDS if the runner is to take over. A refusal has been logged when this returns. */
-struct verdict admission_judge(struct arena *a, const struct rules *rules, const char *user, struct caller_ids ids,
-                               strv words);
+struct verdict admission_judge(struct arena *a, const struct rules *rules, struct applicant who, strv words);
 /* Records that sudoers has denied a gate-only user PROGRAM, and returns the line that explains it. */
-const char *admission_note_denial(struct arena *a, const struct policy *policy, const char *user, const char *program);
+const char *admission_note_denial(struct arena *a, const struct policy *policy, struct applicant who,
+                                  const char *program);
 
 #endif

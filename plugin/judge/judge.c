@@ -2,7 +2,10 @@
 #include "plugin/judge.h"
 
 #include "lib/command/admission.h"
+#include "lib/state/run_id.h"
 #include "plugin/judge/rights.h"
+
+#include <stdlib.h>
 
 extern const struct judge pkgwicket_judge;
 
@@ -23,10 +26,16 @@ applies(const struct judge_caller *caller, bool unjudged_manager)
     return admission_applies(&rules.policy, caller->name, caller->groups, unjudged_manager);
 }
 
+static struct applicant
+applicant_of(const struct judge_caller *caller)
+{
+    return (struct applicant){ caller->name, caller->ids, getenv(RUN_ID_VARIABLE) };
+}
+
 static struct judgement
 judge(const struct judge_caller *caller, strv words)
 {
-    struct verdict verdict = admission_judge(&arena, &rules, caller->name, caller->ids, words);
+    struct verdict verdict = admission_judge(&arena, &rules, applicant_of(caller), words);
     if (verdict.reason == VERDICT_ALLOW)
         return (struct judgement){ .allowed = true };
     return (struct judgement){ .reason = verdict_reason_word(verdict),
@@ -36,7 +45,7 @@ judge(const struct judge_caller *caller, strv words)
 static const char *
 note_denial(const struct judge_caller *caller, const char *program)
 {
-    return admission_note_denial(&arena, &rules.policy, caller->name, program);
+    return admission_note_denial(&arena, &rules.policy, applicant_of(caller), program);
 }
 
 __attribute__((visibility("default"))) const struct judge pkgwicket_judge = {

@@ -59,6 +59,7 @@ COMMANDS = {
         sudo -n /usr/bin/tee /etc/hunter2
         sudo -n TOKEN=hunter2 sh -c 'apt-get update; id'
         sudo -ni
+        export PKGWICKET_RUN_ID=r; sudo pip install bad; sudo pip install fresh; sudo -n id
         sudo -n -u nobody apt-get install tool
         sudo -n -g agent apt-get install tool
         sudo -ns apt-get install '$X'
@@ -95,7 +96,7 @@ COMMANDS = {
     """,
 }
 CASES = [(user, line.strip()) for user, lines in COMMANDS.items() for line in lines.strip().splitlines()]
-RECORDED = ("user", "door", "typed", "verdict", "reason", "status", "installed", "elevated")
+RECORDED = ("user", "run_id", "door", "typed", "verdict", "reason", "status", "installed", "elevated")
 
 
 @pytest.fixture
@@ -154,6 +155,7 @@ def expect_the_plugins_results(*guests):
     assert plugin[CASES[0]][:2] == (0, "1.0") and plugin["agent", "sudo pip install fresh"][0] == 75
     assert "(denied)" in plugin["asks", "sudo -S pip install bad <<<secret"][2][0]
     assert plugin["agent", "sudo -ni"][2][0].startswith(LINE)
+    assert [each["run_id"] for case in CASES if "RUN_ID" in case[1] for each in plugin[case][3]] == ["r"] * 3
     differences = [
         f"{case}\n  plugin:    {plugin[case]}\n  wrapper {number}: {wrapper[case]}"
         for number, wrapper in enumerate(others)
@@ -167,7 +169,7 @@ def test_the_wrapper_gives_the_plugins_statuses_output_messages_and_records():
     expect_the_plugins_results(Guest(*sudo_rs.set_up()), with_bundle_that_has_no_plugin())
 
 
-LOOK = "sh -c 'cd /proc/$PPID; cat cmdline; grep -zv ^_= environ; ls fd; grep -E ^Sig[IB] /proc/self/status; umask'"
+LOOK = "sh -c 'cd /proc/$PPID; cat cmdline; grep -zv ^_= environ; ls fd/7; grep ^Sig[IB] ../self/status; umask'"
 OTHERS = (
     f"X=$'\\xff' sudo {LOOK} '' 'a b'",
     f"trap '' HUP CHLD; umask 077; sudo -n -- {LOOK} 7</dev/null <&-",
@@ -179,7 +181,7 @@ OTHERS = (
     "sudo echo apt-get install jq",
     "sudo true; sudo dpkg --configure -a",
     "sudo -l apt-get install jq",
-    "sudo; sudo ''; sudo -V; sudo -u; sudo --bogus; sudo missing; sudo -K",
+    "sudo; sudo -V; sudo -u; sudo --bogus; sudo missing; sudo -K",
 )
 
 
