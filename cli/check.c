@@ -33,7 +33,7 @@ plan_for(struct arena *a, const struct request *request, bool offline)
 }
 
 struct outcome {
-    verdictv stops;
+    verdictv stops, observed;
     struct json *packages, *run;
     bool elevated;
 };
@@ -53,6 +53,8 @@ add_forecast(struct arena *a, struct outcome *o, struct flow_forecast forecast)
 {
     EACH (stop, forecast.stops)
         verdicts_add(a, &o->stops, *stop);
+    EACH (waived, forecast.observed)
+        verdicts_add(a, &o->observed, *waived);
     EACH (package, forecast.step->packages) {
         struct json *item = json_object(a);
         json_put_text(a, item, "name", package->name ? package->name : url_redact(a, package->source));
@@ -67,12 +69,23 @@ add_forecast(struct arena *a, struct outcome *o, struct flow_forecast forecast)
 }
 
 static struct flow_forecast
+forecast_offline(struct arena *a, const struct policy *policy, const struct step *step)
+{
+    verdictv holds = step_offline_holds(a, step, policy);
+    if (!step_is_only_recorded(step, policy))
+        return (struct flow_forecast){ .step = step, .stops = holds };
+    if (step->waived)
+        verdicts_add(a, &holds, *step->waived);
+    return (struct flow_forecast){ .step = step, .observed = holds };
+}
+
+static struct flow_forecast
 forecast_step(struct arena *a, const struct request *request, const struct step *step, bool offline)
 {
     if (step->action == ACTION_OTHER)
         return (struct flow_forecast){ .step = step };
     if (offline)
-        return (struct flow_forecast){ .step = step, .stops = step_offline_holds(a, step, &request->rules->policy) };
+        return forecast_offline(a, &request->rules->policy, step);
     return flow_check(a, request, step);
 }
 
@@ -125,6 +138,8 @@ api_check(struct arena *a, const struct api_check *check, int *status)
     json_put(a, result, "packages", o.packages);
     json_put_bool(a, result, "elevated", o.elevated);
     json_put(a, result, "run", o.run);
+    if (rules->policy.record_only)
+        json_put(a, result, "observed", verdicts_to_json(a, o.observed));
     return result;
 }
 
@@ -147,6 +162,8 @@ run(struct invocation *call)
         JSON_EACH (argv, json_get(result, "run"))
             print_line(a, "  %s: %s", json_get_bool(result, "elevated") ? "as root" : "with your own rights",
                        shell_join(a, json_to_strings(a, argv)));
+        JSON_EACH (waived, json_get(result, "observed"))
+            print_line(a, "  observed (%s): %s", json_get_text(waived, "reason"), json_get_text(waived, "cause"));
     }
     return status;
 }
@@ -158,7 +175,8 @@ const struct command check_command = {
     "Gives the verdict that COMMAND would get, and exits with its status. A leading sudo means: as the plugin would "
     "for a member of the group pkgwicket.\n\n"
     "The JSON object has verdict, reason, message, hold (the id, if there is one), ecosystem, packages (each with "
-    "name, spec and version), elevated, and run: the managers' argvs, in order.",
+    "name, spec and version), elevated, and run: the managers' argvs, in order. In record mode, observed has what "
+    "another mode would stop.",
     { JSON_OPTION,
       { "offline", NULL, "Apply only the grammar and the policy's lists. Needs neither service nor registry." },
       { "policy", "FOLDER", "With --offline: try the policy files in FOLDER in the place of the machine's." } },

@@ -6,6 +6,7 @@
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
 #include "runner/job/survey.h"
+#include "runner/unfiltered.h"
 
 static bool
 is_whole(const struct driver *driver)
@@ -49,7 +50,13 @@ gather_and_judge(struct job *job)
     struct step *draft = step_copy(job->arena, job->step);
     job->step = draft;
     enum gathered gathered = job->driver->gather(job, draft);
-    if (gathered == GATHERED_TO_JUDGE && job->stops.n == 0)
+    if (gathered != GATHERED_TO_JUDGE || job->stops.n > 0)
+        return gathered;
+
+    job->unfiltered = unfiltered_is_needed(job);
+    if (job->unfiltered)
+        unfiltered_judge(job);
+    else
         job->driver->judge(job);
     return gathered;
 }
@@ -70,7 +77,17 @@ is_ready(struct job *job)
         return false;
     if (job->step->elevated && !job_order(job))
         return false;
-    return job_open(job);
+    return job->records_only || job_open(job);
+}
+
+static int
+run_manager(struct job *job)
+{
+    if (job->unfiltered)
+        return unfiltered_run(job);
+    if (job->records_only)
+        return unfiltered_try_driver(job);
+    return job->driver->run(job);
 }
 
 static int
@@ -80,7 +97,7 @@ run_and_record(struct job *job)
     if (is_ready(job)) {
         strv before = elsewhere_look(job);
         survey_begin(job);
-        status = job->driver->run(job);
+        status = run_manager(job);
         if (status == 0)
             elsewhere_tell(job, before);
     }
@@ -97,6 +114,10 @@ flow_run(struct arena *a, const struct request *request, const struct step *step
         job_add(&job, no_driver(a, step));
         return (struct flow_outcome){ .status = job_finish(&job, 0) };
     }
+    if (step->waived)
+        job_add(&job, *step->waived);
+    if (step->waived && !job.records_only)
+        return (struct flow_outcome){ .status = job_finish(&job, 0) };
     if (runs_as_typed(&job))
         return (struct flow_outcome){ .status = survey_run_as_typed(&job) };
     if (manager_argv(&job).n == 0)
@@ -128,9 +149,11 @@ flow_check(struct arena *a, const struct request *request, const struct step *st
 {
     struct job job = job_start(a, request, step, flow_driver(step));
     enum gathered gathered = GATHERED_FETCHES_NOTHING;
+    if (step->waived)
+        job_add(&job, *step->waived);
     if (!job.driver)
         job_add(&job, no_driver(a, step));
-    else if (step->action != ACTION_OTHER)
+    else if (step->action != ACTION_OTHER && job.stops.n == 0)
         gathered = gather_and_judge(&job);
     job_file_holds(&job);
     job_release(&job);
@@ -140,7 +163,7 @@ flow_check(struct arena *a, const struct request *request, const struct step *st
     struct step *shown = step_copy(a, job.step);
     EACH (name, job.builds)
         strv_add_once(a, &shown->builds, *name);
-    return (struct flow_forecast){ shown, job.filed, job.expected };
+    return (struct flow_forecast){ shown, job.filed, job.expected, job.record.observed };
 }
 
 int

@@ -29,6 +29,7 @@ struct flow_forecast {
     const struct step *step; /* with what has been gathered for it */
     verdictv stops;
     installedv expected;
+    verdictv observed; /* what the policy's mode lets through */
 };
 
 /* Gathers and judges, and runs nothing. */

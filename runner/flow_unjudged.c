@@ -38,7 +38,7 @@ static int
 run_other_command(struct job *job, const char *program)
 {
     const char *offline = unjudged_manager_offline(program, job->step->args);
-    bool is_enforced = job->policy->refuse_unjudged && !is_left_to_sudoers(job->request);
+    bool is_enforced = job->policy->refuse_unjudged && !job->records_only && !is_left_to_sudoers(job->request);
     if (offline && is_enforced && !is_exempt(job))
         env_set(job->arena, &job->env, env_name(job->arena, offline), strchr(offline, '=') + 1);
     preload_pass_give(job->arena, &job->env, PRELOAD_SELF, unjudged_manager_named(program));
@@ -63,8 +63,11 @@ claim_record(struct job *job, const char *program)
 static int
 run_and_record(struct job *job)
 {
-    if (!job_open(job))
+    const verdictv observed = job->record.observed;
+    if (!job_open(job)) {
         job->stops = (verdictv){ 0 };
+        job->record.observed = observed;
+    }
 
     int status = launch_run(job, &(struct launch){ .args = job->step->args });
     job->record.verdict = UNJUDGED;
@@ -85,6 +88,7 @@ flow_run_unjudged(struct arena *a, const struct request *request)
                                .args = args,
                                .words.operands = args };
     struct job job = job_start(a, request, &step, NULL);
+    job.records_only = job.policy->record_only && user_has_own_rights(a);
     if (!unjudged_manager_installs(program, args))
         return run_other_command(&job, program);
     if (manager_argv(&job).n == 0)
@@ -94,7 +98,8 @@ flow_run_unjudged(struct arena *a, const struct request *request)
     bool is_outermost = claim_record(&job, program);
     if (is_exempt(&job))
         return manager_exec(&job);
-    if (!job_add(&job, verdict_on(&job, program)))
+    job_add(&job, verdict_on(&job, program));
+    if (job.stops.n > 0)
         return job_finish(&job, 0);
     if (!is_outermost)
         return manager_exec(&job);

@@ -98,6 +98,17 @@ release_words(struct arena *a, const struct json *item, const char *version_key)
     return text_format(a, "%s %s", records_shown(item, "name"), records_shown(item, version_key));
 }
 
+/* Record mode also lets through what is no release: a source, or the command itself. */
+static const char *
+observed_words(struct arena *a, const struct json *record, const struct json *hold)
+{
+    if (json_get_text(hold, "source"))
+        return text_format(a, "%.200s", json_get_text(hold, "source"));
+    if (json_get_text(hold, "name"))
+        return release_words(a, hold, "version");
+    return text_format(a, "%.200s", strv_join(a, json_get_strings(a, record, "typed"), " "));
+}
+
 /* A release that observe mode has let through is no stop if an older one would have been taken. */
 static void
 count_fallbacks_and_observed(struct log_summary *s, const struct json *record)
@@ -116,7 +127,7 @@ count_fallbacks_and_observed(struct log_summary *s, const struct json *record)
     }
 
     JSON_EACH (hold, json_get(record, "observed")) {
-        const char *what = release_words(&scratch, hold, "version");
+        const char *what = observed_words(&scratch, record, hold);
         if (!table_get(&replaceable, what))
             count(s, EFFECT_OBSERVED, record, hold, what);
     }

@@ -23,6 +23,11 @@ check_policy(struct doctor *d)
     if (verdict_stops(d->rules.fault))
         doctor_find(d, "policy", FINDING_OFF, "Mend that file; installs are refused until then.", "%s",
                     d->rules.fault.cause);
+    else if (d->rules.policy.record_only)
+        doctor_find(d, "policy", FINDING_NOTE, NULL,
+                    "%s, in record mode: without sudo only denied names and known malware are stopped, and nothing is "
+                    "confined; under sudo, what is too new is let through",
+                    hash);
     else if (d->rules.policy.observe)
         doctor_find(d, "policy", FINDING_NOTE, NULL, "%s, in observe mode: what is too new is let through", hash);
     else

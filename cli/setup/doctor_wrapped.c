@@ -32,7 +32,7 @@ doctor_check_other_managers(struct doctor *d)
             PUSH(a, unjudged, *name);
     }
 
-    if (d->rules.policy.refuse_unjudged)
+    if (d->rules.policy.refuse_unjudged && !d->rules.policy.record_only)
         note_programs(d, unjudged, NULL, "their installs are refused");
     else
         note_programs(d, unjudged, NULL, "their installs are recorded, and not judged");

@@ -43,6 +43,31 @@ judge(struct arena *a, const struct step *step, const struct policy *policy)
 }
 
 static struct verdict
+parse_and_judge(struct arena *a, const struct plan_world *world, const struct typed_step *typed, struct step *step)
+{
+    struct verdict v = parse(a, world, typed, step);
+    if (verdict_stops(v))
+        return v;
+    if (step->elevated && step->grammar->apply_policy)
+        v = step->grammar->apply_policy(a, step, &world->rules->policy);
+    if (verdict_stops(v))
+        return v;
+    return judge(a, step, &world->rules->policy);
+}
+
+/* What the step names is still judged, once the runner has gathered it. */
+static struct verdict
+waive_in_record_mode(struct arena *a, const struct policy *policy, struct step *step, struct verdict v)
+{
+    if (!verdict_stops(v) || verdict_bans(v) || !step_is_only_recorded(step, policy))
+        return v;
+    struct verdict *waived = NEW(a, struct verdict);
+    *waived = v;
+    step->waived = waived;
+    return ALLOW;
+}
+
+static struct verdict
 add_step(struct arena *a, const struct plan_world *world, const struct typed_step *typed, struct plan *plan)
 {
     if (typed->args.n > PLAN_MAX_WORDS)
@@ -56,14 +81,7 @@ add_step(struct arena *a, const struct plan_world *world, const struct typed_ste
         return ALLOW;
     }
 
-    struct verdict v = parse(a, world, typed, step);
-    if (verdict_stops(v))
-        return v;
-    if (step->elevated && step->grammar->apply_policy)
-        v = step->grammar->apply_policy(a, step, &world->rules->policy);
-    if (verdict_stops(v))
-        return v;
-    return judge(a, step, &world->rules->policy);
+    return waive_in_record_mode(a, &world->rules->policy, step, parse_and_judge(a, world, typed, step));
 }
 
 static struct verdict
@@ -95,7 +113,7 @@ static struct verdict
 judge_unjudged_manager(struct arena *a, const struct plan_world *world, const struct recognition *found)
 {
     const char *manager = found->unjudged_manager;
-    if (!world->sudo && found->has_unjudged_install)
+    if (!world->sudo && found->has_unjudged_install && !world->rules->policy.record_only)
         return plan_judge_unjudged(a, world->rules, manager);
     if (!world->sudo || world->rules->policy.pass_unknown)
         return PASS;

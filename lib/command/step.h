@@ -42,6 +42,7 @@ struct step {
     struct words words;
     bool elevated;
     bool no_index;
+    const struct verdict *waived; /* the refusal that record mode leaves to the runner, or NULL */
     packagev packages;
     packagev bundled;     /* what a lockfile says that other packages carry inside them */
     packagev constrained; /* the registry's packages in constraint files, which install nothing */
@@ -62,6 +63,8 @@ struct verdict step_add_package(struct arena *a, struct step *step, const char *
 /* Was it told to build NAME from source? */
 bool step_builds(const struct step *step, const char *name);
 
+/* Does record mode cover it, if it runs with the caller's own rights? */
+bool step_is_only_recorded(const struct step *step, const struct policy *policy);
 /* What the policy's lists refuse. */
 struct verdict step_refusal(struct arena *a, const struct step *step, const struct policy *policy);
 /* The hold on a package that does not come from the registry; ALLOW for one that does, or is the caller's own. */

@@ -54,6 +54,12 @@ installs_for_machine(const struct step *step)
     return step->elevated || (step->grammar && step->grammar->installs_for_machine);
 }
 
+bool
+step_is_only_recorded(const struct step *step, const struct policy *policy)
+{
+    return policy->record_only && step->grammar && !installs_for_machine(step);
+}
+
 struct verdict
 step_source_hold(struct arena *a, const struct step *step, const struct package *package)
 {

@@ -22,5 +22,9 @@ bool user_is_listed(const struct user *user, strv list);
 MUST_USE bool user_become(const struct user *user);
 /* For a root process that sudo started further up: the user who typed sudo. Otherwise the process's own user. */
 struct user user_behind_sudo(struct arena *a);
+/* Is it one of lib/os/builder.h's? */
+bool user_is_builder(const struct user *user);
+/* False in a stage, and for root behind another user's sudo or su. */
+bool user_has_own_rights(struct arena *a);
 
 #endif

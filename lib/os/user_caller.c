@@ -2,6 +2,7 @@
 #include "lib/os/file.h"
 #include "lib/os/user.h"
 #include "lib/policy/policy.h"
+#include "lib/state/layout.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -61,4 +62,19 @@ user_behind_sudo(struct arena *a)
     if (closest_other_uid(a) != claimed)
         return user_by_id(a, 0);
     return user_by_id(a, (uid_t)claimed);
+}
+
+bool
+user_is_builder(const struct user *user)
+{
+    return text_only(text_after(user->name, SERVICE_USER), TEXT_DIGITS);
+}
+
+bool
+user_has_own_rights(struct arena *a)
+{
+    if (geteuid() == 0)
+        return !getenv("SUDO_UID") && closest_other_uid(a) == 0;
+    const struct user user = user_by_id(a, geteuid());
+    return !user_is_builder(&user);
 }

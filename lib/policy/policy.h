@@ -42,7 +42,9 @@ struct policy_section {
 };
 
 struct policy {
-    bool observe, pass_unknown, refuse_unjudged, lookalikes, syslog;
+    bool observe;     /* in record mode too */
+    bool record_only; /* installs with the caller's own rights are stopped only by verdict_bans() */
+    bool pass_unknown, refuse_unjudged, lookalikes, syslog;
     strv exempt, approvers, ignored_advisories, path;
     long long max_names, port;
     time_t time_limit, as_of;

@@ -23,7 +23,12 @@ check_version(const struct assignment *to, struct error *error)
 static bool
 set_mode(const struct assignment *to, struct error *error)
 {
-    return key_read_choice(to, "enforce", "observe", &to->policy->observe, error);
+    const char *mode = text_lower(to->arena, to->value->text);
+    if (!text_among(mode, "enforce observe record"))
+        return FAIL(error, "must be \"enforce\", \"observe\" or \"record\"");
+    to->policy->observe = !text_eq(mode, "enforce");
+    to->policy->record_only = text_eq(mode, "record");
+    return true;
 }
 
 static bool

@@ -108,6 +108,12 @@ verdict_holds(struct verdict v)
 }
 
 bool
+verdict_bans(struct verdict v)
+{
+    return v.reason == REASON_DENIED || v.reason == REASON_MALICIOUS;
+}
+
+bool
 verdict_graver(struct verdict v, struct verdict than)
 {
     return row_of(v)->gravity > row_of(than)->gravity;

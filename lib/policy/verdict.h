@@ -84,6 +84,8 @@ struct verdict verdict_without_id(struct arena *a, struct verdict hold, const ch
 
 bool verdict_stops(struct verdict v);
 bool verdict_holds(struct verdict v);
+/* Is the package denied, or known malware? Those stop in every mode. */
+bool verdict_bans(struct verdict v);
 /* Of two verdicts, the graver is shown first and gives the exit code. Every refusal is graver than every hold. */
 bool verdict_graver(struct verdict v, struct verdict than);
 const char *verdict_word(struct verdict v);

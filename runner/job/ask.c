@@ -30,6 +30,7 @@ open_request(const struct job *job)
     struct json *request = job_record_request(job, "open", &draft);
     json_put_bool(a, request, "elevated", job->step->elevated);
     json_put_bool(a, request, "sandboxed", job->step->elevated && sandbox_available());
+    json_put_bool(a, request, "records_only", job->records_only);
     json_put_bool(a, request, "locking", job->writes_lock);
     json_put(a, request, "scopes", json_strings(a, job->scoped_registries));
     json_put(a, request, "logins", credentials_to_json(a, job->logins));
@@ -86,7 +87,8 @@ job_ask_with(struct job *job, const struct json *request, int attached)
         job_fault(job, &error);
         return NULL;
     }
-    verdicts_from_json(job->arena, &job->stops, json_get(answer, "stops"));
+    JSON_EACH (stop, json_get(answer, "stops"))
+        job_add(job, verdict_from_json(stop));
     verdicts_from_json(job->arena, &job->record.observed, json_get(answer, "observed"));
     return answer;
 }

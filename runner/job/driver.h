@@ -61,7 +61,7 @@ struct driver {
     const char *(*repin_command)(const struct job *job, const struct repinning *repinning);
     /* Before a command that fetches nothing replaces the process. */
     void (*prepare_exec)(struct job *job);
-    /* Sends an exempt user's manager past the index, where sudo hides who they are. */
+    /* Sends the manager past the index: for an exempt user, whom sudo may hide, and in record mode's outages. */
     void (*bypass_index)(struct job *job);
 
     /* It starts more of its own kind for one install, and those work within the run. */

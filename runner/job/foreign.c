@@ -262,6 +262,8 @@ foreign_pin(struct job *job, struct step *draft, struct package *package)
 void
 foreign_pin_all(struct job *job, struct step *draft)
 {
+    if (job->records_only)
+        draft = step_copy(job->arena, draft); /* the command stays as it was typed */
     EACH (package, draft->packages)
         job_add(job, foreign_pin(job, draft, package));
 }

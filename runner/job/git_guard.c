@@ -68,6 +68,9 @@ void
 git_guard(struct job *job, strv *env, bool spare_approved)
 {
     static const char *const starts[] = { "https://", "http://", "ssh://", "git://", "git@", "file://" };
+    if (job->records_only)
+        return;
+
     struct arena *a = job->arena;
     const char *gate = job_url(job, text_format(a, "git/%s", job->step->ecosystem->name));
     for (size_t i = 0; i < COUNT(starts); i++)

@@ -54,6 +54,7 @@ job_start(struct arena *a, const struct request *request, const struct step *ste
                        .client = { .policy = &request->rules->policy },
                        .record = { .entry_point = request->entry_point, .typed = request->typed, .verdict = ALLOW } };
     job.record.run_id = env_get(request->env, RUN_ID_VARIABLE);
+    job.records_only = step_is_only_recorded(step, job.policy) && user_has_own_rights(a);
     if (step->elevated)
         start_from_empty(&job);
     else
@@ -71,8 +72,11 @@ job_start_bare(struct arena *a, const struct request *request)
 bool
 job_add(struct job *job, struct verdict verdict)
 {
-    verdicts_add(job->arena, &job->stops, verdict);
-    return job->stops.n == 0;
+    if (job->records_only && !verdict_bans(verdict))
+        verdicts_add(job->arena, &job->record.observed, verdict);
+    else
+        verdicts_add(job->arena, &job->stops, verdict);
+    return job->stops.n == 0 && !verdict_stops(verdict);
 }
 
 bool

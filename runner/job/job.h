@@ -37,6 +37,7 @@ struct job {
     const struct driver *driver; /* NULL for a job that starts no manager */
     void *state;                 /* the driver's own */
     long long started;
+    bool records_only; /* in record mode: see job_add(). Its manager runs without a sandbox, and is kept from nothing */
 
     /* What has been gathered. */
     strv registries;        /* those that the command names, the first instead of the upstream */
@@ -52,6 +53,7 @@ struct job {
     verdictv needs_script; /* holds that prevent nothing. The record gets them once they have their ids */
     installedv expected;
     struct json *declared;     /* the range that a manifest or a lockfile has for each name; or NULL */
+    bool unfiltered;           /* see runner/unfiltered.h */
     strv builds;               /* the names that may be built from source, as the command asks */
     const struct order *order; /* of an elevated step, through job_order() */
 
@@ -88,8 +90,12 @@ struct job job_start(struct arena *a, const struct request *request, const struc
 /* A job with no step, to ask the service something. */
 struct job job_start_bare(struct arena *a, const struct request *request);
 
-/* Returns whether the job may go on, which it may if VERDICT and all before it allow. */
+/*
+ * Returns whether VERDICT and the job's stops all allow. In a job that only records, a verdict that bans nothing is
+ * noted as observed, and does not become a stop.
+ */
 bool job_add(struct job *job, struct verdict verdict);
+/* Always false. */
 bool job_fault(struct job *job, const struct error *error);
 /* Makes the order, once. The step must be complete by then. */
 MUST_USE bool job_order(struct job *job);

@@ -36,6 +36,16 @@ own_line(struct arena *a, const char *text)
     return text_format(a, "pkgwicket: %s", text_printable(a, text));
 }
 
+static void
+add_observed(struct arena *a, strv *lines, verdictv observed)
+{
+    EACH (v, observed) {
+        const char *cause = text_or(v->cause, "");
+        PUSH(a, *lines,
+             own_line(a, text_format(a, "observed (%s), and let through: %s", verdict_reason_word(*v), cause)));
+    }
+}
+
 const char *
 job_message(const struct job *job)
 {
@@ -43,11 +53,9 @@ job_message(const struct job *job)
     strv lines = { 0 };
     EACH (note, job->notes)
         PUSH(a, lines, own_line(a, *note));
-    EACH (v, job->record.observed) {
-        const char *cause = text_or(v->cause, "");
-        PUSH(a, lines,
-             own_line(a, text_format(a, "observed (%s), and let through: %s", verdict_reason_word(*v), cause)));
-    }
+    /* In record mode, that is for the log alone. */
+    if (!job->records_only)
+        add_observed(a, &lines, job->record.observed);
 
     if (job->filed.n > 0) {
         if (job->record.ok)

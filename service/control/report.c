@@ -98,7 +98,8 @@ review(struct report *r, const struct project *p)
     if (!registry || p->state != PROJECT_LISTED)
         return;
 
-    struct view view = view_open(q->arena, q->snapshot, p, registry, 0);
+    unsigned flags = run_only_records(q->run, q->snapshot) ? VIEW_RECORDED : 0;
+    struct view view = view_open(q->arena, q->snapshot, p, registry, flags);
     const strv *versions = table_get(&r->installed, p->name);
     if (versions) {
         EACH (version, *versions)
@@ -137,6 +138,8 @@ copy_from_run(struct report *r)
         PUSH(a, r->served, *project);
     EACH (stop, run->stops)
         PUSH(a, r->stops, *stop);
+    EACH (waived, run->waived)
+        PUSH(a, r->observed, *waived);
 }
 
 void

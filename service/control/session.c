@@ -121,6 +121,7 @@ op_open(struct session *s)
     q->attached = -1;
     q->run = run_start(s->uid, (struct run_options){ .elevated = json_get_bool(q->request, "elevated"),
                                                      .sandboxed = json_get_bool(q->request, "sandboxed"),
+                                                     .records_only = json_get_bool(q->request, "records_only"),
                                                      .locking = json_get_bool(q->request, "locking"),
                                                      .opener = client_pid(s),
                                                      .registry = json_get_text(q->request, "registry"),

@@ -52,9 +52,30 @@ exchange_note_stop(struct exchange *x, struct verdict v)
     return v;
 }
 
+bool
+exchange_lets_through(struct exchange *x, struct verdict v)
+{
+    if (!verdict_stops(v))
+        return true;
+    if (verdict_bans(v) || !run_only_records(x->run, x->snapshot))
+        return false;
+
+    if (x->visit)
+        visit_note_waived(x, v);
+    else
+        run_waive(x->run, v);
+    return true;
+}
+
 void
 exchange_refuse(struct exchange *x, struct verdict v)
 {
+    /* In record mode that is the registry's own answer. */
+    if (v.reason == REASON_NOT_FOUND && run_only_records(x->run, x->snapshot)) {
+        exchange_not_found(x);
+        return;
+    }
+
     v = exchange_note_stop(x, v);
     const char *message = refusal_text(x, v);
     int status = v.reason == REASON_NOT_FOUND ? 404 : 403;

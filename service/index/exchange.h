@@ -24,6 +24,8 @@ struct exchange {
 struct verdict exchange_note_stop(struct exchange *x, struct verdict verdict);
 /* Notes the stop, and answers 403 with its message in every place where some manager shows it. */
 void exchange_refuse(struct exchange *x, struct verdict verdict);
+/* Does VERDICT allow, or does record mode waive it? The latter is noted for the record. */
+bool exchange_lets_through(struct exchange *x, struct verdict verdict);
 void exchange_not_found(struct exchange *x);
 /* The gate's own "host:port", as this client reached it. */
 const char *exchange_authority(struct exchange *x);

@@ -85,7 +85,7 @@ serve_unwrapped(struct visitor *visitor, struct exchange *x)
     x->visit = visitor->visit;
 
     struct verdict unrecordable = visit_begin(x);
-    if (verdict_stops(unrecordable))
+    if (!exchange_lets_through(x, unrecordable))
         exchange_refuse(x, unrecordable);
     else
         route_serve(x);

@@ -4,8 +4,11 @@
 #include "lib/policy/git.h"
 #include "lib/state/gate_clock.h"
 #include "service/index/file_hosts.h"
+#include "service/index/forward.h"
 #include "service/index/tunnel.h"
 #include "service/run/stage.h"
+
+#define PROXIED_HEADERS "accept authorization user-agent content-type content-disposition location www-authenticate"
 
 foreignv
 proxy_approved(struct exchange *x, const struct protocol *protocol, enum subject_kind kind)
@@ -143,7 +146,7 @@ proxy_serve_approved(struct exchange *x, const struct protocol *protocol, const 
     if (!exchange_fetch(x, url, &file))
         return;
     struct verdict v = judge_approved(x, protocol, source, &file);
-    if (verdict_stops(v))
+    if (!exchange_lets_through(x, v))
         exchange_refuse(x, v);
     else
         http_send_blob(x->connection, "", &file);
@@ -169,13 +172,30 @@ pass_on(struct exchange *x, const char *url)
         http_send_blob(x->connection, "", &file);
 }
 
+/*
+ * In record mode the manager gets URL, but never with the service's credentials. So it is sent there itself, unless the
+ * gate is its proxy.
+ */
+static void
+refuse_unless_recorded(struct exchange *x, const char *url, struct verdict v)
+{
+    if (!exchange_lets_through(x, v)) {
+        exchange_refuse(x, v);
+    } else if (text_eq(x->request.target, url)) {
+        forward_serve(x, (struct forward){ .url = url, .headers = PROXIED_HEADERS });
+    } else {
+        const char *location = text_format(x->arena, "Location: %s\r\n", http_one_line(x->arena, url, '?'));
+        http_respond(x->connection, 307, "Temporary Redirect", location, "");
+    }
+}
+
 void
 proxy_serve_unapproved(struct exchange *x, const struct protocol *protocol, const char *url)
 {
     if (exchange_is_exempt(x))
         pass_on(x, url);
     else
-        exchange_refuse(x, hold_on(x->arena, protocol, url));
+        refuse_unless_recorded(x, url, hold_on(x->arena, protocol, url));
 }
 
 /* An approval is for one ecosystem, so a client that is no known manager has none, and gets no hold to approve. */
@@ -191,7 +211,7 @@ serve_foreign_url(struct exchange *x, const char *url)
     else if (protocol)
         proxy_serve_unapproved(x, protocol, url);
     else
-        exchange_refuse(x, hold_without_subject(x->arena, url));
+        refuse_unless_recorded(x, url, hold_without_subject(x->arena, url));
 }
 
 static void
@@ -218,7 +238,7 @@ serve_connect(struct exchange *x)
     x->connection->closing = true;
     if (!authority)
         http_respond(x->connection, 400, "Bad Request", "", "");
-    else if (may_tunnel(x, authority))
+    else if (may_tunnel(x, authority) || exchange_lets_through(x, tunnel_refusal(x, url)))
         tunnel_serve(x, authority);
     else
         exchange_refuse(x, tunnel_refusal(x, url));

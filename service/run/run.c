@@ -2,6 +2,7 @@
 
 #include "lib/base/json_read.h"
 #include "lib/os/system.h"
+#include "lib/os/user.h"
 #include "lib/policy/key.h"
 #include "service/base/thread.h"
 #include "service/run/kept.h"
@@ -93,6 +94,32 @@ run_end(struct run *run)
     run->ended = true;
     pthread_mutex_unlock(&run->mutex);
     run_release(run);
+}
+
+static bool
+root_is_installing(void)
+{
+    LOCKED(&all_mutex);
+    for (const struct run *run = all; run; run = run->next)
+        if (run->options.elevated && run->uid == 0)
+            return true;
+    return false;
+}
+
+bool
+run_only_records(const struct run *run, const struct snapshot *s)
+{
+    if (!s->rules.policy.record_only || run->options.elevated)
+        return false;
+    if (!run->options.anonymous)
+        return run->options.records_only;
+
+    /* On the fixed port, root may be the maintainer script of a package that someone installs through sudo. */
+    if (run->uid == 0)
+        return !root_is_installing();
+    SCRATCH(scratch);
+    const struct user user = user_by_id(&scratch, run->uid);
+    return !user_is_builder(&user);
 }
 
 struct seen {
@@ -228,6 +255,8 @@ run_view(struct arena *a, struct run *run, struct snapshot *s, const struct prot
         project = remember(run, key, project_get(s, &request), served);
     }
 
+    if (run_only_records(run, s))
+        flags |= VIEW_RECORDED;
     struct view view = view_open(a, s, project, registry, flags);
     if (!(flags & VIEW_EXEMPT))
         apply_pins(run, &view);
@@ -288,6 +317,14 @@ run_stop(struct run *run, struct verdict v)
         verdicts_add(&run->arena, &run->stops, copied(&run->arena, v));
     if (v.reason == REASON_UNAVAILABLE)
         run->broken = true;
+}
+
+void
+run_waive(struct run *run, struct verdict v)
+{
+    LOCKED(&run->mutex);
+    if (run->waived.n < MAX_NOTED)
+        verdicts_add(&run->arena, &run->waived, copied(&run->arena, v));
 }
 
 struct verdict

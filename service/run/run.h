@@ -15,6 +15,7 @@ struct run_options {
     bool locking;   /* a lockfile is being written, so files keep the registry's URLs */
     bool anonymous;
     pid_t opener;         /* the entry point's process, or 0 */
+    bool records_only;    /* its entry point says that record mode covers it: see run_only_records() */
     const char *registry; /* the one that the command names, for an index that serves one; or NULL */
     strv scopes;          /* SCOPE=URL, for each that the caller ties to a registry */
     credentialv logins;   /* the caller's own: see service/run/logins.h */
@@ -36,6 +37,7 @@ struct run {
     struct table prefetched;
     struct table pins; /* the versions that its lockfiles pin: a strv for each ecosystem and name */
     verdictv stops;    /* what the index refused */
+    verdictv waived;   /* what it would have refused in any other mode than record mode */
     verdictv issued;   /* the holds that the service itself has worded for this run */
     struct json *fetched;
     struct {
@@ -79,6 +81,11 @@ const struct registry *run_registry(const struct run *run, const struct policy *
 struct verdict run_no_registry(struct arena *a, const struct ecosystem *ecosystem);
 /* What PROTOCOL keeps for the run: SIZE bytes, which start zeroed. Needs the run's lock. */
 void *run_state(struct run *run, const struct protocol *protocol, size_t size);
+
+/* Does record mode cover it? Never for anything that works for another user's sudo. */
+bool run_only_records(const struct run *run, const struct snapshot *snapshot);
+/* Notes what record mode has let through. */
+void run_waive(struct run *run, struct verdict verdict);
 
 /* Notes that the index has refused something. After an outage the run is broken, and gets nothing more. */
 void run_stop(struct run *run, struct verdict verdict);

@@ -67,8 +67,14 @@ judge(const struct view *view, const struct release *release)
         f.companion = true;
         s = release_judge(policy_of(view), view->snapshot->rules.decisions, &f);
     }
-    if (s.reason == VERDICT_ALLOW && release->foreign)
-        s.reason = foreign_hold(&scratch, view, release).reason;
+    if (s.reason != VERDICT_ALLOW || !release->foreign)
+        return s;
+
+    enum reason foreign = foreign_hold(&scratch, view, release).reason;
+    if (!view->is_recorded)
+        s.reason = foreign;
+    else if (s.observed == VERDICT_ALLOW)
+        s.observed = foreign;
     return s;
 }
 
@@ -118,6 +124,7 @@ view_open(struct arena *a, struct snapshot *snapshot, const struct project *p, c
     const struct policy_section *section = policy_section(policy, p->ecosystem);
     registry = project_ruled_by(p, policy, registry);
     struct view view = { a, snapshot, p, .standings = arena_alloc(a, p->releases.n + 1, sizeof(struct standing)) };
+    view.is_recorded = flags & VIEW_RECORDED;
     view.facts = (struct facts){ .ecosystem = p->ecosystem,
                                  .name = p->name,
                                  .registry = registry,

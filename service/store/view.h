@@ -13,10 +13,12 @@ struct view {
     strv decided;               /* the versions that a person has decided something about */
     strv locked;                /* the versions that a lockfile pins */
     struct standing *standings; /* one for each release */
+    bool is_recorded;
 };
 
-/* VIEW_TYPED: someone wrote the name, so it may be a slip. VIEW_EXEMPT: every release passes. */
-enum { VIEW_TYPED = 1, VIEW_EXEMPT = 2 };
+/* VIEW_TYPED: someone wrote the name, so it may be a slip. VIEW_EXEMPT: every release passes.
+ * VIEW_RECORDED: for record mode, in which a foreign dependency is only observed. */
+enum { VIEW_TYPED = 1, VIEW_EXEMPT = 2, VIEW_RECORDED = 4 };
 
 struct view view_open(struct arena *a, struct snapshot *snapshot, const struct project *project,
                       const struct registry *registry, unsigned flags);

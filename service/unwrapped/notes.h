@@ -22,6 +22,7 @@ struct sighting {
 struct noted_stop {
     const char *name; /* whose listing was asked for, or NULL */
     struct verdict verdict;
+    bool waived; /* by record mode */
 };
 
 /* Starts zeroed. It owns all that it points to, and freeing its arena ends it. */

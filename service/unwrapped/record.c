@@ -50,6 +50,11 @@ add_stops(struct draft *d)
 {
     struct record *record = &d->record;
     EACH (stop, d->outcome->notes.stops) {
+        if (stop->waived) {
+            PUSH(d->arena, record->observed, stop->verdict);
+            continue;
+        }
+
         bool found_elsewhere = stop->verdict.reason == REASON_NOT_FOUND && has(d, SIGHTING_LISTING, stop->name);
         if (found_elsewhere)
             continue;
@@ -206,7 +211,7 @@ unwrapped_record(struct arena *a, const struct outcome *outcome)
     bool stopped = verdict_stops(d.record.verdict);
     if (has_fetched(&d))
         add_sightings(&d, with_names);
-    else if (d.record.stops.n == 0)
+    else if (d.record.stops.n == 0 && d.record.observed.n == 0)
         return NULL;
     if (has_fetched(&d) && !stopped && command->words.n > 0)
         PUSH(a, d.record.run, command->words);

@@ -256,3 +256,11 @@ visit_note_stop(struct exchange *x, struct verdict verdict)
         notes_add_stop(&visit->notes, (struct noted_stop){ .name = x->listing, .verdict = verdict });
     return verdict;
 }
+
+void
+visit_note_waived(struct exchange *x, struct verdict verdict)
+{
+    LOCKED(&ledger.mutex);
+    if (!x->visit->recorded)
+        notes_add_stop(&x->visit->notes, (struct noted_stop){ .verdict = verdict, .waived = true });
+}

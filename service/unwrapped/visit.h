@@ -23,6 +23,8 @@ void visit_note_audited(struct exchange *x, const struct ecosystem *ecosystem, c
                         const struct view *view);
 /* For exchange_note_stop(). It files a hold too, and returns the verdict as it then stands. */
 struct verdict visit_note_stop(struct exchange *x, struct verdict verdict);
+/* For exchange_lets_through(). */
+void visit_note_waived(struct exchange *x, struct verdict verdict);
 
 /* May the command install or download something? */
 bool visit_fetches(struct exchange *x);

@@ -36,6 +36,7 @@ def records(guest):
     return [(" ".join(each["typed"]), each["verdict"], each["status"]) for each in guest.log()]
 
 
+@pytest.mark.slow
 def test_an_install_is_recorded_with_its_status_and_nothing_else_is(real):
     real.ok("gem build -q tool.gemspec && go version && go mod edit -go=1.19 && go help install")
     assert records(real) == []
@@ -53,6 +54,7 @@ def test_an_install_is_recorded_with_its_status_and_nothing_else_is(real):
     assert len(real.ok("pkgwicket log --verdict unjudged --json").out.splitlines()) == 4
 
 
+@pytest.mark.slow
 def test_under_refuse_nothing_is_installed_and_a_build_fetches_nothing(real):
     real.policy(REFUSE)
     real.ok("gem build -q tool.gemspec")

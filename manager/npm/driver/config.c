@@ -299,6 +299,15 @@ talks_to_registry(const struct step *step)
     return step->words.operands.n > 0 && text_among(step->words.operands.v[0], registry_verbs);
 }
 
+/* Set-up has npm replace the upstream's host with the registry's URL, which would now double that URL's path. */
+static void
+forget_gate_as_registry(struct job *job)
+{
+    env_set(job->arena, &job->env, "NPM_CONFIG_REGISTRY", NULL);
+    if (!given_value(job, "replace_registry_host"))
+        env_set(job->arena, &job->env, "npm_config_replace_registry_host", "npmjs");
+}
+
 void
 npm_config_send_upstream(struct job *job)
 {
@@ -316,7 +325,7 @@ npm_config_send_upstream(struct job *job)
         if (!registry || !url_is_gate(setting->value))
             continue;
         if (!scope)
-            env_set(a, &job->env, "NPM_CONFIG_REGISTRY", NULL);
+            forget_gate_as_registry(job);
         env_set(a, &job->env, text_format(a, "npm_config_%s", setting->key), registry->url);
     }
 }

@@ -44,8 +44,11 @@ add_scopes(const struct job *job, const struct npm_facts *facts, strv *settings)
 
 /* npx installs without the script shell, so its scripts are skipped there and made up for afterwards. */
 static bool
-defers_scripts(const struct step *step)
+defers_scripts(const struct job *job)
 {
+    const struct step *step = job->step;
+    if (job->records_only)
+        return false;
     return step->action == ACTION_EXECUTE && !words_flag(&step->words, "ignore-scripts");
 }
 
@@ -61,7 +64,7 @@ npm_gate_options(const struct job *job, const struct npm_facts *facts)
     env_set(a, &settings, "noproxy", npm_config_unproxied(job, facts->settings));
     if (words_last(&job->step->words, "allow-remote"))
         env_set(a, &settings, "allow-remote", "all"); /* npm would take even the registry's tarballs for remote */
-    if (defers_scripts(job->step))
+    if (defers_scripts(job))
         env_set(a, &settings, "ignore-scripts", "true");
 
     strv options = { 0 };
@@ -93,12 +96,12 @@ instruct_script_shell(struct job *job, const struct npm_facts *facts, const char
     const char *callers_shell = npm_config_get(facts->settings, "script-shell");
     if (callers_shell && !text_eq(callers_shell, layout()->script_shell))
         env_set(a, &job->env, SCRIPTS_SHELL, callers_shell);
-    if (defers_scripts(job->step))
+    if (defers_scripts(job))
         env_set(a, &job->env, SCRIPTS_DEFERRED, "1");
     env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, facts->workspace.aliases, " "));
     env_set(a, &job->env, SCRIPTS_REPORT, report_file);
     env_set(a, &job->env, SCRIPTS_STRICT, text_eq(job->step->verb, "rebuild") ? "1" : NULL);
-    if (runs_no_scripts_unless_told(job, facts))
+    if (!job->records_only && runs_no_scripts_unless_told(job, facts))
         env_set(a, &job->env, "npm_config_dangerously_allow_all_scripts", "true");
 }
 
@@ -111,7 +114,7 @@ reroute(struct job *job, const struct npm_facts *facts)
     if (url_parse(a, job->registries.v[0], &upstream))
         env_set(a, &job->env, "npm_config_replace_registry_host", upstream.host);
 
-    struct npm_reroute how = { .allows_git = !npm_config_get(facts->settings, "allow-git"),
+    struct npm_reroute how = { .allows_git = !job->records_only && !npm_config_get(facts->settings, "allow-git"),
                                .approved_repositories = git_guard_approved_urls(job) };
     env_set(a, &how.git_variables, "GIT_CONFIG_COUNT", env_get(job->env, "GIT_CONFIG_COUNT"));
     git_guard(job, &how.git_variables, false);
@@ -128,7 +131,9 @@ take_script_reports(struct job *job, const char *report_file, int status)
     bool names_packages = step->words.operands.n > 1;
     script_reports reports = script_reports_read(job->arena, file_text(job->arena, report_file));
     EACH (report, reports) {
-        if (rebuilds && (names_packages || !report->optional)) {
+        if (job->records_only) {
+            job_add(job, report->hold);
+        } else if (rebuilds && (names_packages || !report->optional)) {
             job_add(job, report->hold);
             status = EXIT_HOLD;
         } else {

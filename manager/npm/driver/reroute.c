@@ -16,19 +16,25 @@ static const char *const module_lines[] = {
     "else process.env.NODE_OPTIONS = gate.nodeOptions",
     "",
     "const send = http.request, agent = new http.Agent({ keepAlive: true, maxSockets: 15 })",
+    "const sentBack = new Set() // in record mode, the URLs that the gate leaves to npm",
     "const header = (options, name) => String(options?.headers?.[name])",
     "for (const client of [http, https]) {",
     "  const request = client.request",
     "  client.request = (options, ...rest) => {",
     "    const isTarball = header(options, 'pacote-req-type') === 'tarball'",
-    "    const isSpared = gate.approved.length > 0 && header(options, 'pacote-pkg-id').startsWith('git:')",
+    "    const sparesGit = gate.recordsOnly || gate.approved.length > 0",
+    "    const isSpared = sparesGit && header(options, 'pacote-pkg-id').startsWith('git:')",
     "    if (!isTarball || isSpared || options.host === `127.0.0.1:${gate.port}`) return request(options, ...rest)",
     "",
     "    const login = options.auth ? `${options.auth}@` : ''",
     "    const url = `${options.protocol}//${login}${options.host}${options.path}`",
+    "    if (sentBack.has(url)) return request(options, ...rest)",
+    "    const noteAnswer = ({ statusCode }) => gate.recordsOnly && statusCode === 307 && sentBack.add(url)",
+    "",
     "    const { authorization, ...headers } = options.headers",
     "    const path = gate.path + encodeURIComponent(url)",
     "    return send({ host: '127.0.0.1', port: gate.port, path, headers, agent, timeout: options.timeout }, ...rest)",
+    "      .prependListener('response', noteAnswer)",
     "  }",
     "}",
     "",
@@ -78,6 +84,7 @@ module_text(const struct job *job, struct npm_reroute how, const char *node_opti
     struct arena *a = job->arena;
     struct json *gate = json_object(a);
     json_put_number(a, gate, "port", job->port);
+    json_put_bool(a, gate, "recordsOnly", job->records_only);
     json_put_text(a, gate, "path", URL_GATE_SEGMENT NPM_TARBALL_PATH);
     json_put_text(a, gate, "scriptShell", layout()->script_shell);
     json_put_text(a, gate, "nodeOptions", node_options);

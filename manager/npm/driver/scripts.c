@@ -185,6 +185,16 @@ run_callers_own(struct script_run *r)
     return spawn_exec(r->argv, r->env);
 }
 
+/* The wrapper logs a script that any other mode would have skipped. */
+static int
+run_only_recorded(struct script_run *r)
+{
+    bool is_watched = env_get(r->env, SCRIPTS_REPORT) && !r->place.is_clone;
+    if (is_watched && right_of(r, sandbox_available()) == SCRIPT_SKIPPED)
+        skip(r);
+    return spawn_exec(r->argv, r->env);
+}
+
 /* Which manager has started the shell does not matter: pnpm takes it from npm's configuration too. */
 int
 npm_script_run(struct arena *a, strv args, strv env)
@@ -199,6 +209,8 @@ npm_script_run(struct arena *a, strv args, strv env)
     if (caller_is_exempt(&r))
         return spawn_exec(r.argv, env);
 
+    if (r.rules.policy.record_only && user_has_own_rights(a))
+        return run_only_recorded(&r);
     if (r.place.is_clone)
         return prepare_clone(&r);
     if (sandbox_available())

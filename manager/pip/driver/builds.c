@@ -58,7 +58,7 @@ bool
 python_builds_watch(struct job *job, struct build_watch watch)
 {
     struct arena *a = job->arena;
-    if (!sandbox_available())
+    if (job->records_only || !sandbox_available())
         return true;
     const char *library = layout_program(a, "pkgwicket-watch.so");
     struct error error;

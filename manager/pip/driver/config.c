@@ -1,8 +1,10 @@
 #include "manager/pip/driver/config.h"
 
 #include "lib/base/ini.h"
+#include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "manager/pip/driver/python.h"
+#include "registry/pypi/names.h"
 #include "runner/job/manager.h"
 
 static const struct index_setting {
@@ -87,4 +89,74 @@ pip_config_read(struct job *job, struct step *draft)
     }
     if (python_variable_is_true(job, "PIP_NO_INDEX"))
         draft->no_index = true;
+}
+
+static const char *
+variable_for(struct arena *a, const char *key)
+{
+    char *name = text_format(a, "PIP_%s", text_replace(a, key, "-", "_"));
+    for (char *c = name; *c; c++)
+        if (strchr(TEXT_LOWER, *c))
+            *c = TEXT_UPPER[*c - 'a'];
+    return name;
+}
+
+/* The verb's section wins over the global one, in whichever file. */
+static strv
+settings_as_variables(struct job *job)
+{
+    struct arena *a = job->arena;
+    strv variables = { 0 };
+    strv files = config_files(job);
+    strv sections = STRV(a, "global", job->step->verb);
+    EACH (section, sections) {
+        EACH (file, files) {
+            ini_entries entries = ini_parse(a, file_text(a, *file));
+            EACH (entry, entries)
+                if (text_eq(entry->section, *section))
+                    env_set(a, &variables, variable_for(a, entry->key), entry->value);
+        }
+    }
+    return variables;
+}
+
+static const char *
+url_behind_gate(const struct job *job, const char *url)
+{
+    const struct policy_section *section = policy_section(job->policy, &pypi_ecosystem);
+    if (!url_is_gate(url))
+        return url;
+    EACH (source, section->sources)
+        if (strstr(url, registry_id(job->arena, source)))
+            return source->url;
+    return text_or(section->upstream.url, url);
+}
+
+static void
+point_past_gate(struct job *job, const char *variable)
+{
+    strv urls = text_split(job->arena, env_get(job->env, variable), TEXT_SPACE);
+    EACH (url, urls)
+        *url = url_behind_gate(job, *url);
+    if (urls.n > 0)
+        env_set(job->arena, &job->env, variable, strv_join(job->arena, urls, " "));
+}
+
+/* No variable or option takes back a file's proxy, so pip is told to read no file. */
+void
+pip_config_leave_gate(struct job *job)
+{
+    struct arena *a = job->arena;
+    const strv settings = settings_as_variables(job);
+    EACH (setting, settings) {
+        const char *name = env_name(a, *setting);
+        if (!env_get(job->env, name))
+            env_set(a, &job->env, name, env_get(settings, name));
+    }
+    env_set(a, &job->env, "PIP_CONFIG_FILE", "/dev/null");
+
+    for (size_t i = 0; i < COUNT(index_settings); i++)
+        point_past_gate(job, index_settings[i].variable);
+    if (url_is_gate(text_or(env_get(job->env, "PIP_PROXY"), "")))
+        env_set(a, &job->env, "PIP_PROXY", NULL);
 }

@@ -8,5 +8,7 @@
 void pip_config_read(struct job *job, struct step *draft);
 /* The value of the option KEY: as it is typed, or else from its VARIABLE or a file. NULL if it has none. */
 const char *pip_config_get(struct job *job, const char *key, const char *variable);
+/* Gives the job's pip its configuration as variables, with the registries' own URLs, and without the gate as proxy. */
+void pip_config_leave_gate(struct job *job);
 
 #endif

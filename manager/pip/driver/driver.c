@@ -75,6 +75,11 @@ run(struct job *job)
 static void
 bypass_index(struct job *job)
 {
+    if (job->records_only) {
+        pip_config_leave_gate(job);
+        return;
+    }
+
     python_bypass_index(job, "PIP_INDEX_URL");
     /* Under sudo the system-wide file would still make the gate its proxy. */
     if (geteuid() != job->request->caller.uid && !env_get(job->env, "PIP_CONFIG_FILE"))

@@ -161,10 +161,20 @@ find_cause(struct job *job, const struct json *report, const char *output)
             job_add(job, *v);
 }
 
+static bool
+has_other_default_index(const struct job *job)
+{
+    if (!uv_state(job) || !uv_default_index(job))
+        return false;
+    const struct registry *known = policy_registry(job->policy, &pypi_ecosystem, uv_default_index(job)->url);
+    return known != &policy_section(job->policy, &pypi_ecosystem)->upstream;
+}
+
 static void
 bypass_index(struct job *job)
 {
-    python_bypass_index(job, "UV_DEFAULT_INDEX");
+    if (!has_other_default_index(job))
+        python_bypass_index(job, "UV_DEFAULT_INDEX");
 }
 
 static const struct side_program side_programs[] = { { UV_BUILD_SHELL, uv_build_shell_main }, { 0 } };

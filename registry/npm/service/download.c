@@ -22,7 +22,7 @@ send_tarball(struct exchange *x, const struct view *view, const struct release *
     struct verdict v = ALLOW;
     if (!exchange_is_exempt(x))
         v = npm_screen_tarball(a, x->run, x->snapshot, &file, item);
-    if (verdict_stops(v)) {
+    if (!exchange_lets_through(x, v)) {
         exchange_refuse(x, v);
         return;
     }

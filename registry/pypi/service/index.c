@@ -78,7 +78,7 @@ serve_file(struct exchange *x, const struct wanted *w)
     if (!file)
         return;
     v = judge_contents(x, w, file);
-    if (verdict_stops(v)) {
+    if (!exchange_lets_through(x, v)) {
         exchange_refuse(x, v);
         return;
     }

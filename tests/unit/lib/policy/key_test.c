@@ -16,6 +16,7 @@ top_fields(const struct policy *p)
 {
     fieldv fields = { 0 };
     NUMBER_FIELD(p, observe);
+    NUMBER_FIELD(p, record_only);
     NUMBER_FIELD(p, pass_unknown);
     NUMBER_FIELD(p, refuse_unjudged);
     NUMBER_FIELD(p, lookalikes);
