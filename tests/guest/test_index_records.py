@@ -12,6 +12,7 @@ from harness.mirror import Mirror
 
 PIP = "/home/agent/venv/bin/pip"
 UV = f"{uv.BARE} pip install --python /home/agent/venv/bin/python"
+NESTED_PIP = "/opt/newest/bin/pip --python /home/agent/venv/bin/python install"  # it starts another pip
 LOG = "/var/log/pkgwicket/log.jsonl"
 TELLS_STATUS = tuple(map(int, platform.release().split(".")[:2])) >= (6, 15)
 
@@ -58,7 +59,16 @@ def hold_back(registry, path):
     return asked, released
 
 
-@pytest.mark.parametrize("install", [f"{PIP} install", "python3 -I -m pip install --user", UV, f"{npm.PAST} i"])
+@pytest.mark.parametrize(
+    "install",
+    [
+        f"{PIP} install",
+        pytest.param("python3 -I -m pip install --user", marks=pytest.mark.slow),
+        NESTED_PIP,
+        UV,
+        f"{npm.PAST} i",
+    ],
+)
 def test_an_install_is_one_record_with_what_was_served(guest, site, venv, install):
     (record,) = shown(guest, f"{install} app")
     assert (record["door"], record["user"], record["verdict"], record["ok"]) == ("index", "agent", "allow", True)
@@ -125,7 +135,7 @@ def test_observe_mode_records_what_it_let_through(guest, site, venv):
     assert observed == {"novel": "name-too-new", "lib": "release-too-new"}
 
 
-@pytest.mark.parametrize("install", [f"{PIP} install", UV, f"{npm.PAST} install"])
+@pytest.mark.parametrize("install", [f"{PIP} install", pytest.param(UV, marks=pytest.mark.slow), f"{npm.PAST} install"])
 def test_a_run_that_was_stopped_is_one_record(guest, site, venv, install):
     (record,) = shown(guest, f"{install} other novel")
     assert (record["reason"], record["package"], record["installed"]) == ("name-too-new", "novel", [])
@@ -166,7 +176,7 @@ def test_a_wrapped_run_is_recorded_once(guest, site, venv):
     assert [record["door"] for record in guest.log()] == ["wrapper"] * 6
 
 
-@pytest.mark.parametrize("manager", ["pip", "npm"])
+@pytest.mark.parametrize("manager", [pytest.param("pip", marks=pytest.mark.slow), "npm"])
 def test_parallel_runs_that_name_nothing_get_a_record_each(guest, site, venv, manager):
     running = []
     for name in ("app", "other"):
@@ -184,6 +194,7 @@ def test_parallel_runs_that_name_nothing_get_a_record_each(guest, site, venv, ma
     assert [releases(record) for record in guest.log()] == [["other 1.0.0"], ["app 1.0.0", "lib 1.0.0"]]
 
 
+@pytest.mark.slow
 def test_runs_that_end_together_are_told_apart_by_their_names(guest, site, venv):
     records = shown(guest, f"{PIP} install -t t1 app & {PIP} install -t t2 other & wait")
     found = {record["typed"][-1]: releases(record) for record in records}
@@ -199,7 +210,10 @@ def test_the_record_comes_unasked_even_if_the_program_goes_on_running(guest, sit
     assert len(guest.log()) == 1
 
 
-@pytest.mark.parametrize("ending", ["pkgwicket log --flush", "pkgwicket start --restart", "pkgwicket disable"])
+@pytest.mark.parametrize(
+    "ending",
+    ["pkgwicket log --flush", "pkgwicket start --restart", pytest.param("pkgwicket disable", marks=pytest.mark.slow)],
+)
 def test_a_flush_and_the_services_end_record_a_run_that_has_not_ended(guest, site, ending):
     guest.write(
         "/home/agent/package.json", '{"dependencies": {"other": "1"}, "scripts": {"install": ">begun; read _ <go"}}'
@@ -213,6 +227,14 @@ def test_a_flush_and_the_services_end_record_a_run_that_has_not_ended(guest, sit
     guest.ok("echo >go")
     guest.finish(process).expect(0)
     assert len(guest.log()) == 1
+
+
+@pytest.mark.slow
+def test_where_proc_hides_other_users_a_run_is_still_one_record(guest, site):
+    guest.hide_processes()
+    (record,) = shown(guest, f"{npm.PAST} view other && {npm.PAST} install app")
+    assert releases(record) == ["app 1.0.0", "lib 1.0.0"]
+    assert (record["user"], record["typed"], record["unsure"]) == ("agent", [], ["typed", "status"])
 
 
 def test_a_client_that_is_no_known_manager_is_recorded_for_files_alone(guest, site):

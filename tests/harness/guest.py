@@ -157,6 +157,9 @@ class Guest:
     def mount_small_disk(self, path, size, options="mode=755"):
         self._in_mounts("mount", "-t", "tmpfs", "-o", f"size={size},{options}", "tmpfs", f"{self.folder}/root{path}")
 
+    def hide_processes(self):
+        self._in_mounts("mount", "--options-mode=ignore", "-o", "remount,hidepid=2", "proc", f"{self.folder}/root/proc")
+
     def unmount(self, path):
         self._in_mounts("umount", "--lazy", f"{self.folder}/root{path}")
 
