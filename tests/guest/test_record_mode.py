@@ -93,7 +93,7 @@ def test_pip_does_what_it_does_without_the_gate(pair, registry):
     assert pair.same(f"pip install -I -i {registry.url}/other outside") == {"foreign-source"}
     assert pair.same("pip install --no-such-option lib", 2) == {"bad-option"}
     assert pair.same("pip install missing", 1) == {"not-found"}
-    pair.same("pip install -q built && ls by-build")
+    pair.same("pip install -q built && ls by-build /tmp/built-built")
     assert pair.gated.ok("pkgwicket pending --json").json() == []
 
 
@@ -129,6 +129,24 @@ def test_installs_go_on_without_the_registry_for_dates(pair):
     assert pair.same("pip install lib") == {"unavailable"}
     assert pair.same("npm install lib") == {"unavailable"}
     pair.gated.run("npm install evil").expect(77, "MAL-1")
+
+
+@pytest.mark.slow
+def test_npx_and_a_preloaded_pip_do_what_they_do_without_the_gate(pair):
+    pair.gated.root("pkgwicket setup --preload")
+    pair.same("npx -y scripted && ls by-script")
+    assert pair.same("/usr/bin/python3 -m pip install lib linked") == {"release-too-new", "foreign-source"}
+    assert pair.gated.log()[-1]["door"] == "wrapper"
+
+
+def test_an_install_that_loses_the_service_is_run_again_without_it(site, registry):
+    def kill_service_once(request):
+        del registry.special["/files/lib-2"]
+        site.root("kill -9 $(pgrep -x pkgwicketd)")
+
+    registry.special["/files/lib-2"] = kill_service_once
+    assert site.ok("pip install -q lib && .local/bin/lib").out == "lib 2.0.0\n"
+    assert "unavailable" in observed(site) and len(site.log()[-1]["run"]) == 2
 
 
 @pytest.mark.parametrize("install", ["pip install", "npm install", "cd app && uv add"])
@@ -185,6 +203,7 @@ def test_check_doctor_and_the_summary_know_the_mode(site, registry):
 
 
 def test_under_sudo_every_refusal_hold_and_sandbox_stays(site, registry):
+    registry.pip("plain", source=True)
     registry.pip("startup", more={"startup.pth": "import os\n"})
     registry.npm("prying", scripts={"postinstall": "touch /tmp/escaped"})
     site.write("/home/agent/r.txt", f"--index-url {registry.url}/other\noutside\n")
@@ -204,10 +223,8 @@ def test_under_sudo_every_refusal_hold_and_sandbox_stays(site, registry):
         ("pip install novel", 0, "observed (name-too-new)"),
     ]:
         site.run(f"sudo {command}").expect(status, reason)
-    assert site.run("sudo pip install built").status != 0
-    assert not site.root(
-        "find /tmp /home /usr/local -name escaped -o -name by-build -o -name outside -o -name outside.py -o -name 'startup*'"
-    ).out
+    site.ok("sudo pip install plain && plain && ! ls /tmp/built-plain && ! ls /tmp/escaped")
+    site.ok("! ls /usr/local/lib/node_modules/linked && ! ls /usr/local/lib/p*/* | grep -E 'outside|startup'")
 
 
 def test_what_a_maintainer_script_installs_is_not_only_recorded(site, registry):
