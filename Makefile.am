@@ -34,7 +34,7 @@ pkgwicket_SOURCES = cli/main.c
 pkgwicket_LDADD = libcli.a librunner.a $(GATE_LIBS)
 
 pkglibexec_PROGRAMS = pkgwicket.so pkgwicket-judge.so pkgwicket-watch.so pkgwicket-preload.so \
-	pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml
+	pkgwicket-run pkgwicketd pkgwicket-apt pkgwicket-toml pkgwicket-yaml
 
 include plugin/build.am
 
@@ -58,6 +58,9 @@ pkgwicket_preload_so_CFLAGS = $(pkgwicket_watch_so_CFLAGS) -fdata-sections
 pkgwicket_preload_so_LDFLAGS = -shared -nostartfiles -Wl,-z,defs,-z,noseparate-code $(HARDENING_LDFLAGS)
 
 pkgwicket_toml_SOURCES = shim/toml.cc
+
+pkgwicket_yaml_SOURCES = shim/yaml.c
+pkgwicket_yaml_LDADD = libgate.a $(YAML_LIBS)
 
 include packaging/bundle.am
 

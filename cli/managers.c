@@ -1,4 +1,5 @@
 #include "cli/managers.h"
+#include "lib/os/file.h"
 
 const struct ecosystem_help *
 managers_help(const struct ecosystem *ecosystem)
@@ -16,6 +17,39 @@ managers_installer(const struct ecosystem *ecosystem, enum install_scope scope)
         if ((*row)->ecosystem == ecosystem && (*row)->install[scope])
             return *row;
     return NULL;
+}
+
+/* NULL if DIRECTORY has no manager's lockfile. */
+static const struct manager_commands *
+owner_of(struct arena *a, const struct ecosystem *ecosystem, const char *directory)
+{
+    for (const struct manager_commands *const *row = manager_commands_table; *row; row++) {
+        if ((*row)->ecosystem != ecosystem || !(*row)->install[SCOPE_PROJECT])
+            continue;
+        strv names = text_split(a, (*row)->lockfiles, " ");
+        EACH (name, names)
+            if (file_exists(text_path(a, directory, *name)))
+                return *row;
+    }
+    return NULL;
+}
+
+const struct manager_commands *
+managers_installer_here(struct arena *a, const struct ecosystem *ecosystem, enum install_scope scope)
+{
+    const char *directory = NULL;
+    if (scope == SCOPE_PROJECT)
+        directory = file_real(a, ".");
+
+    while (directory) {
+        const struct manager_commands *owner = owner_of(a, ecosystem, directory);
+        if (owner)
+            return owner;
+        if (text_eq(directory, "/"))
+            break;
+        directory = text_dirname(a, directory);
+    }
+    return managers_installer(ecosystem, scope);
 }
 
 const char *

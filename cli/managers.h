@@ -7,6 +7,9 @@
 const struct ecosystem_help *managers_help(const struct ecosystem *ecosystem);
 /* The manager that the install tool runs. */
 const struct manager_commands *managers_installer(const struct ecosystem *ecosystem, enum install_scope scope);
+/* The same, but for a project it goes by the lockfile in the current directory, or in the nearest one above it. */
+const struct manager_commands *managers_installer_here(struct arena *a, const struct ecosystem *ecosystem,
+                                                       enum install_scope scope);
 /* The caller's active virtual environment, by the variables ENV. */
 const char *managers_active_environment(const struct ecosystem *ecosystem, strv env);
 /* What the install tool runs for the one in DIRECTORY, up to the packages. */

@@ -1,6 +1,6 @@
 /*
- * The entry point for a manager that is typed without sudo:
- * its wrapper is found on PATH before the real one, or the preloaded library has handed the real one over.
+ * The entry point for a manager that is typed without sudo. Its wrapper is found on PATH before the real one, or the
+ * preloaded library has handed the real one over.
  */
 #include "cli/command.h"
 #include "lib/os/spawn.h"
@@ -62,10 +62,10 @@ carry_out(struct arena *a, strv words, strv env)
     }
     if (verdict_stops(plan.verdict))
         return flow_refuse(a, &request, &plan, plan.verdict);
-    if (plan.verdict.reason == VERDICT_PASS) {
-        const struct error error = { "this program is no wrapper for that command" };
-        return flow_refuse(a, &request, &plan, verdict_fault(a, &error));
-    }
+    if (plan.verdict.reason == VERDICT_PASS)
+        return flow_run_untouched(a, &request);
+    if (plan.is_machine_wide && flow_is_left_to_sudoers(&request))
+        return flow_run_exempt(a, &request, plan.steps.v[0]);
 
     if (plan_changes(&plan))
         learn_registry(a, plan.steps.v[0], &rules);

@@ -1,5 +1,6 @@
 /* The package managers that the gate cannot judge, and the commands with which each installs. */
 #include "lib/command/unjudged.h"
+#include "lib/command/verb.h"
 
 #define EVERY_WORD "*"
 #define HELP "-h --help"
@@ -11,11 +12,6 @@
 #define SYSTEM_VERBS "install in reinstall groupinstall localinstall upgrade full-upgrade safe-upgrade dist-upgrade"
 #define PACMAN_OPTIONS "-S -Sy -Syu -Syyu -Su -U --sync --upgrade"
 #define RPM_OPTIONS "-i* -U* --install --upgrade"
-
-/* A command's first two operands; NULL for one that it lacks. */
-struct command_start {
-    const char *verb, *object;
-};
 
 struct manager {
     const char *family; /* NULL where each program is one of its own */
@@ -36,22 +32,13 @@ struct manager {
     bool has_no_wrapper;
 };
 
-static bool
-has_one_of(strv args, const char *words)
-{
-    EACH (word, args)
-        if (text_among(*word, words))
-            return true;
-    return false;
-}
-
 /* `go run example.org/tool@v1` fetches that module, and -mod=mod lets a build add modules. */
 static bool
 go_adds_modules(struct command_start start, strv args)
 {
     if (text_among(start.verb, "run") && start.object && strchr(start.object, '@'))
         return true;
-    return has_one_of(args, "-mod=mod --mod=mod");
+    return command_has(args, "-mod=mod --mod=mod");
 }
 
 static const struct manager managers[] = {
@@ -131,29 +118,10 @@ manager_named(const char *program)
     return NULL;
 }
 
-/* A word such as +nightly chooses a toolchain. */
-static struct command_start
-start_of(const struct manager *manager, strv args)
-{
-    struct command_start start = { 0 };
-    for (size_t i = 0; i < args.n && !start.object; i++) {
-        const char *word = args.v[i];
-        if (text_among(word, manager->valued))
-            i++;
-        else if (text_among(word, "-* +*"))
-            continue;
-        else if (!start.verb)
-            start.verb = word;
-        else
-            start.object = word;
-    }
-    return start;
-}
-
 static bool
 only_asks(strv args)
 {
-    return has_one_of(args, HELP " -v -V --version");
+    return command_has(args, HELP " -v -V --version");
 }
 
 /* After a package, the option may be meant for that package's program. */
@@ -166,10 +134,10 @@ asks_for_help(struct command_start start, strv args)
 static bool
 is_install(const struct manager *manager, strv args)
 {
-    const struct command_start start = start_of(manager, args);
-    if (has_one_of(args, manager->inert))
+    const struct command_start start = command_start_of(args, manager->valued);
+    if (command_has(args, manager->inert))
         return false;
-    if (has_one_of(args, manager->options))
+    if (command_has(args, manager->options))
         return true;
     if (!start.verb)
         return manager->without_verb && !only_asks(args);
@@ -207,7 +175,7 @@ unjudged_manager_may_install(const char *program, strv args)
     const struct manager *manager = manager_named(program);
     if (!manager)
         return false;
-    if (manager->always_suspect || has_one_of(args, manager->suspect))
+    if (manager->always_suspect || command_has(args, manager->suspect))
         return true;
     return is_install(manager, args);
 }
@@ -216,7 +184,7 @@ const char *
 unjudged_manager_offline(const char *program, strv args)
 {
     const struct manager *manager = manager_named(program);
-    if (!manager || !text_among(start_of(manager, args).verb, manager->builds))
+    if (!manager || !text_among(command_start_of(args, manager->valued).verb, manager->builds))
         return NULL;
     return manager->offline;
 }

@@ -129,6 +129,8 @@ flow_run(struct arena *a, const struct request *request, const struct step *step
         return (struct flow_outcome){ .status = EXIT_UNAVAILABLE, .unelevated = without_root(a, step) };
     case GATHERED_FETCHES_NOTHING:
         return (struct flow_outcome){ .status = manager_exec(&job) };
+    case GATHERED_UNKNOWN_VERSION:
+        return (struct flow_outcome){ .status = flow_run_unknown_version(&job) };
     case GATHERED_TO_JUDGE:
         break;
     }
@@ -144,6 +146,16 @@ flow_run_exempt(struct arena *a, const struct request *request, const struct ste
     return manager_exec(&job);
 }
 
+int
+flow_run_untouched(struct arena *a, const struct request *request)
+{
+    const struct step step = { .action = ACTION_OTHER,
+                               .program = STRV(a, request->typed.v[0]),
+                               .args = strv_from(a, request->typed, 1) };
+    struct job job = job_start(a, request, &step, NULL);
+    return manager_exec(&job);
+}
+
 struct flow_forecast
 flow_check(struct arena *a, const struct request *request, const struct step *step)
 {
@@ -155,6 +167,9 @@ flow_check(struct arena *a, const struct request *request, const struct step *st
         job_add(&job, no_driver(a, step));
     else if (step->action != ACTION_OTHER && job.stops.n == 0)
         gathered = gather_and_judge(&job);
+    if (gathered == GATHERED_UNKNOWN_VERSION)
+        job_add(&job, verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use a version that docs/managers.md lists.",
+                                   "the gate does not understand this version of %s.", step->frontend->manager));
     job_file_holds(&job);
     job_release(&job);
     if (gathered == GATHERED_NEEDS_NO_ROOT)

@@ -24,6 +24,12 @@ int flow_run_exempt(struct arena *a, const struct request *request, const struct
  * process.
  */
 int flow_run_unjudged(struct arena *a, const struct request *request);
+/* The same for a job whose driver has found a manager that it does not understand. For runner/flow.c. */
+int flow_run_unknown_version(struct job *job);
+/* Has sudo started this request, with the policy's unknown_ecosystems leaving such commands to sudoers? */
+bool flow_is_left_to_sudoers(const struct request *request);
+/* Replaces the process with a command that its frontend does not take for the gate's business. */
+int flow_run_untouched(struct arena *a, const struct request *request);
 
 struct flow_forecast {
     const struct step *step; /* with what has been gathered for it */

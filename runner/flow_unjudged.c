@@ -1,5 +1,6 @@
 /* The part of runner/flow.h for the managers that the gate cannot judge. */
 #include "lib/command/unjudged.h"
+#include "lib/os/system.h"
 #include "lib/state/preload_protocol.h"
 #include "runner/flow.h"
 #include "runner/job/ask.h"
@@ -9,9 +10,8 @@
 
 #include <unistd.h>
 
-/* The policy's unknown_ecosystems has decided on a command that sudo has started. */
-static bool
-is_left_to_sudoers(const struct request *request)
+bool
+flow_is_left_to_sudoers(const struct request *request)
 {
     return request->rules->policy.pass_unknown && geteuid() == 0 && env_get(request->env, "SUDO_UID");
 }
@@ -19,7 +19,7 @@ is_left_to_sudoers(const struct request *request)
 static struct verdict
 verdict_on(const struct job *job, const char *program)
 {
-    if (is_left_to_sudoers(job->request))
+    if (flow_is_left_to_sudoers(job->request))
         return PASS;
     return plan_judge_unjudged(job->arena, job->request->rules, program);
 }
@@ -38,7 +38,7 @@ static int
 run_other_command(struct job *job, const char *program)
 {
     const char *offline = unjudged_manager_offline(program, job->step->args);
-    bool is_enforced = job->policy->refuse_unjudged && !job->records_only && !is_left_to_sudoers(job->request);
+    bool is_enforced = job->policy->refuse_unjudged && !job->records_only && !flow_is_left_to_sudoers(job->request);
     if (offline && is_enforced && !is_exempt(job))
         env_set(job->arena, &job->env, env_name(job->arena, offline), strchr(offline, '=') + 1);
     preload_pass_give(job->arena, &job->env, PRELOAD_SELF, unjudged_manager_named(program));
@@ -74,6 +74,21 @@ run_and_record(struct job *job)
     status = job_finish(job, status);
     launch_pass_on_signal(job);
     return status;
+}
+
+int
+flow_run_unknown_version(struct job *job)
+{
+    job_release(job);
+    struct step *step = step_copy(job->arena, job->step);
+    step->action = ACTION_EXECUTE;
+    job->step = step;
+    const char *manager = text_format(job->arena, "this version of %s", step->frontend->manager);
+    job_add(job, plan_judge_unjudged(job->arena, job->request->rules, manager));
+    if (job->stops.n > 0)
+        return job_finish(job, 0);
+    say("the gate does not understand %s, so this install is recorded as unjudged.", manager);
+    return run_and_record(job);
 }
 
 int

@@ -26,6 +26,11 @@ struct manager_commands {
 
     /* What the install tool runs, up to the packages. */
     const char *install[SCOPE_COUNT];
+    /*
+     * The names of its lockfiles, with spaces between. The project's installer is the manager whose lockfile is
+     * nearest, or else the first in the table.
+     */
+    const char *lockfiles;
     /* install[SCOPE_PROJECT] without its incidental options, for the tool's schema. */
     const char *project_install_summary;
 

@@ -97,6 +97,8 @@ list_pointable(struct arena *a, const struct policy *policy, manager_list *list,
         if (!policy_section(policy, e)->upstream.url)
             continue;
         EACH_MANAGER_OF (m, e) {
+            if (m->is_only_wrapped)
+                continue;
             if (!m->point_machine || !m->point_user)
                 return FAIL(error, "%s cannot be pointed at the gate", m->name);
             PUSH(a, *list, m);

@@ -63,7 +63,7 @@ words_before_names(struct arena *a, const struct api_install *install)
     const struct ecosystem *e = ecosystem_named(install->ecosystem);
     if (install->venv)
         return managers_install_in_environment(a, e, install->venv);
-    const struct manager_commands *manager = managers_installer(e, install->scope);
+    const struct manager_commands *manager = managers_installer_here(a, e, install->scope);
     if (!manager)
         return (strv){ 0 };
     return text_split(a, manager->install[install->scope], " ");

@@ -17,6 +17,8 @@ struct grammar {
     verdictv (*offline_holds)(struct arena *a, const struct step *step, const struct policy *policy);
     /* It installs for the whole machine whoever starts it, so a local file is held even without sudo. */
     bool installs_for_machine;
+    /* What to type instead of a machine-wide command under sudo. NULL if the same words work without it. */
+    strv (*for_one_user)(struct arena *a, const struct typed_step *typed);
 
     /* The rest is NULL for a manager that never installs for root. */
     const struct order_grammar *order;

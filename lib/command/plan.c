@@ -109,6 +109,24 @@ plan_judge_unjudged(struct arena *a, const struct rules *rules, const char *mana
                         manager);
 }
 
+/* The same command without sudo, unless the grammar knows a better one. */
+static struct verdict
+refuse_machine_wide(struct arena *a, const struct typed_step *typed)
+{
+    strv words = strv_from(a, typed->program, 0);
+    strv_extend(a, &words, typed->args);
+    const struct grammar *grammar = step_grammar_of(typed->frontend);
+    if (grammar && grammar->for_one_user)
+        words = grammar->for_one_user(a, typed);
+
+    strv quoted = { 0 };
+    EACH (word, words)
+        PUSH(a, quoted, text_shell_quote(a, *word));
+    const char *next = text_format(a, "Run `%s` without sudo; it installs for you alone.", strv_join(a, quoted, " "));
+    return verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, next,
+                        "%s does not install for the whole machine through the gate.", typed->frontend->manager);
+}
+
 static struct verdict
 judge_unjudged_manager(struct arena *a, const struct plan_world *world, const struct recognition *found)
 {
@@ -117,6 +135,9 @@ judge_unjudged_manager(struct arena *a, const struct plan_world *world, const st
         return plan_judge_unjudged(a, world->rules, manager);
     if (!world->sudo || world->rules->policy.pass_unknown)
         return PASS;
+
+    if (found->machine_wide)
+        return refuse_machine_wide(a, found->machine_wide);
 
     const char *otherwise = "install it without sudo";
     if (world->rules->policy.refuse_unjudged)
@@ -136,6 +157,9 @@ plan_make(struct arena *a, const struct plan_world *world, strv words)
     if (!world->sudo && (found.has_maintenance || !found.has_manager))
         return plan;
 
+    plan.is_machine_wide = found.machine_wide != NULL;
+    if (found.machine_wide && !world->sudo)
+        found.unjudged_manager = NULL;
     if (found.unjudged_manager)
         plan.verdict = judge_unjudged_manager(a, world, &found);
     else

@@ -26,6 +26,7 @@ struct plan {
     struct verdict verdict;
     VEC(const struct step *) steps; /* after a refusal, the last is the one that was refused */
     const char *unjudged_manager;
+    bool is_machine_wide; /* see struct frontend */
 };
 
 struct plan plan_make(struct arena *a, const struct plan_world *world, strv words);

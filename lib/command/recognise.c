@@ -102,6 +102,12 @@ find_manager(struct search *s, const struct reading *r, const char *name)
     }
     if (step.frontend->is_gated && !step.frontend->is_gated(step.args))
         return false;
+    if (step.frontend->is_machine_wide && step.frontend->is_machine_wide(step.args)) {
+        struct typed_step *copy = NEW(a, struct typed_step);
+        *copy = step;
+        s->found->machine_wide = copy;
+        s->found->unjudged_manager = step.frontend->manager;
+    }
     PUSH(a, s->found->steps, step);
     s->found->has_manager = true;
     return true;

@@ -19,6 +19,11 @@ struct frontend {
     bool (*is_gated)(strv args);
     bool takes_glob; /* its grammar knows what the shell would have made of one */
     bool has_hook;   /* it calls the gate itself, however it is started */
+    /*
+     * For a manager that never installs for root: do these arguments install outside any project? sudo then treats the
+     * command as an unjudged manager's. May be NULL.
+     */
+    bool (*is_machine_wide)(strv args);
 };
 
 /* A program that can be told to run a manager. */
@@ -52,8 +57,9 @@ struct typed_step {
 
 struct recognition {
     VEC(struct typed_step) steps;
-    const char *unjudged_manager; /* one with which the command may install, or NULL */
-    bool has_unjudged_install;    /* it does */
+    const char *unjudged_manager;          /* one with which the command may install, or NULL */
+    bool has_unjudged_install;             /* it does */
+    const struct typed_step *machine_wide; /* if that manager is unjudged only under sudo, its step; or NULL */
     bool has_manager, has_maintenance;
     /* It has more than managers, ";" and "&&". The gate stands in for those only where sudoers has left no other way.
      */

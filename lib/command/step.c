@@ -2,8 +2,8 @@
 
 #include "lib/command/grammar.h"
 
-static const struct grammar *
-grammar_of(const struct frontend *frontend)
+const struct grammar *
+step_grammar_of(const struct frontend *frontend)
 {
     for (size_t i = 0; grammar_table[i]; i++)
         if (text_eq(grammar_table[i]->manager, frontend->manager))
@@ -16,7 +16,7 @@ step_parse(struct arena *a, const struct typed_step *typed, bool may_elevate, st
 {
     *step = (struct step){ .typed = typed,
                            .may_elevate = may_elevate,
-                           .grammar = grammar_of(typed->frontend),
+                           .grammar = step_grammar_of(typed->frontend),
                            .frontend = typed->frontend,
                            .program = typed->program,
                            .args = typed->args,

@@ -53,6 +53,8 @@ struct step {
     givenv kept;        /* the caller's options that go into the order */
 };
 
+/* NULL if its manager has none. */
+const struct grammar *step_grammar_of(const struct frontend *frontend);
 /* Reads TYPED by its manager's grammar. After a refusal, STEP has what was understood until then. */
 struct verdict step_parse(struct arena *a, const struct typed_step *typed, bool may_elevate, struct step *step);
 /* For a grammar: the command fetches nothing. Returns ALLOW. */

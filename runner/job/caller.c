@@ -191,8 +191,9 @@ caller_capture(struct job *job, strv argv, int input, struct buf *output, struct
     return spawn_capture(spawn, PROGRAM_SECONDS, output, error);
 }
 
-const struct json *
-caller_toml(struct job *job, const char *path, struct error *error)
+/* HELPER turns the file, which should be in FORMAT, into JSON. */
+static const struct json *
+convert(struct job *job, const char *path, const char *helper, const char *format, struct error *error)
 {
     SCRATCH(scratch);
     struct buf bytes = { .arena = &scratch };
@@ -211,11 +212,23 @@ caller_toml(struct job *job, const char *path, struct error *error)
     }
 
     struct buf output = { .arena = &scratch };
-    int status = caller_capture(job, STRV(&scratch, layout()->toml_helper), input, &output, error);
+    int status = caller_capture(job, STRV(&scratch, helper), input, &output, error);
     if (status < 0)
         return NULL;
     const struct json *document = status == 0 ? json_parse(job->arena, buf_text(&output)) : NULL;
     if (!document)
-        error_set(error, "%s is not TOML: %.200s", path, buf_text(&output));
+        error_set(error, "%s is not %s: %.200s", path, format, buf_text(&output));
     return document;
+}
+
+const struct json *
+caller_toml(struct job *job, const char *path, struct error *error)
+{
+    return convert(job, path, layout()->toml_helper, "TOML", error);
+}
+
+const struct json *
+caller_yaml(struct job *job, const char *path, struct error *error)
+{
+    return convert(job, path, layout_program(job->arena, "pkgwicket-yaml"), "YAML", error);
 }

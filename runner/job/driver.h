@@ -11,6 +11,7 @@
 enum gathered {
     GATHERED_TO_JUDGE,
     GATHERED_FETCHES_NOTHING, /* it runs as typed, without the gate */
+    GATHERED_UNKNOWN_VERSION, /* of the manager: it is recorded as unjudged, or refused. Change nothing before */
     GATHERED_NEEDS_NO_ROOT,   /* it is read again, and runs with the caller's own rights */
 };
 

@@ -21,6 +21,7 @@ const struct manager_commands npm_commands = {
     /* No --ignore-scripts: the runner puts the scripts in the sandbox. */
     .install[SCOPE_MACHINE] = "npm install --no-fund --no-audit --global",
     .install[SCOPE_PROJECT] = "npm install --no-fund --no-audit --save",
+    .lockfiles = "package-lock.json npm-shrinkwrap.json",
     .project_install_summary = "npm install --save",
     .recipe[SCOPE_MACHINE] = "npm install --global",
     .recipe[SCOPE_PROJECT] = "npm cache add",

@@ -15,6 +15,7 @@ install_in_environment(struct arena *a, const char *directory)
 const struct manager_commands uv_commands = {
     .ecosystem = &pypi_ecosystem,
     .install[SCOPE_PROJECT] = "uv add --no-progress",
+    .lockfiles = "uv.lock",
     .project_install_summary = "uv add",
     .install_in_environment = install_in_environment,
 };
