@@ -13,7 +13,8 @@ from harness.guest import Guest
 PLUGIN = "/usr/libexec/pkgwicket/pkgwicket.so"
 SETUP = "pkgwicket setup --user agent"
 CONFIGURATION = """
-find /etc /usr/etc /usr/local/etc /usr/local/sbin /root /usr/lib/pkgwicket* -xdev \\( -type f -o -type l \\) -printf '%p %m %u %l %s\\n' |
+find /etc /usr/etc /usr/local/etc /usr/local/sbin /root /usr/lib/pkgwicket* -xdev \\( -type f -o -type l \\) \\
+    -printf '%p %m %u %l %s\\n' |
     grep -vE '^/etc/(hosts|passwd|group|shadow|gshadow|subuid|subgid|\\.pwd|ld\\.so\\.)' | sort
 grep -s pkgwicket /etc/ld.so.preload
 cat /etc/sudo.conf /etc/pip.conf /usr/local/etc/npmrc /usr/etc/npmrc /etc/npmrc
