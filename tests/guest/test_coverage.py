@@ -36,7 +36,6 @@ def attempt(guest, user, command, name, version):
     """Its result, and the records that it leaves."""
     before = len(guest.log())
     result = guest.run(command.replace("NAME", name).replace("VERSION", version).replace("\\|", "|"), user)
-    guest.root("pkgwicket log >/dev/null")
     return result, guest.log()[before:]
 
 
@@ -69,6 +68,8 @@ def test_every_way_of_starting_a_manager_does_what_the_table_says(column, layer)
             publish(registry, command, f"old{number}")
         project(guest)
         guest.write("/home/agent/pyproject.toml", PROJECT)
+        uv_settings = "/etc/uv/uv.toml"  # the registry becomes uv's own default
+        guest.write(uv_settings, f'index-url = "{registry.url}/simple/"\n{guest.read(uv_settings)}')
         guest.env["NVM_BIN"] = layers.NVM
         guest.ok("sudo apt-get update")
 
