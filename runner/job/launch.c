@@ -154,11 +154,15 @@ handle_events(struct watch *w)
     if (w->deadline > 0 && clock_ms() >= w->deadline)
         on_deadline(w);
 
-    enum { ERRORS, PRINTED, SIGNALS, SERVICE, CANCEL };
+    enum { ERRORS, PRINTED, SIGNALS, SERVICE, CANCEL, QUESTIONS };
+    struct launch_questions *questions = &w->launch->questions;
     struct pollfd ready[] = {
-        [ERRORS] = { .fd = w->errors.from, .events = POLLIN }, [PRINTED] = { .fd = w->printed.from, .events = POLLIN },
-        [SIGNALS] = { .fd = w->signals, .events = POLLIN },    [SERVICE] = { .fd = w->service, .events = POLLIN },
+        [ERRORS] = { .fd = w->errors.from, .events = POLLIN },
+        [PRINTED] = { .fd = w->printed.from, .events = POLLIN },
+        [SIGNALS] = { .fd = w->signals, .events = POLLIN },
+        [SERVICE] = { .fd = w->service, .events = POLLIN },
         [CANCEL] = { .fd = cancel_descriptor(w->job) },
+        [QUESTIONS] = { .fd = questions->answer ? questions->fd : -1, .events = POLLIN },
     };
     poll(ready, COUNT(ready), patience_ms(w));
 
@@ -172,6 +176,8 @@ handle_events(struct watch *w)
         on_service_lost(w);
     if (ready[CANCEL].revents)
         stop(w, EXIT_BY_SIGNAL + SIGHUP);
+    if (ready[QUESTIONS].revents && !questions->answer(questions->context))
+        questions->answer = NULL;
 }
 
 static int

@@ -9,6 +9,13 @@
 
 enum { EXIT_TIME_LIMIT = 124 };
 
+/* While the manager runs, ANSWER is called whenever FD can be read, until it returns false. */
+struct launch_questions {
+    int fd;
+    bool (*answer)(void *context); /* NULL if the manager asks nothing */
+    void *context;
+};
+
 struct launch {
     strv args;
     strv shown;              /* for the log, where that differs from what is run */
@@ -19,6 +26,7 @@ struct launch {
     const char *committed;   /* what the caller is then told */
     int out;                 /* its standard output; 0 for the caller's */
     int inherited;           /* a descriptor that it gets as number 3; 0 for none */
+    struct launch_questions questions;
 
     /* For a process in a stage, these are used instead of ARGS and the job's environment. */
     const struct sandbox *sandbox;

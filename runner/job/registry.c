@@ -49,7 +49,7 @@ question_for(const struct job *job, const struct package *package, const struct 
     json_put_text(a, item, "range", package->range);
     json_put_bool(a, item, "conditional", package->conditional);
     if (!package->locked) {
-        json_put_bool(a, item, "typed", !asking->unsatisfied);
+        json_put_bool(a, item, "typed", !asking->unsatisfied && !asking->resolved);
         json_put_bool(a, item, "unsatisfied", asking->unsatisfied);
         json_put_bool(a, item, "hashed", package->hashes.n > 0);
         json_put_bool(a, item, "build", step_builds(job->step, package->name));

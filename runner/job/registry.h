@@ -10,6 +10,7 @@ struct asking {
     /* Will the gate send the registry's own file instead of the one at a lockfile's URL? May be NULL. */
     bool (*is_rerouted)(const char *url);
     bool alone;       /* their dependencies are not to be looked for ahead */
+    bool resolved;    /* the manager has chosen these, and nobody has typed them */
     bool unsatisfied; /* the manager has failed to find these */
 };
 

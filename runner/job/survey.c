@@ -97,6 +97,22 @@ survey_begin(struct job *job)
     survey->before = packages_in(job, directories_matching(job->arena, survey->patterns), (presentv){ 0 });
 }
 
+void
+survey_watch_from_now(struct job *job, const char *directory, const char *pattern)
+{
+    struct arena *a = job->arena;
+    struct survey *survey = job->survey;
+    if (!survey)
+        return;
+
+    strv known = directories_matching(a, survey->patterns);
+    survey_watch(job, directory, pattern);
+    strv all = directories_matching(a, survey->patterns);
+    presentv found = packages_in(job, strv_from(a, all, known.n), (presentv){ 0 });
+    EACH (package, found)
+        PUSH(a, survey->before, *package);
+}
+
 presentv
 survey_before(const struct job *job)
 {

@@ -18,6 +18,8 @@ void survey_watch(struct job *job, const char *directory, const char *pattern);
  * that match ENVIRONMENTS within DIRECTORY, a new one counts if it has a package that the step names, or it names none.
  */
 void survey_watch_cache(struct job *job, const char *directory, const char *environments, const char *pattern);
+/* As survey_watch(), while the manager runs and before it changes anything there. */
+void survey_watch_from_now(struct job *job, const char *directory, const char *pattern);
 /* The registry's files may not be the ones that get installed, so their digests are not recorded. */
 void survey_distrust_digests(struct job *job);
 

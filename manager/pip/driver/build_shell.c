@@ -1,5 +1,6 @@
 #include "manager/pip/driver/build_shell.h"
 
+#include "lib/base/json_read.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
 #include "manager/pip/driver/builds.h"
@@ -112,6 +113,8 @@ add_hook_paths(struct arena *a, struct python_build *build)
     const char *filled = temporary_directory(a, file_real(a, metadata), OUTPUT_KINDS);
     if (filled)
         PUSH(a, build->writable, filled);
+    else
+        add_output(a, metadata, build);
 }
 
 static bool
@@ -185,4 +188,22 @@ pip_build_shell_main(struct arena *a, strv argv, strv env)
     if (build.source && strv_has(build.argv, "--single-version-externally-managed"))
         return pip_legacy_install(a, &build);
     return python_build_run(a, &build);
+}
+
+int
+python_build_shell_main(struct arena *a, strv argv, strv env)
+{
+    if (argv.n < 2 || !calls_hook(strv_from(a, argv, 2)))
+        return EXIT_USAGE;
+
+    const struct json *described = json_parse(a, argv.v[1]);
+    struct python_build build = { .argv = strv_from(a, argv, 2),
+                                  .env = env,
+                                  .source = json_get_text(described, "source"),
+                                  .is_foreign = json_get_bool(described, "foreign"),
+                                  .readable = json_get_strings(a, described, "readable") };
+    const char *name = json_get_text(described, "name");
+    if (pypi_ecosystem.name_valid(name))
+        build.name = pypi_ecosystem.name_normal(a, name);
+    return run_hook(a, &build);
 }

@@ -35,8 +35,8 @@ project_directories(struct job *job)
     return directories;
 }
 
-static const char *
-describe_run(struct job *job)
+const char *
+python_builds_facts(struct job *job)
 {
     struct arena *a = job->arena;
     strv approved = { 0 };
@@ -84,7 +84,7 @@ python_builds_watch(struct job *job, struct build_watch watch)
     env_set(a, env, WATCH_PROGRAM, layout_program(a, watch.program));
     env_set(a, env, WATCH_MANAGER, watch.manager);
     env_set(a, env, WATCH_SEEN, NULL);
-    env_set(a, env, WATCH_FACTS, describe_run(job));
+    env_set(a, env, WATCH_FACTS, python_builds_facts(job));
     return true;
 }
 

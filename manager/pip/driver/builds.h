@@ -16,6 +16,8 @@ struct build_watch {
 
 /* Changes the job's environment. The job must be open. False after adding a stop. */
 MUST_USE bool python_builds_watch(struct job *job, struct build_watch watch);
+/* The value of WATCH_FACTS, which python_build_run() needs. */
+const char *python_builds_facts(struct job *job);
 
 /* What the side program has found out about one of the build's processes. */
 struct python_build {

@@ -110,6 +110,7 @@ python_reads(const char *name)
 
 static const struct side_program side_programs[] = { { "pip-compile", pip_compile_main },
                                                      { PIP_BUILD_SHELL, pip_build_shell_main },
+                                                     { PYTHON_BUILD_SHELL, python_build_shell_main },
                                                      { 0 } };
 
 const struct driver pip_driver = {

@@ -180,6 +180,22 @@ python_index_url(const struct job *job, const char *base, const char *url)
     return text_format(job->arena, "%s" URL_GATE_SEGMENT "/pip/%s/", base, name);
 }
 
+static bool
+favours_pins(const struct registry *registry)
+{
+    return registry->min_locked_age < registry->min_release_age;
+}
+
+bool
+python_favours_pins(const struct job *job)
+{
+    const struct policy_section *section = policy_section(job->policy, &pypi_ecosystem);
+    EACH (source, section->sources)
+        if (favours_pins(source))
+            return true;
+    return favours_pins(&section->upstream);
+}
+
 bool
 python_variable_is_true(const struct job *job, const char *name)
 {

@@ -19,6 +19,8 @@ bool python_judge(struct job *job);
 const char *python_first_registry(const struct job *job);
 /* The gate's URL for the registry at URL, or with NULL for the upstream, under BASE. */
 const char *python_index_url(const struct job *job, const char *base, const char *url);
+/* Does the policy ask less age of a lockfile's pins, in any registry? */
+bool python_favours_pins(const struct job *job);
 bool python_variable_is_true(const struct job *job, const char *name);
 /* Does a file of this name, beside Python's own program, change where that finds its modules? */
 bool python_is_steered_by(const char *name);

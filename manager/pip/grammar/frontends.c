@@ -1,6 +1,8 @@
 #include "manager/pip/grammar/frontends.h"
 
 #define PYTHON_FLAGS "bBdEIOPqsSuv"
+/* The managers besides pip that are Python scripts. */
+#define PYTHON_SCRIPTS "poetry pipx pdm pipenv"
 
 static bool
 is_pip(const char *name)
@@ -19,6 +21,8 @@ program_of_module(const char *module)
 {
     if (text_eq(module, "pip.__main__"))
         return "pip";
+    if (text_among(module, "poetry.__main__ poetry.console.application"))
+        return "poetry";
     return module;
 }
 
@@ -53,7 +57,10 @@ python_target(strv words, size_t *length)
         }
     }
 
-    if (i == words.n || !is_pip(text_basename(words.v[i])))
+    if (i == words.n)
+        return NULL;
+    const char *script = text_basename(words.v[i]);
+    if (!is_pip(script) && !text_among(script, PYTHON_SCRIPTS))
         return NULL;
     *length = i + 1;
     return words.v[i];

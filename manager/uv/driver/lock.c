@@ -1,6 +1,7 @@
 #include "manager/uv/driver/lock.h"
 
 #include "lib/os/file.h"
+#include "manager/pip/driver/python.h"
 #include "manager/uv/driver/gated.h"
 #include "manager/uv/driver/manifests.h"
 #include "manager/uv/driver/verbs.h"
@@ -216,21 +217,10 @@ uv_lock_stop_for_shunned(struct job *job, const struct uv_lock *lock)
     add_all(job->arena, &job->stops, lock->reasons);
 }
 
-static bool
-favours_pins(const struct registry *registry)
-{
-    return registry->min_locked_age < registry->min_release_age;
-}
-
 void
 uv_lock_announce_pins(struct job *job)
 {
-    const struct policy_section *section = policy_section(job->policy, &pypi_ecosystem);
-    bool matters = favours_pins(&section->upstream);
-    EACH (source, section->sources)
-        if (favours_pins(source))
-            matters = true;
-    if (!matters)
+    if (!python_favours_pins(job))
         return;
 
     /* What is still held is found when the new lock is judged. */
