@@ -24,6 +24,7 @@ struct frontend {
      * command as an unjudged manager's. May be NULL.
      */
     bool (*is_machine_wide)(strv args);
+    const struct interpreter *interpreter; /* that may be given its program as a script; or NULL */
 };
 
 /* A program that can be told to run a manager. */

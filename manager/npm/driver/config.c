@@ -177,11 +177,10 @@ npm_config_version(struct job *job)
 
 /* The one that wins comes first. */
 static strv
-npmrc_files(struct job *job)
+npmrc_files(struct job *job, const char *root)
 {
     struct arena *a = job->arena;
     strv files = { 0 };
-    const char *root = npm_config_root(job);
     if (root)
         PUSH(a, files, text_path(a, root, ".npmrc"));
 
@@ -230,6 +229,12 @@ offer_variables(const struct job *job, npm_settings *all)
 npm_settings
 npm_config_read(struct job *job)
 {
+    return npm_config_read_in(job, npm_config_root(job));
+}
+
+npm_settings
+npm_config_read_in(struct job *job, const char *root)
+{
     struct arena *a = job->arena;
     npm_settings all = { 0 };
     const givenv options = job->step->words.options;
@@ -237,7 +242,7 @@ npm_config_read(struct job *job)
         offer(a, &all, (struct npm_setting){ options.v[i].option.name, options.v[i].value, NULL });
     offer_variables(job, &all);
 
-    strv files = npmrc_files(job);
+    strv files = npmrc_files(job, root);
     EACH (file, files) {
         ini_entries entries = read_npmrc(a, *file);
         for (size_t i = entries.n; i-- > 0;) {

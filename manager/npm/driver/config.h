@@ -19,6 +19,8 @@ const char *npm_config_root(const struct job *job);
 const char *npm_config_version(struct job *job);
 /* The settings that the gate has a use for, each with the value that wins. */
 npm_settings npm_config_read(struct job *job);
+/* The same for another manager, whose project is in ROOT; that may be NULL. */
+npm_settings npm_config_read_in(struct job *job, const char *root);
 const char *npm_config_get(npm_settings settings, const char *key);
 const char *npm_config_global_prefix(struct job *job, npm_settings settings);
 const char *npm_config_cache(const struct job *job, npm_settings settings);

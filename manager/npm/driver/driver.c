@@ -1,7 +1,6 @@
 /* Judges an npm or npx command, and runs it in a stage or with the caller's own rights. */
 #include "manager/npm/driver/driver.h"
 
-#include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "manager/npm/driver/audit.h"
 #include "manager/npm/driver/deferred.h"
@@ -9,6 +8,7 @@
 #include "manager/npm/driver/locate.h"
 #include "manager/npm/driver/own_rights.h"
 #include "manager/npm/driver/pins.h"
+#include "manager/npm/driver/registries.h"
 #include "manager/npm/driver/scripts.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/npm/root/install.h"
@@ -40,40 +40,6 @@ runs_local_program(struct arena *a, const struct step *step)
         return true;
     const struct package *wanted = &step->packages.v[0];
     return text_eq(wanted->typed, wanted->name) && project_has_program(a, wanted->name);
-}
-
-static bool
-any_in_scope(struct arena *a, packagev packages, const char *scope)
-{
-    EACH (package, packages)
-        if (text_eq(npm_scope_of(a, package->name), scope))
-            return true;
-    return false;
-}
-
-/* A scope's foreign registry holds only the installs that use that scope. */
-static void
-add_configured_indexes(struct arena *a, struct step *draft, const struct npm_facts *facts)
-{
-    EACH (setting, facts->settings) {
-        if (!setting->where || !text_ends(setting->key, "registry"))
-            continue;
-        const char *scope = npm_scope_of(a, setting->key);
-        if (!scope || any_in_scope(a, draft->packages, scope) || any_in_scope(a, facts->workspace.locked, scope))
-            PUSH(a, draft->indexes, (struct index_use){ setting->value, OPTION_INDEX, scope, setting->where });
-    }
-}
-
-/* The caller may tie a scope to any source that the policy lists. */
-static void
-note_scoped_registries(struct job *job, npm_settings settings)
-{
-    EACH (setting, settings) {
-        const char *scope = npm_scope_of(job->arena, setting->key);
-        const struct registry *known = policy_registry(job->policy, &npm_ecosystem, setting->value);
-        if (scope && known && !url_is_gate(setting->value))
-            env_set(job->arena, &job->scoped_registries, scope, known->url);
-    }
 }
 
 static void
@@ -115,10 +81,10 @@ gather(struct job *job, struct step *draft)
     if (!draft->elevated) {
         facts->settings = npm_config_read(job);
         npm_config_offer_logins(job, facts->settings);
-        note_scoped_registries(job, facts->settings);
+        npm_registries_note_scoped(job, facts->settings);
         if (!npm_workspace_read(job, draft, facts->settings, &facts->workspace))
             return GATHERED_TO_JUDGE;
-        add_configured_indexes(a, draft, facts);
+        npm_registries_add_configured(a, draft, facts->settings, facts->workspace.locked);
     }
     registry_choose(job);
     if (removes_for_root(draft)) {
@@ -140,19 +106,6 @@ is_rerouted(const char *url)
     SCRATCH(scratch);
     struct npm_release_name ignored;
     return npm_release_at(&scratch, url, &ignored);
-}
-
-/* A command that resolves anew would replace what the index hides, so the index is told what is installed. */
-static void
-keep_installed(struct job *job, const struct npm_workspace *workspace)
-{
-    struct arena *a = job->arena;
-    if (workspace->kept.n == 0)
-        return;
-    struct json *request = client_request(a, "keep");
-    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
-    json_put(a, request, "releases", installed_to_json(a, workspace->kept));
-    job_ask(job, request);
 }
 
 /* An approval lets a URL through, but not a package that is denied or malicious. npm may have it cached. */
@@ -181,7 +134,7 @@ judge(struct job *job)
         return;
     registry_judge_bundled(job, facts->workspace.bundled);
     judge_locked_sources(job);
-    keep_installed(job, &facts->workspace);
+    npm_registries_keep(job, facts->workspace.kept);
     if (job->stops.n > 0)
         return;
 

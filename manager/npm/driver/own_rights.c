@@ -3,44 +3,16 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/state/layout.h"
+#include "manager/npm/driver/registries.h"
 #include "manager/npm/driver/reroute.h"
-#include "manager/npm/driver/script_report.h"
+#include "manager/npm/driver/script_shell.h"
 #include "manager/npm/driver/scripts.h"
 #include "registry/npm/names.h"
 #include "runner/job/ask.h"
-#include "runner/job/directory.h"
 #include "runner/job/git_guard.h"
 #include "runner/job/launch.h"
 #include "runner/job/manager.h"
 #include "runner/job/registry.h"
-
-/* A registry that the policy does not know is sent to a URL that tells the gate which one it was. */
-static const char *
-index_for_scope(const struct job *job, const char *scope, const char *configured)
-{
-    struct arena *a = job->arena;
-    if (policy_registry(job->policy, &npm_ecosystem, configured))
-        return job_url(job, "npm/");
-    return job_url(job, text_format(a, "scope/%s/%s/", scope, url_encode(a, url_redact(a, configured))));
-}
-
-static void
-add_scopes(const struct job *job, const struct npm_facts *facts, strv *settings)
-{
-    struct arena *a = job->arena;
-    EACH (setting, facts->settings) {
-        const char *scope = npm_scope_of(a, setting->key);
-        if (scope)
-            env_set(a, settings, setting->key, index_for_scope(job, scope, setting->value));
-    }
-    EACH (source, policy_section(job->policy, &npm_ecosystem)->sources) {
-        if (!source->scope)
-            continue;
-        const char *key = text_format(a, "%s:registry", source->scope);
-        if (!env_get(*settings, key))
-            env_set(a, settings, key, job_url(job, "npm/"));
-    }
-}
 
 /* npx installs without the script shell, so its scripts are skipped there and made up for afterwards. */
 static bool
@@ -60,7 +32,7 @@ npm_gate_options(const struct job *job, const struct npm_facts *facts)
     strv settings = STRV(a, "update-notifier=false");
     env_set(a, &settings, "registry", job_url(job, "npm/"));
     env_set(a, &settings, "script-shell", layout()->script_shell);
-    add_scopes(job, facts, &settings);
+    npm_registries_route_scopes(job, facts->settings, &settings);
     env_set(a, &settings, "noproxy", npm_config_unproxied(job, facts->settings));
     if (words_last(&job->step->words, "allow-remote"))
         env_set(a, &settings, "allow-remote", "all"); /* npm would take even the registry's tarballs for remote */
@@ -90,17 +62,11 @@ runs_no_scripts_unless_told(struct job *job, const struct npm_facts *facts)
 }
 
 static void
-instruct_script_shell(struct job *job, const struct npm_facts *facts, const char *report_file)
+choose_scripts(struct job *job, const struct npm_facts *facts)
 {
     struct arena *a = job->arena;
-    const char *callers_shell = npm_config_get(facts->settings, "script-shell");
-    if (callers_shell && !text_eq(callers_shell, layout()->script_shell))
-        env_set(a, &job->env, SCRIPTS_SHELL, callers_shell);
     if (defers_scripts(job))
         env_set(a, &job->env, SCRIPTS_DEFERRED, "1");
-    env_set(a, &job->env, SCRIPTS_ALIASES, strv_join(a, facts->workspace.aliases, " "));
-    env_set(a, &job->env, SCRIPTS_REPORT, report_file);
-    env_set(a, &job->env, SCRIPTS_STRICT, text_eq(job->step->verb, "rebuild") ? "1" : NULL);
     if (!job->records_only && runs_no_scripts_unless_told(job, facts))
         env_set(a, &job->env, "npm_config_dangerously_allow_all_scripts", "true");
 }
@@ -121,41 +87,20 @@ reroute(struct job *job, const struct npm_facts *facts)
     return npm_reroute(job, how, &job->env);
 }
 
-/* Returns the exit status. `npm rebuild` fails with a hold, but for an optional dependency that it was not asked for.
- */
-static int
-take_script_reports(struct job *job, const char *report_file, int status)
-{
-    const struct step *step = job->step;
-    bool rebuilds = text_eq(step->verb, "rebuild");
-    bool names_packages = step->words.operands.n > 1;
-    script_reports reports = script_reports_read(job->arena, file_text(job->arena, report_file));
-    EACH (report, reports) {
-        if (job->records_only) {
-            job_add(job, report->hold);
-        } else if (rebuilds && (names_packages || !report->optional)) {
-            job_add(job, report->hold);
-            status = EXIT_HOLD;
-        } else {
-            verdicts_add(job->arena, &job->needs_script, report->hold);
-        }
-    }
-    return status;
-}
-
 int
 npm_run_with_own_rights(struct job *job, const struct npm_facts *facts)
 {
-    const char *report_file = job_write(job, "scripts", "");
+    const char *callers_shell = npm_config_get(facts->settings, "script-shell");
+    const char *report_file = npm_script_shell_instruct(job, callers_shell, facts->workspace.aliases);
     if (!report_file)
         return EXIT_UNAVAILABLE;
     struct launch launch = { .args = manager_typed_args(job, npm_gate_options(job, facts)) };
-    instruct_script_shell(job, facts, report_file);
+    choose_scripts(job, facts);
     npm_config_restore_pauses(job, facts->settings);
     if (!reroute(job, facts))
         return EXIT_UNAVAILABLE;
 
     int status = launch_run(job, &launch);
     registry_explain(job, status, buf_text(&launch.output));
-    return take_script_reports(job, report_file, status);
+    return npm_script_shell_collect(job, report_file, status);
 }

@@ -36,13 +36,13 @@ node_script(strv words, size_t *length)
     if (i == words.n)
         return NULL;
 
-    const char *name = text_basename(words.v[i]);
-    if (!is_npm(name) && !is_npx(name))
+    const struct frontend *frontend = frontend_named(words.v[i]);
+    if (!frontend || frontend->interpreter != &node_interpreter)
         return NULL;
     *length = i + 1;
     return words.v[i];
 }
 
-const struct frontend npm_frontend = { .manager = "npm", .is_named = is_npm };
-const struct frontend npx_frontend = { .manager = "npm", .is_named = is_npx };
+const struct frontend npm_frontend = { .manager = "npm", .is_named = is_npm, .interpreter = &node_interpreter };
+const struct frontend npx_frontend = { .manager = "npm", .is_named = is_npx, .interpreter = &node_interpreter };
 const struct interpreter node_interpreter = { .is_named = is_node, .target = node_script };

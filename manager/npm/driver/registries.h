@@ -1,0 +1,16 @@
+/* The registries that a caller's settings name, and the run's index in their place. Any manager of npm's may use it. */
+#ifndef PKGWICKET_MANAGER_NPM_DRIVER_REGISTRIES_H
+#define PKGWICKET_MANAGER_NPM_DRIVER_REGISTRIES_H
+
+#include "manager/npm/driver/config.h"
+
+/* Before the run is opened. The caller may tie a scope to any source that the policy lists. */
+void npm_registries_note_scoped(struct job *job, npm_settings settings);
+/* For registry_choose(). A scope's foreign registry counts only if DRAFT's packages or the OTHERS use that scope. */
+void npm_registries_add_configured(struct arena *a, struct step *draft, npm_settings settings, packagev others);
+/* Sets "@SCOPE:registry=URL" in SETTINGS, for each scope that is CONFIGURED or that the policy has. */
+void npm_registries_route_scopes(const struct job *job, npm_settings configured, strv *settings);
+/* A command that resolves anew would replace what the index hides, so the index is told what is installed. */
+void npm_registries_keep(struct job *job, installedv releases);
+
+#endif
