@@ -3,8 +3,10 @@
  * preloaded library has handed the real one over.
  */
 #include "cli/command.h"
+#include "lib/command/prefix.h"
 #include "lib/os/spawn.h"
 #include "lib/state/daemon.h"
+#include "lib/state/preload_protocol.h"
 #include "runner/flow.h"
 
 #include <unistd.h>
@@ -85,7 +87,10 @@ wrapper_preloaded_main(struct arena *a, strv words, strv env)
 {
     if (words.n == 0)
         return EXIT_USAGE;
-    if (!strchr(words.v[0], '/'))
-        words.v[0] = text_path(a, ".", words.v[0]);
+    if (!strchr(words.v[0], '/') || prefix_is_assignment(words.v[0]))
+        words.v[0] = text_format(a, "./%s", words.v[0]);
+
+    /* What is taken for no manager here, as after a downgrade, would otherwise be handed over again for ever. */
+    preload_pass_give(a, &env, PRELOAD_SELF, NULL);
     return carry_out(a, words, env);
 }

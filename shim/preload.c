@@ -99,17 +99,42 @@ manager_behind_link(struct start *start)
     return manager;
 }
 
+/* As in `#!/usr/bin/python3`, and unlike `#!/usr/bin/uv run`, where the script is only a manager's argument. */
+static bool
+is_interpreted(strv words, size_t script)
+{
+    size_t length;
+    return program_run_by(words, &length) && length == script + 1;
+}
+
 /*
- * A shell script that is merely called like a judged manager is a shim, or some test's stand-in. If it leads to the
- * real one, that is seen when it starts.
+ * WORDS have the script at the position SCRIPT. A shell script that is merely called like a judged manager is a shim,
+ * or some test's stand-in. If it leads to the real one, that is seen when it starts.
  */
+static const char *
+manager_in_script(strv words, size_t script, struct start *start)
+{
+    const char *manager = manager_in_program(words.v[0], words);
+    if (manager && !is_interpreted(words, script))
+        *start = (struct start){ words.v[0], words_after(words, 1) };
+    if (manager)
+        return manager;
+
+    manager = unjudged_manager(text_basename(start->program), start->args);
+    if (manager)
+        return manager;
+    if (!interpreter_named(words.v[0]) && !interpreter_named(words.v[script - 1]))
+        return NULL;
+    return manager_behind_link(start);
+}
+
 static const char *
 find_manager(const char *file, strv words, struct start *start)
 {
     size_t script = script_position(file, words);
     *start = (struct start){ file, words_after(words, script + 1) };
     if (script > 0)
-        return text_or(manager_in_program(words.v[0], words), unjudged_manager(text_basename(file), start->args));
+        return manager_in_script(words, script, start);
 
     const char *manager = manager_in_program(file, words);
     if (manager)
@@ -180,7 +205,7 @@ look(int argc, const char **argv)
     if (!getauxval(AT_SECURE) && file && argc > 0) {
         struct start start;
         const char *manager = find_manager(file, (strv){ .v = argv, .n = (size_t)argc }, &start);
-        if (manager && !has_pass(manager) && !is_gate(file))
+        if (manager && !has_pass(manager) && !is_gate(start.program))
             hand_over(start);
     }
     errno = old_errno;

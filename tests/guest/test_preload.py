@@ -123,6 +123,35 @@ def test_what_the_callers_own_program_or_script_starts_is_a_request_of_its_own(g
     assert not guest.ok("find venv inner -name 'fresh*'").out
 
 
+@pytest.mark.parametrize("uv", ["/home/agent/tools/uv", "/usr/local/sbin/uv"])
+def test_a_script_whose_first_line_names_a_manager_is_that_managers_request(guest, registry, uv):
+    registry.pip("lib")
+    registry.pip("fresh", age=1)
+    for name in ("lib", "fresh"):
+        header = f'#!{uv} run\n# /// script\n# dependencies = ["{name}"]\n# ///\n'
+        guest.write(f"/home/agent/use-{name}.py", f"{header}import sys, {name}\nprint(sys.argv[1:])\n", 0o755)
+    assert guest.ok("timeout 30 ./use-lib.py word").out == "['word']\n"
+    assert not guest.run("timeout 30 ./use-fresh.py").expect(75, "name-too-new").out
+    assert [each[:2] for each in summary(guest)] == [("wrapper", "allow"), ("wrapper", "hold")]
+
+
+def test_a_link_to_a_managers_script_and_a_path_like_a_variable_meet_the_wrapper(guest, registry):
+    registry.pip("fresh", age=1)
+    registry.npm("fresh", age=1)
+    project(guest)
+    guest.ok(f"ln -s venv/bin/pip one && ln -s {NVM}/npm other && ln -s venv py=3")
+    for program in ("./one", "./other", "py=3/bin/pip"):
+        guest.run(f"timeout 30 {program} install fresh").expect(75, "name-too-new")
+    assert summary(guest) == [("wrapper", "hold", ["fresh"])] * 3
+
+
+def test_what_the_gate_takes_for_no_manager_is_not_handed_over_again(guest):
+    """After a downgrade the library may know a manager that the gate does not. setpriv stands for one."""
+    handed_over = f"exec -a preloaded {DIRECTORY}/gate /usr/bin/setpriv venv/bin/pip uninstall --yes absent"
+    guest.run(handed_over).expect(0, "Skipping absent")
+    assert not guest.run("cat /var/log/pkgwicket/log.jsonl").out
+
+
 def test_a_pass_ends_with_the_process_that_gave_it(guest, registry):
     registry.pip("fresh", age=1)
     guest.run("PKGWICKET_GATED=t:$(sh -c 'echo $$'): venv/bin/pip install fresh").expect(75, "name-too-new")
