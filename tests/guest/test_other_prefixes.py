@@ -72,3 +72,15 @@ def test_root_follows_no_link_of_the_users(guest):
     guest.ok(f"ln -sf /etc/roots {NPMRC}")
     guest.root(SETUP).expect(0, f"{NPMRC} stays as it is", "Permission denied")
     assert guest.read("/etc/roots") == "kept\n"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_what_the_user_edits_among_the_gates_lines_stays_theirs(guest, ending):
+    own = f"registry=https://npm.example.org/{ending}//npm.example.org/:_authToken=mine{ending}"
+    lines = guest.read("/home/agent/.npmrc").splitlines()
+    edited = "".join(own if line.startswith("registry=") else line + ending for line in lines)
+    guest.write("/home/agent/.npmrc", edited)
+    guest.root("pkgwicket setup")
+    assert guest.ok("/usr/local/bin/npm config get registry").out == "https://npm.example.org/\n"
+    guest.root("pkgwicket disable")
+    assert guest.path("/home/agent/.npmrc").read_bytes() == own.encode()

@@ -18,7 +18,7 @@
 #define SHARED_PREFIXES                                                                                                \
     "/usr/local/nvm/versions/node/* /usr/local/share/nvm/versions/node/* /opt/* /opt/*/versions/node/* /opt/*/envs/*"
 
-/* Whose files have been changed, and which lines were offered to them. */
+/* Whose files have been changed, and every line that was ever offered to them. */
 static const char *
 record_path(struct arena *a)
 {
@@ -26,7 +26,8 @@ record_path(struct arena *a)
 }
 
 struct offer {
-    strv earlier, lines;
+    strv lines;
+    strv ever; /* those too, and earlier ones: a file may have missed a round */
 };
 
 static bool
@@ -35,7 +36,10 @@ was_offered(struct arena *a, const char *line, strv offered)
     ini_entries own = npmrc_parse(a, line);
     if (own.n != 1)
         return false;
-    return text_eq(ini_get(npmrc_parse(a, strv_join(a, offered, "\n")), "", own.v[0].key), own.v[0].value);
+    EACH (each, offered)
+        if (text_eq(ini_get(npmrc_parse(a, *each), "", own.v[0].key), own.v[0].value))
+            return true;
+    return false;
 }
 
 static bool
@@ -48,35 +52,38 @@ names_gate(struct arena *a, const char *text)
     return false;
 }
 
-/* `npm config set` writes the file anew without its comments. The gate's lines are then known by what they set. */
-static const char *
-without_unmarked_lines(struct arena *a, const char *text, strv offered)
+/* An editor may have changed the line's ending, or put a BOM before it. */
+static bool
+is_mark(struct arena *a, const char *line, const char *mark)
 {
-    if (!names_gate(a, text))
-        return text;
+    return text_eq(text_trim(a, text_or(text_after(line, UTF8_BOM), line)), text_trim(a, mark));
+}
 
+/*
+ * The gate's lines are known by what they set, as the user may have changed or added some between the marks. And
+ * `npm config set` writes the file anew without the marks.
+ */
+static const char *
+without_lines(struct arena *a, const char *text, strv offered)
+{
+    bool has_marks = strstr(text, text_trim(a, FIRST_LINE)) != NULL;
+    bool may_be_gates = !has_marks && names_gate(a, text);
     struct buf kept = { .arena = a };
     while (*text) {
         size_t length = strcspn(text, "\n");
         if (text[length])
             length++;
-        if (!was_offered(a, text_slice(a, text, length), offered))
-            buf_add(&kept, text, length);
+        const char *line = text_slice(a, text, length);
         text += length;
+
+        if (is_mark(a, line, FIRST_LINE))
+            may_be_gates = true;
+        else if (is_mark(a, line, LAST_LINE))
+            may_be_gates = false;
+        else if (!may_be_gates || !was_offered(a, line, offered))
+            buf_puts(&kept, line);
     }
     return buf_text(&kept);
-}
-
-static const char *
-without_lines(struct arena *a, const char *text, strv offered)
-{
-    const char *first = strstr(text, FIRST_LINE);
-    const char *last = NULL;
-    if (first)
-        last = strstr(first, LAST_LINE);
-    if (!last)
-        return without_unmarked_lines(a, text, offered);
-    return text_format(a, "%.*s%s", (int)(first - text), text, last + strlen(LAST_LINE));
 }
 
 /* They go first, so that a line which the user adds later wins, as it would over the global file. */
@@ -84,7 +91,7 @@ static const char *
 with_lines(struct arena *a, const char *text, const void *context)
 {
     const struct offer *offer = context;
-    const char *own = without_lines(a, text, offer->earlier);
+    const char *own = without_lines(a, text, offer->ever);
     ini_entries entries = npmrc_parse(a, text_or(text_after(own, UTF8_BOM), own));
 
     struct buf added = { .arena = a };
@@ -118,14 +125,16 @@ bool
 other_prefixes_point(struct arena *a, edit_settings settings, struct error *error)
 {
     const struct json *earlier = file_json(a, record_path(a));
-    struct offer offer = { .earlier = json_get_strings(a, earlier, "lines") };
-    EACH (setting, settings)
+    struct offer offer = { .ever = json_get_strings(a, earlier, "lines") };
+    EACH (setting, settings) {
         PUSH(a, offer.lines, setting->line);
+        strv_add_once(a, &offer.ever, setting->line);
+    }
 
     strv users = users_of(a, earlier);
     struct json *record = json_object(a);
     json_put(a, record, "users", json_strings(a, users));
-    json_put(a, record, "lines", json_strings(a, offer.lines));
+    json_put(a, record, "lines", json_strings(a, offer.ever));
     if (!files_put(record_path(a), json_render(a, record), 0644, error))
         return false;
     offer_to(users, &offer);
@@ -138,7 +147,7 @@ other_prefixes_unpoint(struct arena *a, struct error *error)
     if (layout()->private_state)
         return true;
     const struct json *record = file_json(a, record_path(a));
-    offer_to(users_of(a, record), &(struct offer){ .earlier = json_get_strings(a, record, "lines") });
+    offer_to(users_of(a, record), &(struct offer){ .ever = json_get_strings(a, record, "lines") });
     return files_delete(record_path(a), error);
 }
 
