@@ -271,6 +271,14 @@ scrubbed(struct arena *a, const struct json *value, struct room *room)
     return copy;
 }
 
+const struct json *
+record_without_secrets(struct arena *a, const struct json *words)
+{
+    if (!words)
+        return NULL;
+    return scrubbed(a, words, &(struct room){ .bytes = RECORD_MAX, .longest_text = RECORD_MAX });
+}
+
 /*
  * The bytes that each field may take. Words cost nothing to type, so the lists of them are short unless packages were
  * installed too.

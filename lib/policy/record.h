@@ -63,6 +63,9 @@ const char *record_brief_line(struct arena *a, const struct json *record, const 
 /* The line that stands for COUNT records that were not written. */
 const char *record_dropped_line(struct arena *a, long long count, const char *cause, const struct record_stamp *stamp);
 
+/* A command's WORDS, an array, with the same secrets hidden as in a record. */
+const struct json *record_without_secrets(struct arena *a, const struct json *words);
+
 /* A registry's DIGEST as a record has it, with its algorithm. NULL if it is no digest. */
 const char *record_hash(struct arena *a, const char *digest);
 /* NAME@VERSION, by which a record lists its hash. */

@@ -5,6 +5,7 @@
 #include "lib/base/url.h"
 #include "lib/os/file.h"
 #include "lib/os/system.h"
+#include "lib/policy/record.h"
 #include "lib/policy/release.h"
 #include "lib/state/gate_clock.h"
 #include "lib/state/layout.h"
@@ -218,7 +219,7 @@ command_of(struct arena *a, const struct json *typed)
     SCRATCH(scratch);
     strv words = { 0 };
     size_t length = 0;
-    JSON_EACH (word, typed) {
+    JSON_EACH (word, record_without_secrets(&scratch, typed)) {
         if (!json_text(word) || length > LONGEST_TEXT)
             break;
         PUSH(&scratch, words, word->text);

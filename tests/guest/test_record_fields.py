@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from harness import advisories, npm
 from harness.registry import day
 
@@ -131,3 +132,12 @@ def test_bake_leaves_out_what_is_held_removed_or_no_name(guest, registry):
     guest.root("pkgwicket start --restart")
     offline = guest.ok("pkgwicket bake --dockerfile /tmp/run.jsonl").expect(0, "not checked", "young 1.0: the logs")
     assert "young" not in offline.out and "kept==1.0" in offline.out
+
+
+@pytest.mark.parametrize("pip", ["pip", "venv/bin/pip"])
+def test_a_waiting_hold_shows_other_users_no_more_of_a_command_than_the_log_does(guest, registry, venv, pip):
+    registry.pip("fresh", age=1)
+    guest.root("useradd --create-home other && pkgwicket start")
+    guest.run(f"{pip} install fresh --config-settings token=hunter2")
+    shown = guest.ok("pkgwicket pending --json", "other").out
+    assert "install fresh --config-settings" in shown and "hunter2" not in shown
