@@ -30,22 +30,45 @@ status_field(const char *status, const char *label)
     return strtoll(field + strlen(label), NULL, 10);
 }
 
+/* The status of each ancestor that /proc shows, from the parent upwards. */
+static strv
+ancestors(struct arena *a)
+{
+    strv all = { 0 };
+    long long pid = getppid();
+    while (all.n < MAX_ANCESTORS && pid > 0) {
+        const char *status = file_text(a, text_format(a, "/proc/%lld/status", pid));
+        if (!status)
+            break;
+        PUSH(a, all, status);
+        pid = status_field(status, "\nPPid:");
+    }
+    return all;
+}
+
 /* The real uid of the closest ancestor that is not root's, or 0 if none is found. */
 static long long
 closest_other_uid(struct arena *a)
 {
-    long long pid = getppid();
-    for (int depth = 0; depth < MAX_ANCESTORS && pid > 0; depth++) {
-        const char *status = file_text(a, text_format(a, "/proc/%lld/status", pid));
-        if (!status)
-            return 0;
-
-        long long uid = status_field(status, "\nUid:");
+    strv all = ancestors(a);
+    EACH (status, all) {
+        long long uid = status_field(*status, "\nUid:");
         if (uid != 0)
             return uid;
-        pid = status_field(status, "\nPPid:");
     }
     return 0;
+}
+
+/* Its caller may be gone from among the ancestors, by leaving sudo behind or by killing it. */
+static bool
+is_under_runner(struct arena *a)
+{
+    const char *first_line = text_format(a, "Name:\t%s\n", text_basename(layout()->runner));
+    strv all = ancestors(a);
+    EACH (status, all)
+        if (text_starts(*status, first_line))
+            return true;
+    return false;
 }
 
 struct user
@@ -74,7 +97,7 @@ bool
 user_has_own_rights(struct arena *a)
 {
     if (geteuid() == 0)
-        return !getenv("SUDO_UID") && closest_other_uid(a) == 0;
+        return !getenv("SUDO_UID") && closest_other_uid(a) == 0 && !is_under_runner(a);
     const struct user user = user_by_id(a, geteuid());
     return !user_is_builder(&user);
 }

@@ -235,3 +235,18 @@ def test_what_a_maintainer_script_installs_is_not_only_recorded(site, registry):
     site.ok("sudo apt-get install fetcher && ls /tmp/tried /opt/node_modules/prying")
     site.ok("! ls /tmp/escaped && ! pip show -q outside")
     site.root("/usr/bin/pip install linked && pip show -q outside")
+
+
+def test_nor_is_it_once_the_caller_has_killed_their_sudo(site, registry):
+    registry.npm("prying", scripts={"postinstall": "touch /tmp/escaped"})
+    site.policy('npm = { unlisted_scripts = "sandbox"; };', "60-scripts.conf")
+    pause = "touch /tmp/begun; until test -e /tmp/killed; do sleep .05; done"
+    install = "cd /opt; PATH=$PATH:/usr/local/bin /usr/local/sbin/npm install prying; touch /tmp/ended"
+    registry.apt("fetcher", postinst=f"{pause}; {install}")
+    sudo = site.start("echo $$ >pid; exec sudo apt-get install fetcher >/dev/null 2>&1 </dev/null")
+    wait_for(site.path("/tmp/begun").exists)
+    site.ok("kill -KILL $(cat pid)")
+    site.finish(sudo)
+    site.ok("touch /tmp/killed")
+    wait_for(site.path("/tmp/ended").exists)
+    site.ok("ls /opt/node_modules/prying && ! ls /tmp/escaped")
