@@ -13,7 +13,7 @@
 #define JUDGE_LISTING_VARIABLE "PKGWICKET_LISTING"
 
 /* Raised with any change below, as an upgrade can replace one part after sudo has loaded the other. */
-enum { JUDGE_VERSION = 2 };
+enum { JUDGE_VERSION = 3 };
 
 struct judge_caller {
     const char *name;
@@ -41,6 +41,11 @@ struct judge {
     bool (*is_gate_only)(const struct judge_caller *caller);
     /* Does it deny them WORDS as they were typed? In doubt, no. */
     bool (*is_denied)(const struct judge_caller *caller, strv words);
+    /*
+     * sudo finds a manager's wrapper first, which a rule for the manager's own path does not match. Returns that path
+     * if only it is allowed, or NULL. RUNAS has sudo's -u and -g.
+     */
+    const char *(*allowed_path)(const struct judge_caller *caller, strv runas, strv words);
     /* Records that sudoers has denied a gate-only caller PROGRAM, and returns the line that explains it. */
     const char *(*note_denial)(const struct judge_caller *caller, const char *program);
 };

@@ -213,6 +213,11 @@ explain_denial(const char *program)
 static int
 check_as_typed(int argc, char *const argv[], char *env_add[], struct decision_slots out)
 {
+    if (request.by_path) {
+        argc = (int)request.words.n;
+        argv = (char *const *)request.words.v;
+    }
+
     int result = ask_sudoers(argc, argv, env_add, out);
     /* A password that could not be asked for is an error to sudoers. */
     if (argc > 0 && (result == SUDO_REJECTED || result == SUDO_ERROR))

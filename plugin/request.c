@@ -1,6 +1,7 @@
 #include "plugin/request.h"
 
 #include "lib/command/sudo_words.h"
+#include "lib/command/unjudged.h"
 #include "lib/os/user.h"
 #include "lib/state/layout.h"
 #include "lib/state/runner_protocol.h"
@@ -122,6 +123,53 @@ prepare_for_runner(struct sudo_request *r)
     env_set(&r->arena, &r->settings, "login_shell", NULL);
 }
 
+static void
+decide_on_gating(struct sudo_request *r, struct sudo_submission submitted)
+{
+    struct recognition found;
+    r->gated = false;
+    if (!is_plain_command(r) || !recognise(&r->arena, caller_link_reader(&r->caller.ids), r->words, &found))
+        return;
+
+    look_up_groups(r);
+    r->gated = found.has_extras ? takes_extras(r, &found) : takes_managers(r, &found);
+    if (!r->gated)
+        return;
+    r->caller_env = list(r, submitted.env);
+    r->preserve_env = env_get(r->settings, "preserve_environment") != NULL;
+    r->member = strv_has(r->caller.groups, GATE_GROUP) && asks_for_root(r);
+    if (r->member)
+        prepare_for_runner(r);
+}
+
+static bool
+may_find_wrapper(const struct sudo_request *r)
+{
+    if (r->caller.ids.uid == 0 || r->words.n == 0 || r->through_shell || !is_plain_command(r))
+        return false;
+    const char *name = r->words.v[0];
+    return !strchr(name, '/') && (frontend_named(name) || unjudged_manager_named(name));
+}
+
+/* The request is then the one that the caller could have typed with that path. */
+static void
+take_allowed_path(struct sudo_request *r)
+{
+    if (r->member || !may_find_wrapper(r))
+        return;
+    look_up_groups(r);
+    if (full_rule_names(&r->caller) || !load_judge(r))
+        return;
+
+    strv runas =
+        sudo_target_options(&r->arena, env_get(r->settings, "runas_user"), env_get(r->settings, "runas_group"));
+    const char *path = r->judge->allowed_path(&r->caller, runas, r->words);
+    if (!path)
+        return;
+    r->words.v[0] = path;
+    r->by_path = true;
+}
+
 void
 sudo_request_open(struct sudo_request *r, struct sudo_submission submitted, void (*out_of_memory)(void))
 {
@@ -138,19 +186,10 @@ sudo_request_open(struct sudo_request *r, struct sudo_submission submitted, void
         tell_of_membership(r);
         return;
     }
-    struct recognition found;
-    if (!is_plain_command(r) || !recognise(&r->arena, caller_link_reader(&r->caller.ids), r->words, &found))
-        return;
-
-    look_up_groups(r);
-    r->gated = found.has_extras ? takes_extras(r, &found) : takes_managers(r, &found);
-    if (!r->gated)
-        return;
-    r->caller_env = list(r, submitted.env);
-    r->preserve_env = env_get(r->settings, "preserve_environment") != NULL;
-    r->member = strv_has(r->caller.groups, GATE_GROUP) && asks_for_root(r);
-    if (r->member)
-        prepare_for_runner(r);
+    decide_on_gating(r, submitted);
+    take_allowed_path(r);
+    if (r->by_path)
+        decide_on_gating(r, submitted);
 }
 
 strv

@@ -10,6 +10,7 @@ struct sudo_request {
     strv words;               /* what follows sudo's own options */
     struct judge_caller caller;
     bool through_shell; /* -s or -i */
+    bool by_path;       /* the first word has been replaced by the path that sudoers allows */
 
     bool from_judge; /* root has started this sudo to list a caller's rights */
     void (*out_of_memory)(void);

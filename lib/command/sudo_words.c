@@ -244,6 +244,17 @@ sudo_target_is_root(struct arena *a, const char *user, const char *group)
     return user_by_name(a, user, &target) && target.uid == 0;
 }
 
+strv
+sudo_target_options(struct arena *a, const char *user, const char *group)
+{
+    strv words = { 0 };
+    if (user)
+        strv_extend(a, &words, STRV(a, "-u", user));
+    if (group)
+        strv_extend(a, &words, STRV(a, "-g", group));
+    return words;
+}
+
 bool
 sudo_shell_would_expand(strv command)
 {

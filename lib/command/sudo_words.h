@@ -29,6 +29,8 @@ strv sudo_preserved_variables(struct arena *a, strv preserved, strv env);
 
 /* When in doubt it says no. USER and GROUP are the values of -u and -g, or NULL. */
 bool sudo_target_is_root(struct arena *a, const char *user, const char *group);
+/* -u and -g, for each that is not NULL. */
+strv sudo_target_options(struct arena *a, const char *user, const char *group);
 /* With -s or -i sudo escapes everything for the shell but '$', so without one the words mean what they say. */
 bool sudo_shell_would_expand(strv command);
 

@@ -50,6 +50,14 @@ program_find(struct arena *a, const char *name, const char *path)
 }
 
 const char *
+program_behind_wrapper(struct arena *a, const char *name)
+{
+    if (strchr(name, '/') || !program_is_wrapper(text_path(a, WRAPPER_LINKS, name)))
+        return NULL;
+    return program_find(a, name, SYSTEM_PATH);
+}
+
+const char *
 program_system_path(struct arena *a, const struct policy *policy)
 {
     if (!policy || policy->path.n == 0)

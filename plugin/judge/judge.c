@@ -43,6 +43,12 @@ judge(const struct judge_caller *caller, strv words)
 }
 
 static const char *
+allowed_path(const struct judge_caller *caller, strv runas, strv words)
+{
+    return rights_allowed_path(&arena, caller, runas, words);
+}
+
+static const char *
 note_denial(const struct judge_caller *caller, const char *program)
 {
     return admission_note_denial(&arena, &rules.policy, applicant_of(caller), program);
@@ -55,5 +61,6 @@ __attribute__((visibility("default"))) const struct judge pkgwicket_judge = {
     .judge = judge,
     .is_gate_only = rights_are_gate_only,
     .is_denied = rights_deny,
+    .allowed_path = allowed_path,
     .note_denial = note_denial,
 };

@@ -9,5 +9,6 @@
 
 bool rights_are_gate_only(const struct judge_caller *caller);
 bool rights_deny(const struct judge_caller *caller, strv words);
+const char *rights_allowed_path(struct arena *a, const struct judge_caller *caller, strv runas, strv words);
 
 #endif

@@ -1,5 +1,6 @@
 #include "plugin/wrapper/caller.h"
 
+#include "lib/os/program.h"
 #include "lib/os/spawn.h"
 #include "lib/state/layout.h"
 #include "lib/state/sudo_rule.h"
@@ -67,14 +68,39 @@ caller_is_gate_only(struct caller *caller)
     return sudo_rule_is_alone(caller->listing);
 }
 
+static int
+ask_about(struct caller *caller, strv runas, strv command, const char **output)
+{
+    strv argv = STRV(caller->arena, caller->sudo, "-n", "-l");
+    strv_extend(caller->arena, &argv, runas);
+    PUSH(caller->arena, argv, "--");
+    strv_extend(caller->arena, &argv, command);
+    return ask(caller, argv, output);
+}
+
 /* A denial is silent. A sudo that wants a password first, or has failed, has the same status and says why. */
 bool
 caller_is_denied(struct caller *caller, strv command)
 {
-    strv argv = STRV(caller->arena, caller->sudo, "-n", "-l", "--");
-    strv_extend(caller->arena, &argv, command);
     const char *output;
-    return ask(caller, argv, &output) == NOT_ALLOWED && *output == '\0';
+    return ask_about(caller, (strv){ 0 }, command, &output) == NOT_ALLOWED && *output == '\0';
+}
+
+const char *
+caller_allowed_path(struct caller *caller, strv runas, strv command)
+{
+    const char *path = program_behind_wrapper(caller->arena, command.v[0]);
+    if (!path || getuid() == 0 || is_in_group(caller, ADMIN_GROUPS))
+        return NULL;
+    const char *output;
+    if (ask_about(caller, runas, command, &output) != NOT_ALLOWED || *output != '\0')
+        return NULL;
+
+    strv by_path = strv_from(caller->arena, command, 0);
+    by_path.v[0] = path;
+    if (ask_about(caller, runas, by_path, &output) != 0)
+        return NULL;
+    return path;
 }
 
 /* Asking for an administrator would log a missing password, and PAM may count that as a failure. */

@@ -26,6 +26,8 @@ bool caller_may_have_runner(struct caller *caller);
 bool caller_is_gate_only(struct caller *caller);
 /* Does it deny them COMMAND as it was typed? In doubt, no. */
 bool caller_is_denied(struct caller *caller, strv command);
+/* As `allowed_path` in plugin/judge.h. */
+const char *caller_allowed_path(struct caller *caller, strv runas, strv command);
 /* Did set-up find other rules for them, and has nothing been seen to change since? This starts no process. */
 bool caller_had_other_rules(struct caller *caller);
 

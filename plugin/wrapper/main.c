@@ -88,6 +88,18 @@ send_to_runner(const struct call *c)
     return real_sudo_exec(&c->sudo, argv, env);
 }
 
+static void
+take_allowed_path(struct call *c)
+{
+    const struct sudo_words *words = &c->words;
+    if (words->action != SUDO_RUN || words->shell || words->login || words->chroot)
+        return;
+    strv runas = sudo_target_options(c->arena, words->user, words->group);
+    const char *path = caller_allowed_path(&c->caller, runas, words->command);
+    if (path)
+        c->argv.v[c->argv.n - words->command.n] = path;
+}
+
 /* What sudoers is asked about. */
 static const char *
 program_of(const struct call *c)
@@ -165,5 +177,6 @@ main(int argc, char **argv)
         return send_to_runner(&c);
     if (will_be_denied(&c))
         return run_and_explain(&c);
+    take_allowed_path(&c);
     return real_sudo_exec(&c.sudo, c.argv, c.env);
 }
