@@ -29,9 +29,11 @@ write_record(struct arena *a, struct finished_run *run)
         return;
 
     AUTO_SNAPSHOT(snapshot);
+    const struct user user = user_by_id(a, run->uid);
+    if (user_is_listed(&user, snapshot->rules.policy.exempt))
+        return;
     struct error ignored; /* `pkgwicket doctor` shows a log that cannot be written, and the next install is refused */
-    const char *user = user_by_id(a, run->uid).name;
-    (void)!log_append_sent(&snapshot->rules.policy, user, record, geteuid(), run->admitted, &ignored);
+    (void)!log_append_sent(&snapshot->rules.policy, user.name, record, geteuid(), run->admitted, &ignored);
 }
 
 static bool

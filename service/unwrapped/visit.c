@@ -104,7 +104,7 @@ visit_begin(struct exchange *x)
     if (!visit)
         return ALLOW;
     set_busy(visit, true);
-    if (visit->admitted || !visit_fetches(x))
+    if (visit->admitted || exchange_is_exempt(x) || !visit_fetches(x))
         return ALLOW;
 
     struct error why;

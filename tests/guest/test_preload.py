@@ -170,7 +170,7 @@ def test_an_exempt_user_is_left_alone(guest, registry):
     registry.pip("fresh", age=1)
     guest.policy('exempt = [ "agent" ];')
     assert guest.ok("pkgwicket start && venv/bin/pip install -q fresh && venv/bin/fresh").out == "fresh 1.0\n"
-    assert not guest.run("cat /var/log/pkgwicket/log.jsonl").out
+    assert not guest.ok("pkgwicket log --json").out
 
 
 def test_publishing_past_the_wrappers_uses_the_callers_own_login(guest, registry):
