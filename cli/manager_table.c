@@ -2,8 +2,9 @@
 #include "manager/apt/commands/commands.h"
 #include "manager/npm/commands/commands.h"
 #include "manager/pip/commands/commands.h"
+#include "manager/poetry/commands/commands.h"
 #include "manager/uv/commands/commands.h"
 
 const struct manager_commands *const manager_commands_table[] = {
-    &apt_commands, &pip_commands, &uv_commands, &npm_commands, NULL,
+    &apt_commands, &pip_commands, &uv_commands, &poetry_commands, &npm_commands, NULL,
 };

@@ -2,6 +2,8 @@
 #include "manager/apt/grammar/grammar.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/pip/grammar/grammar.h"
+#include "manager/poetry/grammar/grammar.h"
 #include "manager/uv/grammar/grammar.h"
 
-const struct grammar *const grammar_table[] = { &apt_grammar, &pip_grammar, &npm_grammar, &uv_grammar, NULL };
+const struct grammar *const grammar_table[] = { &apt_grammar, &pip_grammar,    &npm_grammar,
+                                                &uv_grammar,  &poetry_grammar, NULL };

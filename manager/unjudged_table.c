@@ -82,7 +82,7 @@ static const struct manager managers[] = {
       .has_no_wrapper = true },
     { "pipx", "pipx", .verbs = "install install-all inject upgrade upgrade-all reinstall reinstall-all run",
       .suspect = SUSPECT_FOR_PYTHON },
-    { NULL, "poetry pdm pipenv rye hatch", .valued = "-C --directory -P --project --python -c --config",
+    { NULL, "pdm pipenv rye hatch", .valued = "-C --directory -P --project --python -c --config",
       .verbs = "install add sync update upgrade", .groups = "self tools", .subverbs = "install add update",
       .inert = "--dry-run", .suspect = SUSPECT_FOR_PYTHON },
     { "composer", "composer", .valued = "-d --working-dir",

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-REGISTRY_OF = {"apt": "apt", "npm": "npm", "pip": "pypi", "uv": "pypi"}
-BUILDS_ON = {"uv": "pip"}  # uv takes pip's options and files, and its installs for root become pip's
+REGISTRY_OF = {"apt": "apt", "npm": "npm", "pip": "pypi", "poetry": "pypi", "uv": "pypi"}
+BUILDS_ON = {"poetry": "pip", "uv": "pip"}  # uv takes pip's options and files, and its installs for root become pip's
 
 # What the parts of a manager or a registry may use besides lib/, the registry's pure part and their own directory.
 DRIVER = ["manager/{own}/grammar/", "manager/{own}/driver/", "runner/job/"]

@@ -7,10 +7,12 @@
 #include "cli/setup/preload.h"
 #include "cli/setup/setup_managers.h"
 #include "cli/setup/text_table.h"
+#include "lib/command/unjudged.h"
 #include "lib/os/file.h"
 #include "lib/os/program.h"
 #include "lib/os/sandbox.h"
 #include "lib/state/layout.h"
+#include "runner/wrappers.h"
 
 #include <grp.h>
 #include <stdlib.h>
@@ -84,6 +86,11 @@ check_managers(struct doctor *d)
     strv names = setup_managers_wrapper_names(d->arena);
     EACH (name, names)
         check_wrapper(d, *name);
+
+    strv optional = wrappers_names(d->arena);
+    EACH (name, optional)
+        if (!unjudged_manager_named(*name))
+            check_wrapper(d, *name);
 
     EACH_MANAGER (m)
         if (m->check_index)

@@ -9,6 +9,7 @@
 #include "manager/npm/grammar/npmrc.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
+#include "manager/poetry/grammar/lockfile.h"
 #include "manager/uv/grammar/lockfile.h"
 #include "manager/uv/grammar/settings.h"
 #include "registry/apt/names.h"
@@ -102,6 +103,7 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
         lockfile_uv_entry(a, entry, &pip);
     lockfile_pylock(a, document, "folder", &pip);
     manifest_pyproject(a, document, true, &pip);
+    poetry_lock_read(a, document, &pip);
     uv_indexv indexes = { 0 };
     uv_settings_indexes(a, document, "file", &indexes);
     uv_settings_tied_names(a, document, "index");

@@ -19,7 +19,8 @@ MANAGERS = every_manager()
 
 def for_each(condition=lambda manager: True):
     chosen = [manager for manager in MANAGERS if condition(manager)]
-    return pytest.mark.parametrize("manager", chosen, ids=[manager.id for manager in chosen])
+    rows = [pytest.param(each, id=each.id, marks=[pytest.mark.slow] if each.slow else []) for each in chosen]
+    return pytest.mark.parametrize("manager", rows)
 
 
 class Site:

@@ -72,6 +72,18 @@ launch_adapted(struct adapted *run, const char *runtime, struct launch *launch)
     return status;
 }
 
+/* Keeps either the stops that say "not found", or all others. */
+static void
+judge_unsatisfied(struct job *job, packagev packages, bool keeps_absence)
+{
+    registry_judge(job, packages, (struct asking){ .registries = job->registries, .unsatisfied = true });
+    const verdictv all = job->stops;
+    job->stops = (verdictv){ 0 };
+    EACH (stop, all)
+        if ((stop->reason == REASON_NOT_FOUND) == keeps_absence)
+            job_add(job, *stop);
+}
+
 /* A resolver meets dead ends on its way. The one that it could not get around is in its message. */
 static void
 judge_missing(const struct adapted *run, const char *output)
@@ -86,7 +98,14 @@ judge_missing(const struct adapted *run, const char *output)
     EACH (package, run->missing)
         if (strv_has(words, package->name))
             PUSH(a, named, *package);
-    registry_judge(job, named, (struct asking){ .registries = job->registries, .unsatisfied = true });
+    judge_unsatisfied(job, named, false);
+    if (job->stops.n > 0)
+        return;
+
+    /* A range that no release fits may be what is left of one that it has tried. A name that is missing is a cause. */
+    EACH (package, named)
+        package->range = "";
+    judge_unsatisfied(job, named, true);
 }
 
 int

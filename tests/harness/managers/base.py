@@ -18,6 +18,7 @@ class Manager(ABC):
     untouched: tuple  # a command that installs nothing, and what that prints
     machine_wide = None  # a command that installs NAME for the whole machine
     confines_scripts = True  # False if the gate cannot
+    slow = False  # True leaves this version out of CI
     has_workspaces = True
     has_dependencies = True  # False if what it installs depends on nothing
 

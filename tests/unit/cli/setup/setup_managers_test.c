@@ -18,7 +18,9 @@ TEST(every_ecosystem_has_a_manager_and_each_manager_a_way_to_the_gate)
 
     EACH_MANAGER (m) {
         assert_non_null(m->name);
-        if (m->ecosystem->served)
+        if (m->is_only_wrapped)
+            assert_true(!m->point_machine && !m->point_user);
+        else if (m->ecosystem->served)
             assert_true(m->wrappers && m->point_machine && m->point_user && m->check_index);
         else
             assert_true(m->hook && m->hook->path && m->hook->text && m->hook->check);

@@ -28,7 +28,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
                "go install ./...,go -C sub get a,go mod download,go run -tags x example.org/a@v1 -h,go build -mod=mod,"
                "gem install a -v 1,gem3.1 i a,gem insta a,bundle,bundle --jobs 4,bundle add a,"
                "mvn test,mvn -f p.xml dependency:resolve,gradlew build,cargo +nightly install a,rustup target add a,"
-               "yarn,yarn workspace w add a,yarn global add a,pnpm -C d dlx a --help,bunx a,poetry -C d install,"
+               "yarn,yarn workspace w add a,yarn global add a,pnpm -C d dlx a --help,bunx a,hatch -C d install,"
                "pacman -S a,rpm -ivh a.rpm,cpanm A",
                "install");
 }
@@ -36,7 +36,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
 TEST(an_installs_verb_elsewhere_in_a_command_counts_only_under_sudo)
 {
     assert_all("go test -run install,go help get,bundle exec rake install,conda run -n x pip install a,"
-               "conda install --dry-run a,gem install --help,gem list install,yarn run create,poetry run pytest,"
+               "conda install --dry-run a,gem install --help,gem list install,yarn run create,rye run pytest,"
                "cargo test install,rpm -q -i a,cpan --version,tasksel --list-tasks",
                "suspect");
 }
@@ -53,6 +53,6 @@ TEST(programs_that_call_each_other_are_one_family)
 {
     assert_text(unjudged_manager_named("mamba"), "conda");
     assert_text(unjudged_manager_named("bundle"), "gem");
-    assert_text(unjudged_manager_named("poetry"), "poetry");
+    assert_text(unjudged_manager_named("rye"), "rye");
     assert_null(unjudged_manager_named("gofmt"));
 }

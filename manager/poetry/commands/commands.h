@@ -1,0 +1,9 @@
+/* Poetry's part in the subcommands. */
+#ifndef PKGWICKET_MANAGER_POETRY_COMMANDS_COMMANDS_H
+#define PKGWICKET_MANAGER_POETRY_COMMANDS_COMMANDS_H
+
+#include "cli/kit/manager_commands.h"
+
+extern const struct manager_commands poetry_commands;
+
+#endif

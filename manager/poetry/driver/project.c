@@ -1,0 +1,267 @@
+#include "manager/poetry/driver/project.h"
+
+#include "lib/base/shell.h"
+#include "lib/os/file.h"
+#include "lib/policy/release.h"
+#include "manager/poetry/grammar/lockfile.h"
+#include "registry/pypi/names.h"
+#include "runner/job/caller.h"
+#include "runner/job/login.h"
+
+/* NULL for a file that is missing or wrong. Poetry will say so. */
+static const struct json *
+read_toml(struct job *job, const char *directory, const char *name)
+{
+    if (!directory || !file_exists(text_path(job->arena, directory, name)))
+        return NULL;
+    struct error ignored;
+    return caller_toml(job, text_path(job->arena, directory, name), &ignored);
+}
+
+static const char *
+configuration_directory(const struct job *job)
+{
+    struct arena *a = job->arena;
+    const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home);
+    const char *base = text_or(env_get(job->env, "XDG_CONFIG_HOME"), text_path(a, home, ".config"));
+    return text_or(env_get(job->env, "POETRY_CONFIG_DIR"), text_path(a, base, "pypoetry"));
+}
+
+/* NULL without a project. */
+static const char *
+project_directory(const struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct words *words = &job->step->words;
+    if (text_starts(job->step->verb, "self"))
+        return configuration_directory(job);
+
+    const char *directory = text_or(words_value(words, "directory"), ".");
+    directory = file_real(a, text_path(a, directory, text_or(words_value(words, "project"), ".")));
+    const char *manifest = directory ? file_nearest(a, directory, "pyproject.toml") : NULL;
+    return manifest ? text_dirname(a, manifest) : NULL;
+}
+
+static const char *
+variable_name(struct arena *a, const char *source, const char *key)
+{
+    char *name = text_format(a, "POETRY_HTTP_BASIC_%s_%s", source, key);
+    for (char *c = name; *c; c++) {
+        const char *lower = strchr(TEXT_LOWER, *c);
+        if (lower)
+            *c = (char)('A' + (*c - 'a'));
+        else if (strchr("-.", *c))
+            *c = '_';
+    }
+    return name;
+}
+
+/* FILES are Poetry's configuration files, the strongest first. */
+static const char *
+login_setting(const struct job *job, const struct json *files, const char *source, const char *key)
+{
+    const char *value = env_get(job->env, variable_name(job->arena, source, key));
+    JSON_EACH (file, files)
+        value = text_or(value, json_get_text(json_get(json_get(file, "http-basic"), source), key));
+    return value;
+}
+
+static void
+offer_logins(struct job *job, const char *directory, const struct json *sources)
+{
+    struct arena *a = job->arena;
+    struct json *files = json_array(a);
+    json_put(a, files, NULL, read_toml(job, directory, "poetry.toml"));
+    json_put(a, files, NULL, read_toml(job, configuration_directory(job), "auth.toml"));
+    json_put(a, files, NULL, read_toml(job, configuration_directory(job), "config.toml"));
+
+    JSON_EACH (source, sources) {
+        const char *name = json_get_text(source, "name");
+        const char *url = json_get_text(source, "url");
+        if (!name || !url)
+            continue;
+        const char *user = login_setting(job, files, name, "username");
+        const char *password = login_setting(job, files, name, "password");
+        if (user || password)
+            login_offer(
+                job, (struct credential){ .url = url, .user = text_or(user, ""), .password = text_or(password, "") });
+    }
+}
+
+static bool
+is_primary(const struct json *source)
+{
+    return text_among(text_or(json_get_text(source, "priority"), "primary"), "primary default");
+}
+
+/* Unless the project names it, the public index is not asked beside a primary source. */
+static bool
+names_public_index(const struct json *sources)
+{
+    JSON_EACH (source, sources)
+        if (!json_get(source, "url"))
+            return true;
+    return false;
+}
+
+/* Otherwise an unlisted source is held only if Poetry comes to ask it. */
+static bool
+will_be_asked(const struct job *job, const struct json *source)
+{
+    const struct step *step = job->step;
+    if (step->packages.n == 0 && !job->request->dry)
+        return false;
+    return is_primary(source) || text_eq(json_get_text(source, "name"), words_value(&step->words, "source"));
+}
+
+void
+poetry_project_add_sources(struct job *job, struct step *draft)
+{
+    const char *directory = project_directory(job);
+    const struct json *manifest = read_toml(job, directory, "pyproject.toml");
+    const struct json *sources = json_get(json_get(json_get(manifest, "tool"), "poetry"), "source");
+    if (!json_first(sources))
+        return;
+    offer_logins(job, directory, sources);
+
+    bool has_first = names_public_index(sources);
+    JSON_EACH (source, sources) {
+        struct index_use index = { json_get_text(source, "url"), OPTION_MORE_INDEX, .where = "pyproject.toml" };
+        if (!index.url || text_ends(index.url, ".html") || text_ends(index.url, ".htm"))
+            continue;
+        if (!policy_registry(job->policy, &pypi_ecosystem, index.url) && !will_be_asked(job, source))
+            continue;
+        if (is_primary(source) && !has_first) {
+            index.class = OPTION_INDEX;
+            has_first = true;
+        }
+        PUSH(job->arena, draft->indexes, index);
+    }
+}
+
+void
+poetry_project_add_lock(struct job *job, struct step *draft)
+{
+    job_add(job, poetry_lock_read(job->arena, read_toml(job, project_directory(job), "poetry.lock"), draft));
+}
+
+static void
+declare(struct arena *a, const char *requirement, const char *option, struct project_pins *pins)
+{
+    struct wish wish = { .declared = true, .option = option };
+    if (requirement && !verdict_stops(pip_spec(a, requirement, &wish.package)) &&
+        wish.package.origin == ORIGIN_REGISTRY)
+        PUSH(a, pins->declared, wish);
+}
+
+static void
+read_list(struct arena *a, const struct json *list, const char *option, struct project_pins *pins)
+{
+    JSON_EACH (item, list)
+        declare(a, json_text(item), option, pins);
+}
+
+/* A table of Poetry's own. "^" and "~" are read as lower bounds, and Poetry keeps to their upper ones. */
+static void
+read_table(struct arena *a, const struct json *table, const char *option, struct project_pins *pins)
+{
+    JSON_EACH (item, table) {
+        const char *range = text_or(json_text(item), json_get_text(item, "version"));
+        if (!item->key || !range || text_eq(item->key, "python") || json_get(item, "source"))
+            continue;
+        if (text_eq(range, "*"))
+            range = "";
+        else if (pypi_ecosystem.version_valid(range))
+            range = text_format(a, "==%s", range);
+        else if (text_among(range, "^* ~*") && pypi_ecosystem.version_valid(range + 1))
+            range = text_format(a, ">=%s", range + 1);
+        declare(a, text_format(a, "%s%s", item->key, range), option, pins);
+    }
+}
+
+static void
+read_declared(struct arena *a, const struct json *manifest, struct project_pins *pins)
+{
+    const struct json *metadata = json_get(manifest, "project");
+    read_list(a, json_get(metadata, "dependencies"), NULL, pins);
+    JSON_EACH (list, json_get(metadata, "optional-dependencies"))
+        read_list(a, list, text_format(a, "--optional=%s", text_or(list->key, "")), pins);
+    JSON_EACH (list, json_get(manifest, "dependency-groups"))
+        read_list(a, list, text_format(a, "--group=%s", text_or(list->key, "")), pins);
+
+    const struct json *own = json_get(json_get(manifest, "tool"), "poetry");
+    read_table(a, json_get(own, "dependencies"), NULL, pins);
+    JSON_EACH (group, json_get(own, "group"))
+        read_table(a, json_get(group, "dependencies"), text_format(a, "--group=%s", text_or(group->key, "")), pins);
+}
+
+void
+poetry_project_read_pins(struct job *job, struct project_pins *pins)
+{
+    struct arena *a = job->arena;
+    const char *directory = project_directory(job);
+    if (!directory || text_starts(job->step->verb, "self"))
+        return;
+
+    pins->lockfile = text_path(a, directory, "poetry.lock");
+    struct step locked = { 0 };
+    (void)poetry_lock_read(a, read_toml(job, directory, "poetry.lock"), &locked); /* there is then less to go by */
+    EACH (package, locked.packages)
+        if (package->origin == ORIGIN_REGISTRY)
+            PUSH(a, pins->locked, (struct installed){ package->name, release_pinned(&pypi_ecosystem, package->range) });
+    read_declared(a, read_toml(job, directory, "pyproject.toml"), pins);
+}
+
+static strv
+locking_command(const struct job *job, const char *verb)
+{
+    strv words = STRV(job->arena, "poetry", verb, "--lock");
+    if (words_last(&job->step->words, "directory project"))
+        PUSH(job->arena, words, text_format(job->arena, "--directory=%s", project_directory(job)));
+    return words;
+}
+
+/* A pin stays a pin, and any other range gets a new lower bound. */
+static const char *
+requirement_for(struct arena *a, const struct redeclared *change)
+{
+    const struct package *package = &change->wish->package;
+    struct buf text = { .arena = a };
+    buf_puts(&text, package->name);
+    if (package->extras)
+        buf_printf(&text, "[%s]", package->extras);
+    buf_printf(&text, "%s%s", release_pinned(&pypi_ecosystem, package->range) ? "==" : ">=", change->version);
+    if (package->marker)
+        buf_printf(&text, "; %s", package->marker);
+    return buf_text(&text);
+}
+
+static const char *
+redeclaring_command(const struct job *job, const struct repinning *repinning, const char *option)
+{
+    struct arena *a = job->arena;
+    strv words = locking_command(job, "add");
+    if (*option)
+        PUSH(a, words, option);
+    EACH (change, repinning->redeclared)
+        if (text_eq(text_or(change->wish->option, ""), option))
+            strv_add_once(a, &words, requirement_for(a, change));
+    return shell_join(a, words);
+}
+
+/* `poetry update` takes no version. It moves a pin to the newest release that passes. */
+const char *
+poetry_project_repin_command(const struct job *job, const struct repinning *repinning)
+{
+    struct arena *a = job->arena;
+    strv commands = { 0 };
+    EACH (change, repinning->redeclared)
+        strv_add_once(a, &commands, redeclaring_command(job, repinning, text_or(change->wish->option, "")));
+
+    strv updating = locking_command(job, "update");
+    EACH (move, repinning->moved)
+        strv_add_once(a, &updating, move->name);
+    if (repinning->moved.n > 0)
+        PUSH(a, commands, shell_join(a, updating));
+    return strv_join(a, commands, " && ");
+}

@@ -1,0 +1,9 @@
+/* Poetry's part in set-up. */
+#ifndef PKGWICKET_MANAGER_POETRY_SETUP_SETUP_H
+#define PKGWICKET_MANAGER_POETRY_SETUP_SETUP_H
+
+#include "cli/setup/kit/manager_setup.h"
+
+extern const struct manager_setup poetry_setup;
+
+#endif

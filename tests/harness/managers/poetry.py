@@ -1,0 +1,128 @@
+"""Poetry. Without the gate, its default index is a stand-in for PyPI on the guest's loopback."""
+
+import io
+import json
+from urllib.parse import urlsplit
+from zipfile import ZipFile
+
+from harness import layers, packages
+from harness.image import AUTHORITIES, base_image
+from harness.managers.base import APP, Manager
+from harness.registry import OLD, Registry, self_signed
+
+ENVIRONMENTS = "/home/agent/.cache/pypoetry/virtualenvs"
+ASK_FOR_INDEX = "from poetry.repositories.pypi_repository import PyPiRepository as R; print(R().url)"
+
+
+def layer_with(version):
+    def install(guest):
+        venv = f"/opt/poetry-{version}"
+        guest.root(
+            f"python3 -m venv --without-pip {venv} && "
+            f"/opt/newest/bin/pip --python {venv} install -q --no-cache-dir poetry=={version}",
+            timeout=900,
+        )
+
+    return layers.layer(f"poetry_{version}", [base_image()], install, with_package=False, machine_network=True)[0]
+
+
+class PublicIndex(Registry):
+    """What SOURCE has, under the name HOST, and with PyPI's JSON API for each release."""
+
+    ADDRESS = "127.0.0.6"
+
+    def __init__(self, guest, source, host):
+        tls, certificate = self_signed(host)
+        super().__init__(guest, 443, tls, self.ADDRESS)
+        self.source = source
+        guest.write("/etc/hosts", guest.read("/etc/hosts") + f"{self.ADDRESS} {host}\n")
+        guest.write(AUTHORITIES, guest.read(AUTHORITIES) + certificate)
+        guest.env["REQUESTS_CA_BUNDLE"] = AUTHORITIES
+
+        close = source.close
+        source.close = lambda: (self.close(), close())
+
+    def answer(self, path, accept):
+        kind, *parts = path.strip("/").split("/")
+        if kind != "pypi":
+            return self.source.answer(path, accept)
+        name, version, _ = parts
+        stem = f"{packages.module_name(name)}-{version}"
+        files = [file for file in self.source.projects[name] if file["filename"].startswith((f"{stem}-", f"{stem}.t"))]
+        info = {"name": name, "version": version, "summary": None, "requires_dist": self.requirements(files[0])}
+        info["requires_python"] = files[0].get("requires-python")
+        return 200, json.dumps({"info": info, "urls": [self.described(file) for file in files]})
+
+    def requirements(self, file):
+        if not file["filename"].endswith(".whl"):
+            return None
+        with ZipFile(io.BytesIO(self.source.files[urlsplit(file["url"]).path][0])) as wheel:
+            text = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA"))).decode()
+        return [line.split(": ")[1] for line in text.splitlines() if line.startswith("Requires-Dist")] or None
+
+    @staticmethod
+    def described(file):
+        kind = "bdist_wheel" if file["filename"].endswith(".whl") else "sdist"
+        return {"filename": file["filename"], "url": file["url"], "digests": file["hashes"], "packagetype": kind}
+
+
+class Poetry(Manager):
+    program = "poetry"
+    ecosystem = "pip"
+    files = ("pyproject.toml", "poetry.lock")
+    locked_install = "poetry install"
+    untouched = ("poetry run echo hello", "hello")
+    machine_wide = None  # `poetry self add` resolves Poetry itself, which the registry lacks
+
+    def __init__(self, release, slow=False):
+        self.release, self.slow = release, slow
+        self.id = "poetry" + ".".join(release.split(".")[:2])
+        self.python = f"/opt/poetry-{release}/bin/python"
+        self.path = f"/opt/poetry-{release}/bin/poetry"
+
+    def layers(self):
+        return [layer_with(self.release)]
+
+    def prepare(self, guest, registry, gated):
+        guest.path("/usr/bin/poetry").symlink_to(self.path)
+        guest.path("/usr/bin/python").symlink_to("python3")
+        settings = "[keyring]\nenabled = false\n[virtualenvs.options]\nno-pip = true\nno-setuptools = true\n"
+        guest.write("/home/agent/.config/pypoetry/config.toml", settings)
+        if not gated:
+            PublicIndex(guest, registry, urlsplit(guest.ok(f"{self.python} -c '{ASK_FOR_INDEX}'").out).hostname)
+
+    def publish(self, registry, name, version="1.0.0", age=OLD, needs=(), code=False):
+        registry.pip(name, version, age, requires=[f"{each}>=1,<2" for each in needs], source=code)
+
+    def new_project(self, guest, more=""):
+        manifest = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\n'
+        manifest += "\n[tool.poetry]\npackage-mode = false\n"
+        if self.release.startswith("1."):
+            manifest = '[tool.poetry]\npackage-mode = false\n\n[tool.poetry.dependencies]\npython = ">=3.9"\n'
+        guest.write(f"{APP}/pyproject.toml", manifest + more)
+
+    def add(self, name, version=None):
+        return f"poetry add {name}@{version}" if version else f"poetry add {name}"
+
+    def add_foreign(self, guest, registry, name):
+        filename, content = packages.wheel(name, "1.0.0")
+        return f"poetry add {registry.serve(f'/elsewhere/{filename}', content)}"
+
+    def version(self, guest, name):
+        found = list(guest.path(ENVIRONMENTS).glob(f"*/lib/*/site-packages/{name}-*.dist-info"))
+        return found[0].stem.split("-")[1] if found else None
+
+    def uninstall_all(self, guest):
+        guest.ok(
+            f"rm -rf {ENVIRONMENTS}/*/lib/*/site-packages/*.dist-info {ENVIRONMENTS}/*/lib/*/site-packages/[a-z]*.py"
+        )
+
+    def new_workspace(self, guest, needs):
+        for name, requires in (("first", ["second", needs]), ("second", [])):
+            for path, text in packages.python_project(name, requires=requires).items():
+                guest.write(f"{APP}/{name}/{path}", text)
+        return "poetry add --editable ./first ./second"
+
+
+NEWEST, OLDEST = Poetry("2.5.3"), Poetry("1.8.5", slow=True)
+MANAGERS = [NEWEST, OLDEST]
