@@ -10,6 +10,13 @@ managers_help(const struct ecosystem *ecosystem)
     return NULL;
 }
 
+bool
+managers_have_popular_source(const struct ecosystem *ecosystem)
+{
+    const struct ecosystem_help *help = managers_help(ecosystem);
+    return help && help->popular_source;
+}
+
 const struct manager_commands *
 managers_installer(const struct ecosystem *ecosystem, enum install_scope scope)
 {

@@ -5,6 +5,8 @@
 #include "cli/kit/manager_commands.h"
 
 const struct ecosystem_help *managers_help(const struct ecosystem *ecosystem);
+/* Is there a default list of its popular names? */
+bool managers_have_popular_source(const struct ecosystem *ecosystem);
 /* The manager that the install tool runs. */
 const struct manager_commands *managers_installer(const struct ecosystem *ecosystem, enum install_scope scope);
 /* The same, but for a project it goes by the lockfile in the current directory, or in the nearest one above it. */

@@ -10,21 +10,29 @@
 
 enum { SETUP_SECONDS = 60 };
 
-static bool
-is_new(struct arena *a, const struct policy *policy, const struct driver *driver)
+/* A line for each of root's managers whose registry is not known. It changes when the program does. */
+static const char *
+new_managers(struct arena *a, const struct policy *policy)
 {
-    if (!driver->system_program || policy_section(policy, driver->grammar->ecosystem)->upstream.url)
-        return false;
-    return program_find_system(a, driver->system_program, policy) != NULL;
+    struct buf lines = { .arena = a };
+    EACH_DRIVER (driver) {
+        const char *name = (*driver)->system_program;
+        if (!name || policy_section(policy, (*driver)->grammar->ecosystem)->upstream.url)
+            continue;
+
+        const char *program = program_find_system(a, name, policy);
+        if (program)
+            buf_printf(&lines, "%s %lld\n", program, inventory_stamp(text_or(file_real(a, program), program)));
+    }
+    return buf_text(&lines);
 }
 
 static bool
-has_new_manager(struct arena *a, const struct policy *policy)
+has_no_registry_for_some(struct arena *a)
 {
-    EACH_DRIVER (driver)
-        if (is_new(a, policy, *driver))
-            return true;
-    return false;
+    struct rules rules;
+    rules_load_policy(a, &rules);
+    return *new_managers(a, &rules.policy) != '\0';
 }
 
 void
@@ -39,7 +47,12 @@ bool
 adopt_new_managers(struct arena *a, const struct policy *policy)
 {
     adopt_wrappers(a, policy, NULL);
-    if (!has_new_manager(a, policy) || !file_exists(layout()->setup))
+
+    /* One that names no registry that the gate can read, such as an old cargo, is asked once and not at every install.
+     */
+    const char *asked = text_path(a, layout()->run, "managers-asked");
+    const char *managers = new_managers(a, policy);
+    if (!*managers || text_eq(managers, file_text(a, asked)) || !file_exists(layout()->setup))
         return true;
 
     const struct spawn setup = { .argv = STRV(a, layout()->cli, "setup", "--managers-only", "--ask-as-nobody"),
@@ -47,8 +60,11 @@ adopt_new_managers(struct arena *a, const struct policy *policy)
                                  .cwd = "/",
                                  .clean = true };
     struct error error;
-    if (spawn_quietly(setup, SETUP_SECONDS, &error))
+    if (spawn_quietly(setup, SETUP_SECONDS, &error)) {
+        if (has_no_registry_for_some(a))
+            (void)!file_put(asked, managers, 0644, &error);
         return true;
+    }
     say("%s.", error.text);
     return false;
 }

@@ -167,7 +167,10 @@ flow_check(struct arena *a, const struct request *request, const struct step *st
         job_add(&job, no_driver(a, step));
     else if (step->action != ACTION_OTHER && job.stops.n == 0)
         gathered = gather_and_judge(&job);
-    if (gathered == GATHERED_UNKNOWN_VERSION)
+    if (gathered == GATHERED_UNKNOWN_VERSION && job.not_understood)
+        job_add(&job, verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use another command.",
+                                   "the gate does not understand %s.", job.not_understood));
+    else if (gathered == GATHERED_UNKNOWN_VERSION)
         job_add(&job, verdict_stop(a, REASON_UNKNOWN_ECOSYSTEM, "Use a version that docs/managers.md lists.",
                                    "the gate does not understand this version of %s.", step->frontend->manager));
     job_file_holds(&job);

@@ -84,6 +84,7 @@ flow_run_unknown_version(struct job *job)
     step->action = ACTION_EXECUTE;
     job->step = step;
     const char *manager = text_format(job->arena, "this version of %s", step->frontend->manager);
+    manager = text_or(job->not_understood, manager);
     job_add(job, plan_judge_unjudged(job->arena, job->request->rules, manager));
     if (job->stops.n > 0)
         return job_finish(job, 0);

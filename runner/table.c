@@ -1,11 +1,12 @@
 /* Every manager's driver. A command whose grammar has no row here is refused. */
 #include "manager/apt/root/driver.h"
 #include "manager/apt/root/maintenance.h"
+#include "manager/cargo/driver/driver.h"
 #include "manager/npm/driver/driver.h"
 #include "manager/pip/driver/driver.h"
 #include "manager/poetry/driver/driver.h"
 #include "manager/uv/driver/driver.h"
 
-const struct driver *const driver_table[] = { &apt_driver, &pip_driver,    &npm_driver,
-                                              &uv_driver,  &poetry_driver, &apt_maintenance_driver,
-                                              NULL };
+const struct driver *const driver_table[] = {
+    &apt_driver, &pip_driver, &npm_driver, &uv_driver, &poetry_driver, &apt_maintenance_driver, &cargo_driver, NULL
+};

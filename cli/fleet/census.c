@@ -17,6 +17,7 @@ struct sighting {
     const char *run;
     long long ms; /* for each */
     bool global;
+    strv typed;
 };
 
 typedef VEC(const struct json *) itemv;
@@ -62,6 +63,21 @@ take_turn(struct census *census, const char *key, const char *run, bool installs
 }
 
 /* A package counts once in each run. */
+static const char *
+spelling_of(struct arena *a, const struct sighting *sighting, const char *name)
+{
+    const struct ecosystem *e = sighting->ecosystem;
+    if (!e->needs_own_spelling)
+        return name;
+
+    EACH (word, sighting->typed) {
+        const char *typed = text_slice(a, *word, strcspn(*word, e->pin));
+        if (e->name_valid(typed) && text_eq(e->name_normal(a, typed), name))
+            return typed;
+    }
+    return name;
+}
+
 static void
 count_package(struct census *census, const struct sighting *sighting, const char *name, const char *version)
 {
@@ -73,8 +89,10 @@ count_package(struct census *census, const struct sighting *sighting, const char
     if (!take_turn(census, key, sighting->run, true))
         return;
 
-    if (!package)
+    if (!package) {
         package = add_package(census, key, sighting->ecosystem, name);
+        package->spelling = text_copy(census->arena, spelling_of(&scratch, sighting, name));
+    }
     package->runs++;
     package->ms += sighting->ms;
     if (sighting->global)
@@ -229,6 +247,7 @@ census_add(struct census *census, const struct json *record, const char *default
         .run = run,
         .ms = plausible_ms(record) / (long long)items.n,
         .global = was_global(&scratch, ecosystem, record),
+        .typed = json_get_strings(&scratch, record, "typed"),
     };
     EACH (item, items) {
         const char *version = json_get_text(*item, "version");

@@ -20,6 +20,7 @@ struct census_version {
 struct census_package {
     const struct ecosystem *ecosystem;
     const char *name;
+    const char *spelling; /* for a command */
     long long runs;
     long long undone; /* the runs that removed it again, which RUNS leaves out */
     long long ms;     /* spent on it in all of them */

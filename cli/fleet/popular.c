@@ -1,6 +1,7 @@
 /* `pkgwicket popular update`. */
 #include "cli/command.h"
 #include "cli/fleet/feed_import.h"
+#include "cli/managers.h"
 #include "cli/wording.h"
 #include "lib/os/system.h"
 #include "lib/state/layout.h"
@@ -83,7 +84,7 @@ replace_default_lists(struct invocation *call)
 
     list_sourcev sources = { 0 };
     EACH_SERVED_ECOSYSTEM (e)
-        if (policy_section(&rules.policy, e)->upstream.url)
+        if (policy_section(&rules.policy, e)->upstream.url && managers_have_popular_source(e))
             PUSH(a, sources, (struct list_source){ e, NULL });
     if (sources.n == 0)
         return command_usage_error(call, "no registry is known yet: run `pkgwicket setup`, or give a file.");

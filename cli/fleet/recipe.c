@@ -19,7 +19,8 @@ pinned_packages(struct arena *a, census_packagev packages, const struct ecosyste
         const struct census_package *package = *each;
         if (package->ecosystem != ecosystem || scope_of(package) != scope)
             continue;
-        const char *pin = text_format(a, "%s%s%s", package->name, ecosystem->pin, census_usual_version(package));
+        const char *pin = text_format(a, "%s%s%s", text_or(package->spelling, package->name), ecosystem->pin,
+                                      census_usual_version(package));
         PUSH(a, pins, text_shell_quote(a, pin));
     }
     strv_sort(pins);

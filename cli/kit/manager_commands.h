@@ -17,7 +17,7 @@ struct ecosystem_help {
     const char *example_command; /* may be NULL: only the first is shown */
     /* These are NULL unless the ecosystem is served. */
     const char *registry;       /* as OSV's downloads spell it */
-    const char *popular_source; /* the default list of popular names, with its author and licence */
+    const char *popular_source; /* the default list of popular names, with its author and licence; or NULL */
 };
 
 struct manager_commands {

@@ -1,5 +1,6 @@
 /* The part of `pkgwicket doctor` that asks the service. */
 #include "cli/api.h"
+#include "cli/managers.h"
 #include "cli/setup/doctor.h"
 #include "lib/base/date.h"
 #include "lib/os/file.h"
@@ -33,7 +34,7 @@ check_popular_names(struct doctor *d)
         return;
 
     EACH_SERVED_ECOSYSTEM (e) {
-        if (!policy_section(&d->rules.policy, e)->upstream.url)
+        if (!policy_section(&d->rules.policy, e)->upstream.url || !managers_have_popular_source(e))
             continue;
         if (!file_exists(layout_popular(d->arena, ecosystem_name(e))))
             doctor_find(d, "lookalikes", FINDING_NOTE, "pkgwicket popular update",

@@ -6,6 +6,7 @@
 #include "cli/setup/adopt.h"
 #include "cli/setup/bundle_setup.h"
 #include "cli/setup/kit/edits.h"
+#include "cli/setup/kit/manager_setup.h"
 #include "cli/setup/preload.h"
 #include "cli/setup/rootless.h"
 #include "cli/setup/setup_managers.h"
@@ -68,7 +69,7 @@ static bool
 knows_every_upstream(const struct policy *policy)
 {
     EACH_SERVED_ECOSYSTEM (e)
-        if (!policy_section(policy, e)->upstream.url)
+        if (manager_setup_points_any(e) && !policy_section(policy, e)->upstream.url)
             return false;
     return true;
 }

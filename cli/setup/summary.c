@@ -58,7 +58,7 @@ print_registries(struct arena *a, const struct policy *policy)
         const char *upstream = policy_section(policy, e)->upstream.url;
         if (upstream)
             print_line(a, "%s:  on, with %s", ecosystem_name(e), upstream);
-        else
+        else if (manager_setup_points_any(e))
             print_line(a, "%s:  off until it is installed", ecosystem_name(e));
     }
 }

@@ -1,10 +1,11 @@
 /* Every manager that is set up. The order is that of doctor's findings and, within an ecosystem, of precedence. */
 #include "manager/apt/setup/setup.h"
+#include "manager/cargo/setup/setup.h"
 #include "manager/npm/setup/setup.h"
 #include "manager/pip/setup/setup.h"
 #include "manager/poetry/setup/setup.h"
 #include "manager/uv/setup/setup.h"
 
 const struct manager_setup *const manager_setup_table[] = {
-    &apt_setup, &pip_setup, &npm_setup, &uv_setup, &poetry_setup, NULL,
+    &apt_setup, &pip_setup, &npm_setup, &uv_setup, &poetry_setup, &cargo_setup, NULL,
 };

@@ -41,5 +41,7 @@ const char *url_redact(struct arena *a, const char *text);
  */
 #define URL_GATE_SEGMENT "/if-down-run-pkgwicket-start"
 bool url_is_gate(const char *s);
+/* A manager that can put no password in the gate's URL ends its User-Agent with this, and its run's token. */
+#define URL_RUN_PRODUCT "pkgwicket-run/"
 
 #endif

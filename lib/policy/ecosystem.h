@@ -28,7 +28,8 @@ struct ecosystem {
     bool (*name_valid)(const char *name);
     /* The form in which the registry compares names. */
     const char *(*name_normal)(struct arena *a, const char *name);
-    bool case_sensitive; /* names that differ in letter case alone are different packages */
+    bool case_sensitive;     /* names that differ in letter case alone are different packages */
+    bool needs_own_spelling; /* its manager may not find a package by the normal form of its name */
     bool (*version_valid)(const char *version);
     /* Reads one specifier, such as a name with a range. */
     struct verdict (*read_spec)(struct arena *a, const char *text, struct package *package);

@@ -275,7 +275,9 @@ release_pin_range(struct arena *a, const struct ecosystem *ecosystem, const char
 {
     if (ecosystem->bare_version_is_exact)
         return version;
-    return text_format(a, "%s%s", ecosystem->pin, version);
+
+    /* An '@' only parts the name from the range. */
+    return text_format(a, "%s%s", text_or(text_after(ecosystem->pin, "@"), ecosystem->pin), version);
 }
 
 struct verdict

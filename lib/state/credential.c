@@ -36,7 +36,8 @@ credential_from_json(struct arena *a, const struct json *object, struct credenti
     *credential = (struct credential){ .url = url_base(a, json_get_text(object, "url")),
                                        .user = text_copy(a, json_get_text(object, "user")),
                                        .password = text_copy(a, json_get_text(object, "password")),
-                                       .token = text_copy(a, json_get_text(object, "token")) };
+                                       .token = text_copy(a, json_get_text(object, "token")),
+                                       .is_whole_header = json_get_bool(object, "whole_header") };
     return is_usable(a, credential);
 }
 
@@ -50,6 +51,8 @@ credentials_to_json(struct arena *a, credentialv credentials)
         json_put_text(a, object, "user", credential->user);
         json_put_text(a, object, "password", credential->password);
         json_put_text(a, object, "token", credential->token);
+        if (credential->is_whole_header)
+            json_put_bool(a, object, "whole_header", true);
         json_put(a, array, NULL, object);
     }
     return array;

@@ -7,6 +7,7 @@
 struct credential {
     const char *url; /* as url_base() writes it */
     const char *user, *password, *token;
+    bool is_whole_header; /* the token is sent as it is, without "Bearer" */
 };
 
 typedef VEC(struct credential) credentialv;

@@ -40,11 +40,12 @@ struct job {
     bool records_only; /* in record mode: see job_add(). Its manager runs without a sandbox, and is kept from nothing */
 
     /* What has been gathered. */
-    strv registries;        /* those that the command names, the first instead of the upstream */
-    strv scoped_registries; /* SCOPE=URL, for each scope that the caller ties to a registry of the policy's */
-    credentialv logins;     /* the caller's own: see runner/job/login.h */
-    bool writes_lock;       /* the manager writes down what it resolves */
-    strv program;           /* through manager_argv() */
+    strv registries;            /* those that the command names, the first instead of the upstream */
+    strv scoped_registries;     /* SCOPE=URL, for each scope that the caller ties to a registry of the policy's */
+    credentialv logins;         /* the caller's own: see runner/job/login.h */
+    bool writes_lock;           /* the manager writes down what it resolves */
+    const char *not_understood; /* with GATHERED_UNKNOWN_VERSION: what, if it is not the version; or NULL */
+    strv program;               /* through manager_argv() */
     strv env; /* the manager's. For an elevated step it starts from empty, and otherwise as the caller's */
 
     /* What has been decided. */

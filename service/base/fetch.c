@@ -228,8 +228,10 @@ prepare(struct arena *a, const struct snapshot *s, CURL *h, struct attempt *t)
     const struct fetch *f = t->fetch;
     const struct credential *credential = fetch_credential(s, f->logins, f->final_url);
     struct curl_slist *headers = f->header ? curl_slist_append(NULL, f->header) : NULL;
-    if (credential && credential->token)
-        headers = curl_slist_append(headers, text_format(a, "Authorization: Bearer %s", credential->token));
+    if (credential && credential->token) {
+        const char *scheme = credential->is_whole_header ? "" : "Bearer ";
+        headers = curl_slist_append(headers, text_format(a, "Authorization: %s%s", scheme, credential->token));
+    }
     if (credential && credential->user) {
         curl_easy_setopt(h, CURLOPT_USERNAME, credential->user);
         curl_easy_setopt(h, CURLOPT_PASSWORD, text_or(credential->password, ""));

@@ -1,5 +1,6 @@
 #include "service/index/index.h"
 
+#include "lib/base/url.h"
 #include "lib/os/system.h"
 #include "lib/os/user.h"
 #include "service/base/thread.h"
@@ -32,10 +33,14 @@ struct visitor {
     struct visit *visit; /* comes with that */
 };
 
-/* uv keys its cache by the index's URL, so it must always use the fixed port, and names its run as a password. */
+/* uv and cargo key their caches by the index's URL, so they always use the fixed port, and name their run. */
 static struct run *
 named_run(struct exchange *x)
 {
+    const char *product = strstr(text_or(http_header(&x->request, "user-agent"), ""), URL_RUN_PRODUCT);
+    if (product)
+        return run_find(text_after(product, URL_RUN_PRODUCT));
+
     const char *encoded = text_after(http_header(&x->request, "authorization"), "Basic ");
     if (!encoded)
         return NULL;

@@ -26,6 +26,7 @@ logins_copy(struct arena *a, credentialv logins)
              (struct credential){ .url = text_copy(a, login->url),
                                   .user = text_copy(a, login->user),
                                   .password = text_copy(a, login->password),
-                                  .token = text_copy(a, login->token) });
+                                  .token = text_copy(a, login->token),
+                                  .is_whole_header = login->is_whole_header });
     return copy;
 }

@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 
 import bench
-from bench import chart, peers, scale, service, twins, work
+from bench import cargo, chart, peers, scale, service, twins, work
 
 SUITES = {
     "overhead": (twins.local, work.overhead),
     "pip": (twins.local, work.pip),
     "npm": (twins.local, work.npm),
+    "cargo": (cargo.local, cargo.rows),
     "real-pip": (twins.real, work.pip),
     "real-npm": (twins.real, work.npm),
     "real-apt": (twins.real, work.apt),

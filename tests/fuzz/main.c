@@ -23,6 +23,7 @@ static const struct {
     { "address", fuzz_address },
     { "pip-project", fuzz_pip_project },
     { "npm-project", fuzz_npm_project },
+    { "crates-project", fuzz_crates_project },
     { "wheel", fuzz_wheel },
     { "tarball", fuzz_tarball },
     { "http", fuzz_http },

@@ -2,6 +2,8 @@
 #include "lib/os/system.h"
 #include "lib/os/wire.h"
 #include "lib/policy/record.h"
+#include "registry/crates/names.h"
+#include "registry/crates/service/protocol.h"
 #include "registry/npm/names.h"
 #include "registry/npm/service/contents.h"
 #include "registry/npm/service/protocol.h"
@@ -52,6 +54,18 @@ fuzz_npm_project(struct arena *a, const char *input, size_t len)
                          .whole = len % 2 };
     REQUIRE(blob_add(&document, input, len));
     npm_packument_read(&p, &document);
+    check_project(a, &p);
+}
+
+void
+fuzz_crates_project(struct arena *a, const char *input, size_t len)
+{
+    AUTO_BLOB(document);
+    struct project p = {
+        .protocol = &crates_protocol, .ecosystem = &crates_ecosystem, .registry = "https://example.org/", .name = "a-b"
+    };
+    REQUIRE(blob_add(&document, input, len));
+    crates_project_read(&p, &document, "https://example.org/{prefix}/{crate}/{version}/{sha256-checksum}");
     check_project(a, &p);
 }
 

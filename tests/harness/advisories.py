@@ -8,7 +8,7 @@ EVERY = {"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}]}
 
 
 def record(id, name, listing=EVERY, **fields):
-    affected = [{"package": {"ecosystem": ecosystem, "name": name}, **listing} for ecosystem in ("PyPI", "npm")]
+    affected = [{"package": {"ecosystem": each, "name": name}, **listing} for each in ("PyPI", "npm", "crates.io")]
     return {"id": id, "modified": "2025-01-01T00:00:00Z", "affected": affected, **fields}
 
 

@@ -1,4 +1,4 @@
-"""Builds small, real wheels, source distributions, npm tarballs and .deb files in memory."""
+"""Builds small, real wheels, source distributions, npm tarballs, crates and .deb files in memory."""
 
 import base64
 import gzip
@@ -89,6 +89,18 @@ def npm_tarball(manifest, files=None):
     program = f"#!/usr/bin/env node\nconsole.log({json.dumps(manifest['name'] + ' ' + manifest['version'])})\n"
     content = {"package.json": json.dumps(manifest), "index.js": program, **(files or {})}
     return tar({f"package/{path}": text for path, text in content.items()})
+
+
+def cargo_manifest(name, version):
+    return f'[package]\nname = "{name}"\nversion = "{version}"\nedition = "2021"\n'
+
+
+def crate(name, version, needs, files):
+    """It has a library and a program."""
+    dependencies = "".join(f'{each} = "{requirement}"\n' for each, requirement in needs.items())
+    manifest = f"{cargo_manifest(name, version)}[dependencies]\n{dependencies}"
+    content = {"Cargo.toml": manifest, "src/lib.rs": "", "src/main.rs": "fn main() {}\n", **files}
+    return tar({f"{name}-{version}/{path}": text for path, text in content.items()})
 
 
 def deb_control(name, version, **fields):

@@ -1,4 +1,4 @@
-"""A registry for pip, npm and apt with chosen dates: the tests' one stand-in. Ages are in days."""
+"""A registry for pip, npm, cargo and apt with chosen dates: the tests' one stand-in. Ages are in days."""
 
 import base64
 import hashlib
@@ -140,6 +140,20 @@ class Registry:
         document["time"][version] = stamp(age)
         document["dist-tags"] |= {tag: version} if tag else {}
         return dist
+
+    def crate(self, name, version="1.0.0", age=OLD, needs=None, files=None, index="crates", **fields):
+        """NEEDS maps names to requirements. FIELDS go into its line of the sparse index at /INDEX/."""
+        needs = needs or {}
+        content = packages.crate(name, version, needs, files or {})
+        self.serve(f"/{index}/config.json", json.dumps({"dl": f"{self.url}/{index}-files", "api": self.url}))
+        self.serve(f"/{index}-files/{name}/{version}/download", content)
+        plain = {"features": [], "optional": False, "default_features": True, "target": None, "kind": "normal"}
+        deps = [{"name": each, "req": requirement, **plain} for each, requirement in needs.items()]
+        line = {"name": name, "vers": version, "deps": deps, "cksum": hashlib.sha256(content).hexdigest()}
+        line |= {"features": {}, "yanked": False, "pubtime": stamp(age).replace(".000", ""), **fields}
+        prefix = {1: "1", 2: "2", 3: f"3/{name[0]}"}.get(len(name), f"{name[:2]}/{name[2:4]}")
+        path = f"/{index}/{prefix}/{name}".lower()
+        self.serve(path, self.files.get(path, [""])[0] + json.dumps(line) + "\n")
 
     def apt(self, name, version="1.0", age=OLD, archive="distro", postinst=None, conffile=None, **fields):
         content = packages.deb(name, version, postinst, conffile, **fields)

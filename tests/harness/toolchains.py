@@ -89,3 +89,21 @@ def unjudged_managers():
         guest.root("rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin")
 
     return layer("go_and_ruby", [base_image()], install, with_package=False, machine_network=True)[:1]
+
+
+def rust():
+    """The machine's own cargo and rustc in /opt/rust, and its rustup if it has one."""
+
+    def copy(guest):
+        if not shutil.which("rustc"):
+            pytest.skip("rustc is not installed")
+        sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
+        target = guest.folder / "upper/opt/rust"
+        target.mkdir(parents=True)
+        files = "bin/cargo bin/rustc bin/rustdoc lib/lib* lib/rustlib/$(rustc --print host-tuple)"
+        script = f'cd "$0" && (cp -al --parents {files} "$1" 2>/dev/null || cp -a --parents {files} "$1")'
+        subprocess.run(["sh", "-ec", script, sysroot, target], check=True)
+        if shutil.which("rustup"):
+            shutil.copy(shutil.which("rustup"), target)
+
+    return layer("rust", [base_image()], copy, with_package=False)[:1]

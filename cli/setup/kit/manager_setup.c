@@ -15,3 +15,12 @@ manager_setup_after(const struct manager_setup *previous, const struct ecosystem
             return *row;
     return NULL;
 }
+
+bool
+manager_setup_points_any(const struct ecosystem *ecosystem)
+{
+    EACH_MANAGER_OF (m, ecosystem)
+        if (!m->is_only_wrapped)
+            return true;
+    return false;
+}

@@ -59,6 +59,8 @@ extern const struct manager_setup *const manager_setup_table[];
 /* The one that follows PREVIOUS, or the first for NULL; NULL after the last. A NULL ECOSYSTEM stands for any. */
 const struct manager_setup *manager_setup_after(const struct manager_setup *previous,
                                                 const struct ecosystem *ecosystem);
+/* Does set-up change the configuration of any of its managers? */
+bool manager_setup_points_any(const struct ecosystem *ecosystem);
 #define EACH_MANAGER_OF(m, ecosystem)                                                                                  \
     for (const struct manager_setup *m = NULL; ((m) = manager_setup_after((m), (ecosystem)));)
 #define EACH_MANAGER(m) EACH_MANAGER_OF (m, NULL)

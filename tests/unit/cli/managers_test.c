@@ -12,10 +12,8 @@ TEST(every_ecosystem_has_its_help_an_installer_and_a_recipe)
         assert_true(managers_installer(e, SCOPE_MACHINE) || managers_installer(e, SCOPE_PROJECT));
         assert_non_null(managers_recipe(e, SCOPE_MACHINE));
     }
-    EACH_SERVED_ECOSYSTEM (e) {
+    EACH_SERVED_ECOSYSTEM (e)
         assert_non_null(managers_help(e)->registry);
-        assert_non_null(managers_help(e)->popular_source);
-    }
 }
 
 TEST(no_ecosystem_gets_no_manager)
@@ -27,9 +25,10 @@ TEST(no_ecosystem_gets_no_manager)
 
 TEST(texts_get_their_lists_from_the_tables)
 {
-    assert_text(wording_expand(a, "Only " WORDING_ANY_ECOSYSTEM "."), "Only apt, pip or npm.");
-    assert_text(wording_expand(a, WORDING_ALL_ECOSYSTEMS "; " WORDING_REGISTRIES), "apt, pip and npm; PyPI and npm");
-    assert_text(wording_expand(a, WORDING_PROJECT_INSTALLS), "`uv add` or `npm install --save`");
+    assert_text(wording_expand(a, "Only " WORDING_ANY_ECOSYSTEM "."), "Only apt, pip, npm or cargo.");
+    assert_text(wording_expand(a, WORDING_ALL_ECOSYSTEMS "; " WORDING_REGISTRIES),
+                "apt, pip, npm and cargo; PyPI, npm and crates.io");
+    assert_text(wording_expand(a, WORDING_PROJECT_INSTALLS), "`uv add`, `npm install --save` or `cargo add`");
     assert_text(wording_expand(a, "{" WORDING_EXAMPLE_PARAMS "}"), "{\"ecosystem\": \"apt\", \"names\": [\"jq\"]}");
     assert_holds(wording_expand(a, WORDING_ENTRY_POINTS), "apt-hook, decision or log");
 }

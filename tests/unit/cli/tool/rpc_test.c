@@ -53,9 +53,9 @@ TEST(an_unknown_ecosystem_gets_a_verdict_instead_of_an_error)
 TEST(the_tools_schema_lists_the_ecosystems)
 {
     const char *tools = json_render(a, mcp_list_tools(a));
-    assert_holds(tools, "\"enum\":[\"apt\",\"pip\",\"npm\"]");
-    assert_holds(tools, "Install apt, pip or npm packages.");
-    assert_holds(tools, "pip for Python, npm for JavaScript.");
+    assert_holds(tools, "\"enum\":[\"apt\",\"pip\",\"npm\",\"cargo\"]");
+    assert_holds(tools, "Install apt, pip, npm or cargo packages.");
+    assert_holds(tools, "pip for Python, npm for JavaScript, cargo for Rust.");
 }
 
 TEST(mcp_reaches_no_other_method_and_tells_the_model_of_wrong_arguments)

@@ -27,7 +27,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
     assert_all("conda install -y a,conda env create -f e.yml,micromamba -r /opt -n x create a,mamba update --all,"
                "go install ./...,go -C sub get a,go mod download,go run -tags x example.org/a@v1 -h,go build -mod=mod,"
                "gem install a -v 1,gem3.1 i a,gem insta a,bundle,bundle --jobs 4,bundle add a,"
-               "mvn test,mvn -f p.xml dependency:resolve,gradlew build,cargo +nightly install a,rustup target add a,"
+               "mvn test,mvn -f p.xml dependency:resolve,gradlew build,rustup target add a,"
                "yarn,yarn workspace w add a,yarn global add a,pnpm -C d dlx a --help,bunx a,hatch -C d install,"
                "pacman -S a,rpm -ivh a.rpm,cpanm A",
                "install");
@@ -37,7 +37,7 @@ TEST(an_installs_verb_elsewhere_in_a_command_counts_only_under_sudo)
 {
     assert_all("go test -run install,go help get,bundle exec rake install,conda run -n x pip install a,"
                "conda install --dry-run a,gem install --help,gem list install,yarn run create,rye run pytest,"
-               "cargo test install,rpm -q -i a,cpan --version,tasksel --list-tasks",
+               "rpm -q -i a,cpan --version,tasksel --list-tasks",
                "suspect");
 }
 

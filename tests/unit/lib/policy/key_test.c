@@ -222,5 +222,5 @@ TEST(an_ecosystem_has_no_key_or_rule_of_another)
 /* Collected logs are compared by this hash. Only a new or changed default may change it. */
 TEST(the_defaults_keep_their_hash)
 {
-    assert_text(policy_of("")->hash, "bd1165ff2746acb3");
+    assert_text(policy_of("")->hash, "33b5b8d1fac47595");
 }

@@ -9,7 +9,7 @@ purpose_of(const char *line)
     };
     struct running_command command;
     EACH_SERVED_PROTOCOL (protocol)
-        for (const struct program *program = protocol->programs; program->names; program++)
+        for (const struct program *program = protocol->programs; program && program->names; program++)
             if (running_read(a, protocol, program, text_split(a, line, " "), &command))
                 return words[command.purpose];
     return "no manager";

@@ -1,0 +1,9 @@
+/* cargo in the install tool, `bake` and help texts. */
+#ifndef PKGWICKET_MANAGER_CARGO_COMMANDS_COMMANDS_H
+#define PKGWICKET_MANAGER_CARGO_COMMANDS_COMMANDS_H
+
+#include "cli/kit/manager_commands.h"
+
+extern const struct manager_commands cargo_commands;
+
+#endif

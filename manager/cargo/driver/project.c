@@ -1,0 +1,277 @@
+#include "manager/cargo/driver/project.h"
+
+#include "lib/os/file.h"
+#include "lib/os/system.h"
+#include "manager/cargo/driver/lock.h"
+#include "manager/cargo/driver/memo.h"
+#include "manager/cargo/driver/route.h"
+#include "manager/cargo/driver/settings.h"
+#include "runner/job/registry.h"
+#include "runner/job/survey.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Resolving downloads no crate, and the lockfile is judged afterwards, so its cache of the index can last. */
+#define RESOLVING_EPOCH "index"
+
+struct saved_file {
+    const char *path;
+    bool existed;
+    struct buf bytes;
+};
+typedef VEC(struct saved_file) saved_files;
+
+static struct saved_file
+save_file(struct arena *a, const char *path)
+{
+    struct saved_file file = { path, file_exists(path), { .arena = a } };
+    struct error ignored;
+    if (file.existed && !file_read(path, FILE_MAX, &file.bytes, &ignored))
+        file.path = NULL;
+    return file;
+}
+
+static bool
+has_changed(struct arena *a, const struct saved_file *file)
+{
+    if (!file->path)
+        return false;
+    const struct saved_file now = save_file(a, file->path);
+    return now.existed != file->existed || !text_eq(buf_text(&now.bytes), buf_text(&file->bytes));
+}
+
+/* In place, as the file may be a link. */
+static void
+restore_file(struct job *job, const struct saved_file *file)
+{
+    if (!has_changed(job->arena, file))
+        return;
+    if (!file->existed) {
+        unlink(file->path);
+        return;
+    }
+
+    AUTO_CLOSE int fd = open(file->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    if (fd < 0 || !fd_write(fd, file->bytes.data, file->bytes.len))
+        PUSH(job->arena, job->notes, text_format(job->arena, "%s could not be put back as it was.", file->path));
+}
+
+void
+cargo_project_keep_to_lock(struct arena *a, struct step *draft)
+{
+    size_t start = cargo_toolchain(a, draft).n;
+    const strv before_verb = { .v = draft->args.v, .n = cargo_verb_position(a, draft) };
+    if (strv_has(before_verb, "--locked"))
+        return;
+
+    strv args = cargo_toolchain(a, draft);
+    PUSH(a, args, "--locked");
+    strv_extend(a, &args, strv_from(a, draft->args, start));
+    draft->args = args;
+    draft->words.options_end++;
+}
+
+bool
+cargo_project_is_locked(const struct job *job)
+{
+    return cargo_state(job)->kind == CARGO_USES && words_flag(&job->step->words, "locked frozen");
+}
+
+/* Offline, cargo resolves from what it has cached, which is under the registry's own URL. */
+static int
+resolve_with(struct job *job, struct launch *launch, size_t end)
+{
+    if (cargo_settings_offline(job))
+        return launch_run(job, launch);
+    return cargo_route_run(job, launch, end, RESOLVING_EPOCH);
+}
+
+/* It changes the lockfile just as a build would. */
+static strv
+update_args(const struct job *job)
+{
+    struct arena *a = job->arena;
+    strv args = cargo_toolchain(a, job->step);
+    strv_extend(a, &args, STRV(a, "update", "--workspace", "--manifest-path", cargo_state(job)->manifest));
+    if (cargo_settings_offline(job)) {
+        PUSH(a, args, "--offline");
+        strv_extend(a, &args, cargo_option_words(a, job->step, "config"));
+    }
+
+    if (words_flag(&job->step->words, "locked frozen"))
+        PUSH(a, args, "--locked");
+    if (words_flag(&job->step->words, "ignore-rust-version"))
+        PUSH(a, args, "--ignore-rust-version");
+    strv_extend(a, &args, cargo_option_words(a, job->step, "lockfile-path"));
+    strv_extend(a, &args, cargo_option_words(a, job->step, "Z"));
+    return args;
+}
+
+/* cargo's words are shown only if it has something to report. */
+static int
+bring_lock_up_to_date(struct job *job, const struct saved_file *lock)
+{
+    struct launch launch = { .args = update_args(job), .hushed = true, .unlogged = true };
+    int status = resolve_with(job, &launch, launch.args.n);
+
+    bool is_news = has_changed(job->arena, lock) && !words_flag(&job->step->words, "quiet");
+    if (status != 0 || is_news)
+        (void)!fd_puts(STDERR_FILENO, buf_text(&launch.output));
+    if (status != 0) {
+        /* The status is cargo's own here, and no program's of the caller's. */
+        const struct step *step = job->step;
+        struct step *resolving = step_copy(job->arena, step);
+        resolving->action = ACTION_INSTALL;
+        job->step = resolving;
+        registry_explain(job, status, buf_text(&launch.output));
+        job->step = step;
+    }
+    return status;
+}
+
+/* In record mode a lockfile is let through that could not be judged, which must not be remembered as a pass. */
+static bool
+was_judged(const struct job *job)
+{
+    EACH (v, job->record.observed)
+        if (!verdict_holds(*v))
+            return false;
+    return true;
+}
+
+static void
+judge_all(struct job *job, cargo_pinv pins, struct cargo_admitted admitted)
+{
+    struct arena *a = job->arena;
+    cargo_pinv unknown = pins;
+    if (admitted.under_same_rules)
+        unknown = cargo_lock_without(a, pins, admitted.ids);
+
+    cargo_lock_screen(job, cargo_lock_without(a, pins, cargo_lock_ids(a, unknown)));
+    cargo_lock_judge(job, unknown);
+}
+
+/* The record lists a pin once, when the project gains it, whichever later command downloads its file. */
+static void
+note_installed(struct job *job, cargo_pinv gained, cargo_pinv lost)
+{
+    struct arena *a = job->arena;
+    const char *project = text_dirname(a, cargo_state(job)->lock);
+    installedv releases = cargo_lock_releases(a, gained);
+    EACH (release, releases)
+        survey_add_passing(
+            job, (struct present){ project, installed_key(a, release->name, release->version), .release = *release });
+
+    survey_update(job);
+    job->record.removed = cargo_lock_releases(a, lost);
+}
+
+void
+cargo_project_forecast(struct job *job)
+{
+    if (cargo_state(job)->kind != CARGO_EDITS)
+        judge_all(job, cargo_lock_read(job), cargo_memo_admitted(job));
+}
+
+int
+cargo_project_use(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct cargo_state *state = cargo_state(job);
+    const struct saved_file lock = save_file(a, state->lock);
+    bool resolves = !state->is_resolved && !cargo_project_is_locked(job);
+    if (resolves) {
+        int status = bring_lock_up_to_date(job, &lock);
+        if (status != 0 || job->stops.n > 0)
+            return status;
+    }
+
+    const struct cargo_admitted admitted = cargo_memo_admitted(job);
+    const cargo_pinv pins = cargo_lock_read(job);
+    judge_all(job, pins, admitted);
+    if (job->stops.n > 0) {
+        restore_file(job, &lock);
+        return 0;
+    }
+
+    if (was_judged(job)) {
+        cargo_memo_admit(job, cargo_lock_ids(a, pins));
+        cargo_memo_note(job, (struct cargo_recall){ state->is_resolved || resolves, .is_judged = true });
+    }
+    bool has_chosen = has_changed(a, &lock);
+    int status = launch_run(job, &(struct launch){ .args = job->step->args });
+
+    note_installed(job, cargo_lock_without(a, pins, admitted.ids), (cargo_pinv){ 0 });
+    job->carried_out = status == 0;
+    if (has_chosen)
+        registry_explain(job, 0, "");
+    return status;
+}
+
+/* The pins that the lockfile had already are not judged by an edit, which may be the first step of its repair. */
+static void
+admit_gained(struct job *job, cargo_pinv pins, cargo_pinv gained)
+{
+    struct arena *a = job->arena;
+    const struct cargo_admitted admitted = cargo_memo_admitted(job);
+    if (!was_judged(job) || (admitted.ids.n > 0 && !admitted.under_same_rules))
+        return;
+
+    strv passed = cargo_lock_ids(a, gained);
+    strv_extend(a, &passed, admitted.ids);
+    const cargo_pinv unjudged = cargo_lock_without(a, pins, passed);
+    cargo_memo_admit(job, cargo_lock_ids(a, cargo_lock_without(a, pins, cargo_lock_ids(a, unjudged))));
+}
+
+static saved_files
+save_project(const struct job *job)
+{
+    saved_files files = { 0 };
+    PUSH(job->arena, files, save_file(job->arena, cargo_state(job)->lock));
+    EACH (manifest, cargo_state(job)->manifests)
+        PUSH(job->arena, files, save_file(job->arena, manifest->path));
+    return files;
+}
+
+/* An edit may replace a lockfile that cannot be read. */
+static cargo_pinv
+pins_before_edit(struct job *job)
+{
+    const verdictv stops = job->stops;
+    const cargo_pinv pins = cargo_lock_read(job);
+    job->stops = stops;
+    return pins;
+}
+
+int
+cargo_project_edit(struct job *job)
+{
+    struct arena *a = job->arena;
+    const saved_files files = save_project(job);
+    const cargo_pinv before = pins_before_edit(job);
+    const struct cargo_recall known = cargo_memo_recall(job);
+
+    struct launch launch = { .args = job->step->args };
+    int status = resolve_with(job, &launch, job->step->words.options_end);
+    if (status == 0) {
+        const cargo_pinv pins = cargo_lock_read(job);
+        const cargo_pinv gained = cargo_lock_without(a, pins, cargo_lock_ids(a, before));
+        cargo_lock_judge(job, gained);
+        if (job->stops.n == 0) {
+            note_installed(job, gained, cargo_lock_without(a, before, cargo_lock_ids(a, pins)));
+            admit_gained(job, pins, gained);
+        }
+
+        /* An edit that has changed the lockfile has resolved all of the workspace. */
+        if (job->stops.n == 0 && has_changed(a, &files.v[0]))
+            cargo_memo_note(job, (struct cargo_recall){ true, was_judged(job) && (known.is_judged || before.n == 0) });
+    }
+
+    registry_explain(job, status, buf_text(&launch.output));
+    bool is_stopped = job->stops.n > 0 && !job->carried_out;
+    EACH (file, files)
+        if (is_stopped)
+            restore_file(job, file);
+    return status;
+}
