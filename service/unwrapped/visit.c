@@ -186,8 +186,17 @@ visit_note_listing(struct exchange *x, const struct view *view)
         return;
 
     const struct release *likeliest = view_taken(view, text_or(range, ""));
-    if (likeliest)
+    if (likeliest) {
         note(x->visit, project->ecosystem, sighting_of(SIGHTING_LISTING, view, likeliest));
+        return;
+    }
+
+    /* A manager from which the release is hidden gives up without asking for its file. */
+    if (!range || !visit_fetches(x))
+        return;
+    const struct release *wanted = view_best(view, range, VIEW_HIDDEN);
+    if (wanted)
+        visit_note_stop(x, view_verdict(view, wanted));
 }
 
 /* The one that has been taken, or the one that the mode has spared; or NULL. */
