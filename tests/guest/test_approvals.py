@@ -1,9 +1,8 @@
 """A person decides what is held."""
 
-import time
-
 import pytest
 from harness import packages
+from harness.guest import wait_for
 from harness.registry import day
 
 
@@ -58,8 +57,7 @@ def test_the_agent_cannot_decide_but_an_approver_can(guest):
 def test_an_approval_can_end_and_be_exported(guest):
     hold = guest.run("pip install lib==1.2").hold
     exported = guest.root(f"pkgwicket approve {hold} --for 3s >&2 && pkgwicket approve --export").out
-    time.sleep(3)
-    assert reason(guest, "lib==1.2") == "release-too-new"
+    wait_for(lambda: reason(guest, "lib==1.2") == "release-too-new")
     guest.policy(exported)
     assert (reason(guest, "lib==1.2"), reason(guest, "lib==1.1")) == (None, "release-too-new")
 

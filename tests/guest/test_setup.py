@@ -208,7 +208,9 @@ def interrupted(job, step):
             guest.root("pkgwicket start")
         result, steps, call = faults.spoil(guest, faults.KILL, step, command, "root")
         where = f"{job}, killed at step {step}, {call}: {result}"
-        assert bool(call) == bool(step) == bool(result.status), where
+        # A user can kill the child that edits their own file, which must not keep root from finishing.
+        told = result.status != 0 or "was killed; run this command again" in result.err
+        assert bool(call) == bool(step) == told, where
         assert sudo_works(guest) and programs_are_silent(guest), where
         again = guest.run(command, "root")
         assert again.status == 0 and sudo_works(guest) and programs_are_silent(guest), f"{where}\n{again}"

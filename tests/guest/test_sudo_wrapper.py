@@ -397,7 +397,8 @@ def interrupted(job, step):
         if switched_to:
             sudo_rs.switch(guest, switched_to)
         result, steps, call = faults.spoil(guest, faults.KILL, step, command, "root")
-        assert bool(call) == bool(step) == bool(result.status), (job, step, result)
+        told = result.status != 0 or "was killed; run this command again" in result.err
+        assert bool(call) == bool(step) == told, (job, step, result)
         answer = guest.root("setpriv --reuid=daemon --regid=daemon --init-groups sudo -n id -u")
         assert (answer.out, answer.err) == ("0\n", ""), (job, step, call)
         guest.root(command)

@@ -32,7 +32,7 @@ class Manager(ABC):
 
     @abstractmethod
     def publish(self, registry, name, version="1.0.0", age=OLD, needs=(), code=False):
-        """It needs any 1.x of the names in NEEDS. With CODE, installing it runs code that tries to make /tmp/built-NAME."""
+        """It needs any 1.x of the names in NEEDS. With CODE, its install tries to make /tmp/built-NAME."""
 
     @abstractmethod
     def new_project(self, guest):
