@@ -77,8 +77,6 @@ static const struct manager managers[] = {
     /* It puts its shims beside the first corepack on PATH. */
     { "corepack", "corepack", .verbs = "install prepare use up pack", .suspect = SUSPECT_FOR_NODE,
       .has_no_wrapper = true },
-    { "pipx", "pipx", .verbs = "install install-all inject upgrade upgrade-all reinstall reinstall-all run",
-      .suspect = SUSPECT_FOR_PYTHON },
     { NULL, "pdm pipenv rye hatch", .valued = "-C --directory -P --project --python -c --config",
       .verbs = "install add sync update upgrade", .groups = "self tools", .subverbs = "install add update",
       .inert = "--dry-run", .suspect = SUSPECT_FOR_PYTHON },

@@ -5,8 +5,20 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-REGISTRY_OF = {"apt": "apt", "cargo": "crates", "npm": "npm", "pip": "pypi", "poetry": "pypi", "uv": "pypi"}
-BUILDS_ON = {"poetry": "pip", "uv": "pip"}  # uv takes pip's options and files, and its installs for root become pip's
+REGISTRY_OF = {
+    "apt": "apt",
+    "cargo": "crates",
+    "npm": "npm",
+    "pip": "pypi",
+    "poetry": "pypi",
+    "pipx": "pypi",
+    "uv": "pypi",
+}
+BUILDS_ON = {
+    "poetry": "pip",
+    "pipx": "pip",
+    "uv": "pip",
+}  # uv takes pip's options and files, and its installs for root become pip's
 
 # What the parts of a manager or a registry may use besides lib/, the registry's pure part and their own directory.
 DRIVER = ["manager/{own}/grammar/", "manager/{own}/driver/", "runner/job/"]

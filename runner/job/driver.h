@@ -60,6 +60,11 @@ struct driver {
     /* For advice, and both or neither: the project that the command works on, and the command that changes its pins. */
     void (*read_pins)(struct job *job, struct project_pins *project);
     const char *(*repin_command)(const struct job *job, const struct repinning *repinning);
+    /*
+     * Instead of RUN, where another manager starts this one within its own request: sends it to the run's index and its
+     * builds to the sandbox, through the job's environment and the arguments that it returns. It may add a stop.
+     */
+    strv (*nested_args)(struct job *job);
     /* Before a command that fetches nothing replaces the process. */
     void (*prepare_exec)(struct job *job);
     /* Sends the manager past the index: for an exempt user, whom sudo may hide, and in record mode's outages. */

@@ -97,20 +97,40 @@ survey_begin(struct job *job)
     survey->before = packages_in(job, directories_matching(job->arena, survey->patterns), (presentv){ 0 });
 }
 
+/* KNOWN are the directories that were watched until now. */
+static void
+look_at_new_directories(struct job *job, strv known)
+{
+    struct arena *a = job->arena;
+    strv all = directories_matching(a, job->survey->patterns);
+    strv added = { 0 };
+    EACH (directory, all)
+        if (!strv_has(known, *directory))
+            PUSH(a, added, *directory);
+
+    presentv found = packages_in(job, added, (presentv){ 0 });
+    EACH (package, found)
+        PUSH(a, job->survey->before, *package);
+}
+
 void
 survey_watch_from_now(struct job *job, const char *directory, const char *pattern)
 {
-    struct arena *a = job->arena;
-    struct survey *survey = job->survey;
-    if (!survey)
+    if (!job->survey)
         return;
-
-    strv known = directories_matching(a, survey->patterns);
+    strv known = directories_matching(job->arena, job->survey->patterns);
     survey_watch(job, directory, pattern);
-    strv all = directories_matching(a, survey->patterns);
-    presentv found = packages_in(job, strv_from(a, all, known.n), (presentv){ 0 });
-    EACH (package, found)
-        PUSH(a, survey->before, *package);
+    look_at_new_directories(job, known);
+}
+
+void
+survey_locate_again(struct job *job)
+{
+    if (!job->survey)
+        return;
+    strv known = directories_matching(job->arena, job->survey->patterns);
+    job->driver->locate(job);
+    look_at_new_directories(job, known);
 }
 
 presentv
@@ -225,6 +245,25 @@ survey_update(struct job *job)
     note_hashes(job, &(struct table){ 0 });
     note_target(job, &changes, directories);
     note_interpreter(job);
+}
+
+void
+survey_forget_restored(struct job *job)
+{
+    struct arena *a = job->arena;
+    struct survey *survey = job->survey;
+    if (!survey)
+        return;
+
+    struct table earlier = { 0 };
+    EACH (package, survey->before)
+        table_put(a, &earlier, package->path, (void *)package->release.version);
+    presentv added = { 0 };
+    EACH (package, survey->added)
+        if (!text_eq(table_get(&earlier, package->path), package->release.version))
+            PUSH(a, added, *package);
+    survey->added = added;
+    job->record.installed = inventory_releases(a, added);
 }
 
 installedv

@@ -20,6 +20,8 @@ void survey_watch(struct job *job, const char *directory, const char *pattern);
 void survey_watch_cache(struct job *job, const char *directory, const char *environments, const char *pattern);
 /* As survey_watch(), while the manager runs and before it changes anything there. */
 void survey_watch_from_now(struct job *job, const char *directory, const char *pattern);
+/* The same for wherever the job's present driver and step say. */
+void survey_locate_again(struct job *job);
 /* The registry's files may not be the ones that get installed, so their digests are not recorded. */
 void survey_distrust_digests(struct job *job);
 
@@ -30,6 +32,8 @@ presentv survey_before(const struct job *job);
 void survey_add_passing(struct job *job, struct present package);
 /* Brings the record up to date, if a manager has run since the last time. */
 void survey_update(struct job *job);
+/* After that, for a manager that has failed and put back a copy of what was there: those are no installs. */
+void survey_forget_restored(struct job *job);
 
 /* What the service is to be asked the files of, and its answer. */
 installedv survey_unhashed(const struct job *job);

@@ -8,6 +8,7 @@
 #include "manager/pip/driver/builds.h"
 #include "manager/pip/driver/python.h"
 #include "runner/job/directory.h"
+#include "runner/job/driver.h"
 #include "runner/job/manager.h"
 #include "runner/job/registry.h"
 
@@ -129,8 +130,15 @@ adapter_run(struct adapted *run)
     if (job->record.run.n == 0)
         return status;
     const char *output = buf_text(&launch.output);
-    if (registry_explain(job, status, output) && status != 0 && job->stops.n == 0)
-        judge_missing(run, output);
+    const struct json *report = registry_explain(job, status, output);
+    EACH (stop, run->refused)
+        job_add(job, *stop);
+    if (!report || status == 0 || job->stops.n > 0)
+        return status;
+
+    judge_missing(run, output);
+    if (run->installer && run->installer->find_cause)
+        run->installer->find_cause(job, report, output);
     return status;
 }
 

@@ -30,8 +30,10 @@ struct adapted {
     strv python;        /* the interpreter, with its options */
     const char *script; /* NULL for `python -m` */
     const char *version;
-    strv env;         /* what a shim would give the manager; none without a shim */
-    packagev missing; /* what its resolver has asked for in vain */
+    strv env;                       /* what a shim would give the manager; none without a shim */
+    packagev missing;               /* what its resolver has asked for in vain */
+    verdictv refused;               /* the stops of the installers that it was kept from starting */
+    const struct driver *installer; /* of the last one that it has started, or NULL */
     int socket;
 };
 
@@ -44,5 +46,7 @@ void adapter_locate(struct job *job);
 
 /* Reads one question from RUN's socket, and answers it. False if no more can be read. */
 bool adapter_answer(void *run);
+/* The answer for a pip or uv that the manager is about to start. */
+void adapter_answer_installer(struct adapted *run, const struct json *question, struct json *answer);
 
 #endif

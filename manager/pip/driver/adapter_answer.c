@@ -137,9 +137,10 @@ static const struct {
     const char *op;
     void (*answer)(struct adapted *run, const struct json *question, struct json *answer);
 } questions[] = {
-    { "index", answer_index },   { "releases", answer_releases }, { "pins", answer_pins },
-    { "source", answer_source }, { "changed", answer_changed },   { "missing", answer_missing },
-    { "site", answer_site },
+    { "index", answer_index },     { "releases", answer_releases },
+    { "pins", answer_pins },       { "source", answer_source },
+    { "changed", answer_changed }, { "missing", answer_missing },
+    { "site", answer_site },       { "installer", adapter_answer_installer },
 };
 
 static void

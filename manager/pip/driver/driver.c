@@ -122,6 +122,7 @@ const struct driver pip_driver = {
     .locate = pip_locate,
     .removes = pip_removes,
     .find_cause = python_find_cause,
+    .nested_args = pip_point_at_gate,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
     .calls_itself = true,

@@ -93,14 +93,22 @@ rerun(void *context, struct launch *launch)
     return launch_run(job, launch);
 }
 
+strv
+pip_point_at_gate(struct job *job)
+{
+    strv args = manager_typed_args(job, gate_options(job));
+    lend_logins(job);
+    if (job->stops.n == 0 && pip_builds_watch(job))
+        set_variables(job);
+    return args;
+}
+
 int
 pip_run_with_own_rights(struct job *job)
 {
-    struct launch launch = { .args = manager_typed_args(job, gate_options(job)) };
-    lend_logins(job);
-    if (job->stops.n > 0 || !pip_builds_watch(job))
+    struct launch launch = { .args = pip_point_at_gate(job) };
+    if (job->stops.n > 0)
         return EXIT_UNAVAILABLE;
-    set_variables(job);
 
     int status = launch_run(job, &launch);
     const struct json *found = registry_explain(job, status, buf_text(&launch.output));

@@ -5,5 +5,7 @@
 #include "runner/job/job.h"
 
 int pip_run_with_own_rights(struct job *job);
+/* Changes the job's environment, and returns the arguments; or adds a stop. */
+strv pip_point_at_gate(struct job *job);
 
 #endif

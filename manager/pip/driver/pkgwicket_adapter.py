@@ -140,6 +140,19 @@ def watch_sites(directories: Iterable[Any], project: str | None = None, pattern:
     ask("site", directories=lasting, project=project, pattern=pattern)
 
 
+def installer(
+    words: list[str], env: dict[str, str], directory: Any, is_idle: bool = False
+) -> tuple[list[str], dict[str, str]]:
+    """The words and variables with which a pip or uv works within this run. If it is stopped, a command that fails."""
+    variables = [f"{name}={value}" for name, value in env.items()]
+    answer = ask("installer", words=words, env=variables, directory=os.path.abspath(directory or "."), idle=is_idle)
+    if answer["refused"]:
+        return ["/bin/sh", "-c", 'echo "ERROR: $0" >&2; exit 1', str(Stopped(answer["refused"]))], env
+    sent = dict(zip(answer["heard"], words + variables))  # noqa: B905
+    changed = [sent.get(each, each).partition("=") for each in answer["env"]]
+    return [sent.get(each, each) for each in answer["words"]], {name: value for name, _, value in changed}
+
+
 def is_within(path: Any, directory: Any) -> bool:
     return f"{os.path.realpath(path)}/".startswith(f"{os.path.realpath(directory)}/")
 

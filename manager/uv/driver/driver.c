@@ -127,6 +127,20 @@ run(struct job *job)
     return uv_run_gated(job, &call);
 }
 
+/* Nothing could take the gate's URL out of a lock or a receipt afterwards. */
+static strv
+nested_args(struct job *job)
+{
+    const char *verb = job->step->verb;
+    if (uv_state(job)->lock || text_among(text_after(verb, "tool "), "install upgrade"))
+        job_add(job, verdict_stop(job->arena, REASON_BAD_OPTION, "Run that uv command yourself.",
+                                  "the manager would start `uv %s`, which writes its index into a file.", verb));
+    if (job->stops.n > 0 || !uv_builds_watch(job))
+        return job->step->args;
+    const struct uv_call call = uv_typed_call(job);
+    return uv_point_at_gate(job, &call);
+}
+
 static bool
 mentions(struct arena *a, const char *output, const char *name)
 {
@@ -190,6 +204,7 @@ const struct driver uv_driver = {
     .find_cause = find_cause,
     .read_pins = uv_pins_read,
     .repin_command = uv_pins_command,
+    .nested_args = nested_args,
     .prepare_exec = python_prepare_exec,
     .bypass_index = bypass_index,
     .home_place = ".local/share/uv/tools",

@@ -197,6 +197,17 @@ step_of(struct job *job, const struct uv_call *call)
     return part;
 }
 
+strv
+uv_point_at_gate(struct job *job, const struct uv_call *call)
+{
+    const struct step *step = job->step;
+    job->step = step_of(job, call);
+    strv args = point_at_gate(job, call);
+    strv_extend(job->arena, &args, call->command);
+    job->step = step;
+    return args;
+}
+
 int
 uv_launch_gated(struct job *job, struct uv_call *call)
 {

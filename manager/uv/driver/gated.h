@@ -17,6 +17,8 @@ struct uv_call {
 
 /* The command as it was typed. */
 struct uv_call uv_typed_call(const struct job *job);
+/* For a uv that another manager starts: changes the job's environment, and returns the arguments. */
+strv uv_point_at_gate(struct job *job, const struct uv_call *call);
 /* Returns uv's exit status. */
 int uv_launch_gated(struct job *job, struct uv_call *call);
 /* The same for the part that completes the typed command: it also explains the outcome. */
