@@ -2,10 +2,11 @@
 #include "manager/apt/commands/commands.h"
 #include "manager/cargo/commands/commands.h"
 #include "manager/npm/commands/commands.h"
+#include "manager/pdm/commands/commands.h"
 #include "manager/pip/commands/commands.h"
 #include "manager/poetry/commands/commands.h"
 #include "manager/uv/commands/commands.h"
 
 const struct manager_commands *const manager_commands_table[] = {
-    &apt_commands, &pip_commands, &uv_commands, &poetry_commands, &npm_commands, &cargo_commands, NULL,
+    &apt_commands, &pip_commands, &uv_commands, &pdm_commands, &poetry_commands, &npm_commands, &cargo_commands, NULL,
 };

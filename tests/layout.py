@@ -12,11 +12,13 @@ REGISTRY_OF = {
     "pip": "pypi",
     "poetry": "pypi",
     "pipx": "pypi",
+    "pdm": "pypi",
     "uv": "pypi",
 }
 BUILDS_ON = {
     "poetry": "pip",
     "pipx": "pip",
+    "pdm": "pip uv",
     "uv": "pip",
 }  # uv takes pip's options and files, and its installs for root become pip's
 
@@ -67,7 +69,7 @@ def may_use(path):
         return ["lib/", f"{directory}/", *PROGRAMS[directory]]
     registry = REGISTRY_OF[name] if kind == "manager" else name
     allowed = ["lib/", f"registry/{registry}/*", f"{path.parent}/*"]
-    for own in (name, BUILDS_ON.get(name, name)):
+    for own in (name, *BUILDS_ON.get(name, "").split()):
         allowed += [each.format(own=own) for each in PARTS.get(f"{kind}/*/{path.parts[2]}", [])]
     return allowed
 

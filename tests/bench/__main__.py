@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 
 import bench
-from bench import cargo, chart, peers, scale, service, twins, work
+from bench import cargo, chart, pdm, peers, scale, service, twins, work
 
 SUITES = {
     "overhead": (twins.local, work.overhead),
     "pip": (twins.local, work.pip),
     "npm": (twins.local, work.npm),
     "cargo": (cargo.local, cargo.rows),
+    "pdm": (pdm.local, pdm.rows),
     "real-pip": (twins.real, work.pip),
     "real-npm": (twins.real, work.npm),
     "real-apt": (twins.real, work.apt),

@@ -7,6 +7,7 @@
 #include "lib/policy/git.h"
 #include "manager/npm/grammar/lockfile.h"
 #include "manager/npm/grammar/npmrc.h"
+#include "manager/pdm/grammar/lockfile.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
 #include "manager/poetry/grammar/lockfile.h"
@@ -104,6 +105,13 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     lockfile_pylock(a, document, "folder", &pip);
     manifest_pyproject(a, document, true, &pip);
     poetry_lock_read(a, document, &pip);
+    packagev pins = pdm_lock_pins(a, document);
+    EACH (pin, pins)
+        PUSH(a, pip.packages, *pin);
+    project_sources sources = { 0 };
+    pdm_manifest_sources(a, document, &sources);
+    pdm_config_sources(a, document, &sources);
+    REQUIRE(text_eq(project_expand(a, input, (strv){ 0 }), input));
     uv_indexv indexes = { 0 };
     uv_settings_indexes(a, document, "file", &indexes);
     uv_settings_tied_names(a, document, "index");

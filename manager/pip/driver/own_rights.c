@@ -85,6 +85,15 @@ set_variables(struct job *job)
     git_guard(job, env, true);
 }
 
+bool
+pip_prepare_environment(struct job *job)
+{
+    if (!pip_builds_watch(job))
+        return false;
+    set_variables(job);
+    return true;
+}
+
 static int
 rerun(void *context, struct launch *launch)
 {

@@ -4,6 +4,9 @@
 
 #include "lib/command/recognise.h"
 
+/* Tells the lines in sitecustomize.py that the gate has started this manager, so they must not hand it over again. */
+#define PYTHON_HANDED_OVER "PKGWICKET_HANDED_OVER"
+
 extern const struct frontend pip_frontend;
 extern const struct interpreter python_interpreter;
 

@@ -2,6 +2,8 @@
 
 #include "cli/setup/kit/edits.h"
 #include "lib/state/layout.h"
+#include "lib/state/preload_protocol.h"
+#include "manager/pip/grammar/frontends.h"
 
 #define FILES "/etc/python3*/sitecustomize.py"
 
@@ -16,10 +18,32 @@ static const char lines[] =
     "        if _hosts != \"*\":\n"
     "            os.environ[\"no_proxy\"] = (_hosts + \",127.0.0.1\").lstrip(\",\")\n";
 
+/* Neither manager can be pointed at the gate, and pipenv would copy pip's setting into a new Pipfile. */
+static const char *
+handing_over(struct arena *a)
+{
+    return text_format(
+        a,
+        "\n"
+        "# pkgwicket: PDM and pipenv go through the gate. `pkgwicket disable` removes these lines.\n"
+        "_words = getattr(sys, \"orig_argv\", [])\n"
+        "_name = os.path.basename(_words[-len(sys.argv)]) if 0 < len(sys.argv) < len(_words) else \"\"\n"
+        "if _name in (\"pdm\", \"-mpdm\", \"pipenv\", \"-mpipenv\") and not os.environ.pop(\"" PYTHON_HANDED_OVER
+        "\", \"\"):\n"
+        "    _verbs = \"add build clean init install lock publish remove sync uninstall update upgrade\".split()\n"
+        "    if set(_verbs) & set(sys.argv) or (\"pipenv\" in _name and not os.path.exists(\"Pipfile\")):\n"
+        "        try:\n"
+        "            os.execve(%s, [\"" PRELOAD_PROGRAM "\", sys.executable] + _words[1:], "
+        "dict(os.environ, " PYTHON_HANDED_OVER "=\"1\"))\n"
+        "        except OSError:\n"
+        "            pass\n",
+        json_render(a, json_string(a, layout_program(a, PRELOAD_PROGRAM))));
+}
+
 static const char *
 without_lines(struct arena *a, const char *text)
 {
-    return text_replace(a, text, lines, "");
+    return text_replace(a, text_replace(a, text, handing_over(a), ""), lines, "");
 }
 
 bool
@@ -30,7 +54,8 @@ pip_no_proxy_add(struct arena *a, struct error *error)
         const char *text = file_text(a, *file);
         if (!text)
             continue;
-        if (!edits_rewrite(*file, text_format(a, "%s%s", without_lines(a, text), lines), without_lines, error))
+        text = text_format(a, "%s%s%s", without_lines(a, text), lines, handing_over(a));
+        if (!edits_rewrite(*file, text, without_lines, error))
             return false;
     }
     return true;

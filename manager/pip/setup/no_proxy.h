@@ -2,6 +2,7 @@
  * An older pip prefers HTTP_PROXY to the proxy in its configuration, and has no setting for the hosts that a proxy is
  * not asked for. So it would ask that proxy for the gate's loopback address. Debian's Pythons read a sitecustomize.py
  * in /etc, in their virtual environments too, and that is given a few lines which add the address to pip's no_proxy.
+ * Further lines hand a PDM or a pipenv that was started past its wrapper over to the gate.
  */
 #ifndef PKGWICKET_MANAGER_PIP_SETUP_NO_PROXY_H
 #define PKGWICKET_MANAGER_PIP_SETUP_NO_PROXY_H

@@ -2,7 +2,7 @@
 
 #include "lib/base/shell.h"
 #include "lib/os/file.h"
-#include "lib/policy/release.h"
+#include "manager/pip/grammar/project.h"
 #include "manager/uv/driver/state.h"
 #include "registry/pypi/names.h"
 #include "runner/job/caller.h"
@@ -87,22 +87,6 @@ command_for(const struct job *job, const char *verb)
     return words;
 }
 
-/* A pin stays a pin, and any other range gets a new lower bound. */
-static const char *
-requirement_for(struct arena *a, const struct redeclared *change)
-{
-    const struct package *package = &change->wish->package;
-    struct buf text = { .arena = a };
-    buf_printf(&text, "%s", package->name);
-    if (package->extras)
-        buf_printf(&text, "[%s]", package->extras);
-    bool is_pin = release_pinned(&pypi_ecosystem, package->range) != NULL;
-    buf_printf(&text, "%s%s", is_pin ? "==" : ">=", change->version);
-    if (package->marker)
-        buf_printf(&text, "; %s", package->marker);
-    return buf_text(&text);
-}
-
 /* With --frozen uv edits the manifest and resolves nothing, so what is still held does not stop it. */
 static const char *
 redeclaring_command(const struct job *job, const struct repinning *repinning, const char *group_option)
@@ -114,7 +98,7 @@ redeclaring_command(const struct job *job, const struct repinning *repinning, co
         PUSH(a, words, group_option);
     EACH (change, repinning->redeclared)
         if (text_eq(text_or(change->wish->option, ""), group_option))
-            strv_add_once(a, &words, requirement_for(a, change));
+            strv_add_once(a, &words, project_requirement(a, &change->wish->package, change->version));
     return shell_join(a, words);
 }
 

@@ -1,0 +1,165 @@
+#include "manager/pdm/driver/project.h"
+
+#include "lib/base/shell.h"
+#include "lib/os/file.h"
+#include "manager/pip/grammar/lockfile.h"
+#include "registry/pypi/names.h"
+#include "runner/job/caller.h"
+
+#define MACHINE_CONFIG "/etc/xdg/pdm/config.toml"
+
+/* NULL if it cannot be read, which PDM then says. */
+static const struct json *
+document_at(struct job *job, const char *path)
+{
+    struct error ignored;
+    if (!file_exists(path))
+        return NULL;
+    return caller_toml(job, path, &ignored);
+}
+
+static const char *
+setting(const struct job *job, const char *option, const char *variable)
+{
+    return text_or(words_value(&job->step->words, option), env_get(job->env, variable));
+}
+
+static const char *
+user_directory(const struct job *job)
+{
+    const char *home = text_or(env_get(job->env, "HOME"), job->request->caller.home);
+    const char *base = text_or(env_get(job->env, "XDG_CONFIG_HOME"), text_path(job->arena, home, ".config"));
+    return text_path(job->arena, base, "pdm");
+}
+
+static const char *
+project_file(const struct job *job, const char *name)
+{
+    struct arena *a = job->arena;
+    const char *here = text_or(file_real(a, "."), "/");
+    const char *named = setting(job, "project", "PDM_PROJECT");
+    if (named)
+        return text_path(a, text_path(a, here, named), name);
+    if (words_flag(&job->step->words, "global"))
+        return text_path(a, text_path(a, user_directory(job), "global-project"), name);
+
+    const char *manifest = file_nearest(a, here, "pyproject.toml");
+    if (!manifest)
+        return text_path(a, here, name);
+    return text_path(a, text_dirname(a, manifest), name);
+}
+
+project_sources
+pdm_project_sources(struct job *job)
+{
+    struct arena *a = job->arena;
+    project_sources sources = { 0 };
+    pdm_manifest_sources(a, document_at(job, project_file(job, "pyproject.toml")), &sources);
+    PUSH(a, sources,
+         (struct project_source){ .name = "pypi",
+                                  .url = env_get(job->env, "PDM_PYPI_URL"),
+                                  .user = env_get(job->env, "PDM_PYPI_USERNAME"),
+                                  .password = env_get(job->env, "PDM_PYPI_PASSWORD") });
+
+    const char *users =
+        text_or(setting(job, "config", "PDM_CONFIG_FILE"), text_path(a, user_directory(job), "config.toml"));
+    strv files = STRV(a, project_file(job, "pdm.toml"), users, MACHINE_CONFIG);
+    EACH (file, files)
+        pdm_config_sources(a, document_at(job, *file), &sources);
+    return sources;
+}
+
+static const char *
+lockfile_path(const struct job *job)
+{
+    const char *named = setting(job, "lockfile", "PDM_LOCKFILE");
+    if (named)
+        return named;
+    const char *own = project_file(job, "pdm.lock");
+    const char *standard = project_file(job, "pylock.toml");
+    if (!file_exists(own) && file_exists(standard))
+        return standard;
+    return own;
+}
+
+packagev
+pdm_project_pins(struct job *job)
+{
+    const char *path = lockfile_path(job);
+    const struct json *lock = document_at(job, path);
+    struct step read = { .ecosystem = &pypi_ecosystem, .packages = pdm_lock_pins(job->arena, lock) };
+    lockfile_pylock(job->arena, lock, text_dirname(job->arena, path), &read);
+    return read.packages;
+}
+
+static void
+add_declared(struct arena *a, const struct json *list, const char *option, struct project_pins *project)
+{
+    JSON_EACH (item, list) {
+        struct wish wish = { .declared = true, .option = option };
+        if (!json_text(item) || verdict_stops(pypi_ecosystem.read_spec(a, item->text, &wish.package)))
+            continue;
+        if (wish.package.origin == ORIGIN_REGISTRY)
+            PUSH(a, project->declared, wish);
+    }
+}
+
+static void
+add_groups(struct arena *a, const struct json *groups, const char *option, struct project_pins *project)
+{
+    JSON_EACH (list, groups)
+        if (list->key)
+            add_declared(a, list, text_format(a, "%s%s", option, list->key), project);
+}
+
+void
+pdm_read_pins(struct job *job, struct project_pins *project)
+{
+    struct arena *a = job->arena;
+    if (!text_among(job->step->verb, "add install sync update remove lock"))
+        return;
+    project->lockfile = lockfile_path(job);
+    packagev pins = pdm_project_pins(job);
+    EACH (pin, pins)
+        if (pin->origin == ORIGIN_REGISTRY)
+            PUSH(a, project->locked, (struct installed){ pin->name, text_after(pin->range, "==") });
+
+    const struct json *manifest = document_at(job, project_file(job, "pyproject.toml"));
+    const struct json *metadata = json_get(manifest, "project");
+    add_declared(a, json_get(metadata, "dependencies"), NULL, project);
+    add_groups(a, json_get(metadata, "optional-dependencies"), "-G", project);
+    add_groups(a, json_get(manifest, "dependency-groups"), "-dG", project);
+}
+
+static strv
+command_for(const struct job *job, const char *verb)
+{
+    struct arena *a = job->arena;
+    strv words = STRV(a, "pdm", verb, "--no-sync");
+    EACH (given, job->step->words.options)
+        if (text_among(given->option.name, "project lockfile global"))
+            PUSH(a, words, given_canonical(a, given));
+    return words;
+}
+
+/* With --frozen-lockfile PDM edits the manifest and resolves nothing, so what is still held does not stop it. */
+const char *
+pdm_repin_command(const struct job *job, const struct repinning *repinning)
+{
+    struct arena *a = job->arena;
+    strv commands = { 0 };
+    strv updating = command_for(job, "update");
+    EACH (change, repinning->redeclared) {
+        strv adding = command_for(job, "add");
+        PUSH(a, adding, "--frozen-lockfile");
+        if (change->wish->option)
+            PUSH(a, adding, change->wish->option);
+        PUSH(a, adding, project_requirement(a, &change->wish->package, change->version));
+        PUSH(a, commands, shell_join(a, adding));
+        strv_add_once(a, &updating, change->wish->package.name);
+    }
+    EACH (move, repinning->moved)
+        strv_add_once(a, &updating, move->name);
+    PUSH(a, commands, shell_join(a, updating));
+    return strv_join(a, commands, " && ");
+}

@@ -1,0 +1,53 @@
+#include "manager/pdm/grammar/lockfile.h"
+
+#include "manager/pip/grammar/lock_entry.h"
+
+static bool
+is_from_registry(const struct json *entry)
+{
+    JSON_EACH (member, entry)
+        if (text_among(member->key, "url path git hg svn bzr"))
+            return false;
+    return true;
+}
+
+static bool
+is_conditional(struct arena *a, const struct json *entry)
+{
+    if (json_get(entry, "marker"))
+        return true;
+    const strv groups = json_get_strings(a, entry, "groups");
+    return groups.n > 0 && !strv_has(groups, "default");
+}
+
+packagev
+pdm_lock_pins(struct arena *a, const struct json *lock)
+{
+    packagev pins = { 0 };
+    JSON_EACH (entry, json_get(lock, "package")) {
+        struct package pin;
+        if (!is_from_registry(entry) || verdict_stops(lock_entry_start(a, entry, &pin)))
+            continue;
+        if (verdict_stops(lock_entry_release(a, entry, &pin)))
+            continue;
+        pin.conditional = is_conditional(a, entry);
+        PUSH(a, pins, pin);
+    }
+    return pins;
+}
+
+void
+pdm_manifest_sources(struct arena *a, const struct json *manifest, project_sources *sources)
+{
+    JSON_EACH (source, json_get(json_get(json_get(manifest, "tool"), "pdm"), "source"))
+        project_add_source(a, json_get_text(source, "name"), source, sources);
+}
+
+void
+pdm_config_sources(struct arena *a, const struct json *config, project_sources *sources)
+{
+    const struct json *indexes = json_get(config, "pypi");
+    project_add_source(a, "pypi", indexes, sources);
+    JSON_EACH (source, indexes)
+        project_add_source(a, source->key, source, sources);
+}

@@ -1,0 +1,81 @@
+#include "manager/pip/driver/foresight.h"
+
+#include "lib/base/url.h"
+#include "runner/job/foreign.h"
+#include "runner/job/login.h"
+#include "runner/job/registry.h"
+
+/* SOURCE, completed by the others of its name. An earlier one wins. */
+static struct project_source
+completed(project_sources sources, struct project_source source)
+{
+    EACH (other, sources) {
+        if (!text_eq(other->name, source.name))
+            continue;
+        source.user = text_or(source.user, other->user);
+        source.password = text_or(source.password, other->password);
+    }
+    return source;
+}
+
+static void
+offer_login(struct job *job, const char *url, struct project_source source, strv env)
+{
+    struct arena *a = job->arena;
+    login_offer_url(job, url);
+    if (!source.user)
+        return;
+    login_offer(job, (struct credential){ .url = url,
+                                          .user = project_expand(a, source.user, env),
+                                          .password = project_expand(a, source.password, env) });
+}
+
+void
+foresight_gather(struct job *job, project_sources sources, strv env)
+{
+    struct arena *a = job->arena;
+    if (!job_add(job, step_refusal(a, job->step, job->policy)))
+        return;
+    registry_choose(job);
+
+    EACH (source, sources) {
+        source->url = project_expand(a, source->url, env);
+        if (!source->url)
+            continue;
+        const struct registry *known = policy_registry(job->policy, job->step->ecosystem, source->url);
+        if (known)
+            strv_add_once(a, &job->registries, known->url);
+    }
+    login_offer_netrc_and_urls(job);
+    EACH (source, sources)
+        if (source->url && !url_is_gate(source->url))
+            offer_login(job, source->url, completed(sources, *source), env);
+
+    foreign_pin_all(job, step_copy(a, job->step));
+}
+
+/* A workspace or a directory of files may have what the registries lack. If not, the manager fails for want of it. */
+static void
+forget_missing(struct job *job)
+{
+    verdictv kept = { 0 };
+    EACH (stop, job->stops)
+        if (stop->reason != REASON_NOT_FOUND)
+            PUSH(job->arena, kept, *stop);
+    job->stops = kept;
+}
+
+void
+foresight_judge(struct job *job, packagev pins)
+{
+    packagev packages = { 0 };
+    EACH (package, job->step->packages)
+        PUSH(job->arena, packages, *package);
+    EACH (pin, pins)
+        if (!pin->conditional)
+            PUSH(job->arena, packages, *pin);
+
+    registry_judge(job, packages, (struct asking){ .registries = job->registries });
+    if (!job->request->dry)
+        forget_missing(job);
+}
