@@ -77,7 +77,7 @@ static const struct manager managers[] = {
     /* It puts its shims beside the first corepack on PATH. */
     { "corepack", "corepack", .verbs = "install prepare use up pack", .suspect = SUSPECT_FOR_NODE,
       .has_no_wrapper = true },
-    { NULL, "pipenv rye hatch", .valued = "-C --directory -P --project --python -c --config",
+    { NULL, "rye hatch", .valued = "-C --directory -P --project --python -c --config",
       .verbs = "install add sync update upgrade", .groups = "self tools", .subverbs = "install add update",
       .inert = "--dry-run", .suspect = SUSPECT_FOR_PYTHON },
     { "composer", "composer", .valued = "-d --working-dir",

@@ -13,12 +13,14 @@ REGISTRY_OF = {
     "poetry": "pypi",
     "pipx": "pypi",
     "pdm": "pypi",
+    "pipenv": "pypi",
     "uv": "pypi",
 }
 BUILDS_ON = {
     "poetry": "pip",
     "pipx": "pip",
     "pdm": "pip uv",
+    "pipenv": "pip",
     "uv": "pip",
 }  # uv takes pip's options and files, and its installs for root become pip's
 

@@ -65,7 +65,7 @@ struct driver {
      * builds to the sandbox, through the job's environment and the arguments that it returns. It may add a stop.
      */
     strv (*nested_args)(struct job *job);
-    /* Before a command that fetches nothing replaces the process. */
+    /* Before a command that fetches nothing replaces the process. It may change the job's program. */
     void (*prepare_exec)(struct job *job);
     /* Sends the manager past the index: for an exempt user, whom sudo may hide, and in record mode's outages. */
     void (*bypass_index)(struct job *job);

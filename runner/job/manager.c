@@ -72,13 +72,13 @@ manager_exec(struct job *job)
         job_fault(job, &(struct error){ "root runs no command as it was typed" });
         return job_finish(job, 0);
     }
-    strv argv = manager_argv(job);
-    if (argv.n == 0)
+    if (manager_argv(job).n == 0)
         return manager_missing(job);
-    strv_extend(job->arena, &argv, job->step->args);
-
     if (job->driver && job->driver->prepare_exec)
         job->driver->prepare_exec(job);
+
+    strv argv = manager_argv(job);
+    strv_extend(job->arena, &argv, job->step->args);
     if (job->step->frontend)
         preload_pass_give(job->arena, &job->env, PRELOAD_SELF, job->step->frontend->manager);
     job_release(job);

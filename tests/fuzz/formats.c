@@ -10,6 +10,7 @@
 #include "manager/pdm/grammar/lockfile.h"
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
+#include "manager/pipenv/grammar/lockfile.h"
 #include "manager/poetry/grammar/lockfile.h"
 #include "manager/uv/grammar/lockfile.h"
 #include "manager/uv/grammar/settings.h"
@@ -108,7 +109,11 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     packagev pins = pdm_lock_pins(a, document);
     EACH (pin, pins)
         PUSH(a, pip.packages, *pin);
-    project_sources sources = { 0 };
+    pins = pipenv_lock_pins(a, document);
+    EACH (pin, pins)
+        PUSH(a, pip.packages, *pin);
+    pipenv_dotenv(a, input);
+    project_sources sources = pipenv_manifest_sources(a, document);
     pdm_manifest_sources(a, document, &sources);
     pdm_config_sources(a, document, &sources);
     REQUIRE(text_eq(project_expand(a, input, (strv){ 0 }), input));

@@ -12,7 +12,8 @@ RELEASES = "pdm==2.29.4 'hishel[httpx2]==1.4.0' pipenv==2026.14.2"
 
 def install(guest):
     guest.root(
-        f"python3 -m venv --without-pip {HOME} && /opt/newest/bin/pip --python {HOME} install -q --no-cache-dir {RELEASES}",
+        f"python3 -m venv --without-pip {HOME} && "
+        f"/opt/newest/bin/pip --python {HOME} install -q --no-cache-dir {RELEASES}",
         timeout=900,
     )
 

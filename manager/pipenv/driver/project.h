@@ -1,0 +1,20 @@
+/* The project that a pipenv command works on. pipenv decides what it installs; this is for logins, forecasts and
+ * advice. */
+#ifndef PKGWICKET_MANAGER_PIPENV_DRIVER_PROJECT_H
+#define PKGWICKET_MANAGER_PIPENV_DRIVER_PROJECT_H
+
+#include "manager/pipenv/grammar/lockfile.h"
+#include "runner/job/advice.h"
+
+/* If not, pipenv takes its sources from pip's configuration. */
+bool pipenv_project_has_source(const struct job *job);
+project_sources pipenv_project_sources(struct job *job);
+/* The job's environment, with the project's .env file. */
+strv pipenv_project_variables(const struct job *job);
+packagev pipenv_project_pins(const struct job *job);
+
+/* For struct driver. */
+void pipenv_read_pins(struct job *job, struct project_pins *project);
+const char *pipenv_repin_command(const struct job *job, const struct repinning *repinning);
+
+#endif
