@@ -2,9 +2,9 @@
 
 from contextlib import contextmanager
 
-from harness import layers
+from harness import layers, toolchains
 from harness.managers.base import APP
-from harness.managers.cargo import HOME, Cargo, replacement, write_package
+from harness.managers.cargo import HOME, replacement, write_package
 
 from bench import twins
 from bench.mirror import children
@@ -16,7 +16,7 @@ TREE = 30
 @contextmanager
 def local():
     *upper, image = layers.local()
-    with twins.local([*upper, *Cargo().layers(), image]) as pair:
+    with twins.local([*upper, *toolchains.rust(), image]) as pair:
         for index in range(TREE):
             needs = {f"rs{child}": "1" for child in children(index, TREE, "cargo")}
             pair.mirror.crate(f"rs{index}", needs=needs)
@@ -33,5 +33,6 @@ def rows(pair):
     unlocked = f"rm -f {APP}/Cargo.lock; {cold}"
     yield "cargo check, cold and without a lockfile", 1.1, *both(pair, "cd app; cargo check -q", before=unlocked)
     yield "cargo check, cold", 1.1, *both(pair, "cd app; cargo check -q", before=cold)
+    yield "cargo fetch, cold", 1.1, *both(pair, "cd app; cargo fetch -q", before=cold)
     yield "cargo check, with nothing to do", 1.1, *both(pair, "cd app; cargo check -q", repeat=5)
     yield "cargo locate-project", 1.02, *both(pair, "cd app; cargo locate-project", repeat=5)

@@ -4,6 +4,7 @@
 #include "lib/os/system.h"
 #include "manager/cargo/driver/lock.h"
 #include "manager/cargo/driver/memo.h"
+#include "manager/cargo/driver/pins.h"
 #include "manager/cargo/driver/route.h"
 #include "manager/cargo/driver/settings.h"
 #include "runner/job/registry.h"
@@ -108,10 +109,42 @@ update_args(const struct job *job)
     return args;
 }
 
+/*
+ * cargo asks for a tree a level at a time. Here the service loads the pins all at once, or walks ahead from what the
+ * manifests declare. The verdicts are dropped, as cargo may yet choose otherwise.
+ */
+static void
+load_ahead(struct job *job)
+{
+    struct arena *a = job->arena;
+    const struct cargo_source source = cargo_source_named(a, &cargo_state(job)->config, CARGO_DEFAULT_SOURCE);
+    if (source.is_vendored || job->registries.n == 0 || cargo_settings_offline(job))
+        return;
+
+    const verdictv stops = job->stops;
+    const verdictv observed = job->record.observed;
+    const cargo_pinv pins = cargo_lock_read(job);
+    if (pins.n > 0) {
+        cargo_lock_judge(job, cargo_lock_without(a, pins, cargo_memo_admitted(job).ids));
+    } else {
+        struct project_pins project = { 0 };
+        cargo_pins_read(job, &project);
+        packagev declared = { 0 };
+        EACH (wish, project.declared)
+            PUSH(a, declared, wish->package);
+        const char *registry = cargo_route_registry(job, source);
+        if (registry)
+            registry_judge(job, declared, (struct asking){ .registries = STRV(a, registry) });
+    }
+    job->stops = stops;
+    job->record.observed = observed;
+}
+
 /* cargo's words are shown only if it has something to report. */
 static int
 bring_lock_up_to_date(struct job *job, const struct saved_file *lock)
 {
+    load_ahead(job);
     struct launch launch = { .args = update_args(job), .hushed = true, .unlogged = true };
     int status = resolve_with(job, &launch, launch.args.n);
 

@@ -147,7 +147,7 @@ alias_words(struct job *job, const char *name)
     if (may_have_alias(job, name) && cargo_settings_read(job))
         alias = json_get(json_get(cargo_state(job)->config.files, "alias"), name);
     if (json_text(alias))
-        return text_split(a, alias->text, TEXT_SPACE);
+        return text_split(a, json_text(alias), TEXT_SPACE);
     if (alias)
         return json_to_strings(a, alias);
 
