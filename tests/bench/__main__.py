@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import bench
-from bench import cargo, chart, pdm, peers, pipenv, scale, service, twins, work
+from bench import cargo, chart, pdm, peers, pipenv, pipx, poetry, scale, service, twins, work
 
 SUITES = {
     "overhead": (twins.local, work.overhead),
@@ -13,6 +13,8 @@ SUITES = {
     "cargo": (cargo.local, cargo.rows),
     "pdm": (pdm.local, pdm.rows),
     "pipenv": (pipenv.local, pipenv.rows),
+    "poetry": (poetry.local, poetry.rows),
+    "pipx": (pipx.local, pipx.rows),
     "real-pip": (twins.real, work.pip),
     "real-npm": (twins.real, work.npm),
     "real-apt": (twins.real, work.apt),
