@@ -5,10 +5,11 @@ from contextlib import closing
 
 import pytest
 from harness import layers, packages
+from harness.guest import Guest
 from harness.managers.base import APP
-from harness.managers.poetry import ENVIRONMENTS, NEWEST, OLDEST, Poetry
+from harness.managers.poetry import ENVIRONMENTS, NEWEST, OLDEST, Poetry, description
 from harness.mirror import PASSWORD, USER, Mirror
-from test_conformance import site_for
+from test_conformance import Site, site_for
 
 slow = pytest.mark.slow
 BETWEEN = [Poetry(release) for release in ("2.0.1", "2.1.4", "2.2.1", "2.3.2", "2.4.1")]
@@ -57,6 +58,24 @@ def test_a_range_that_only_a_held_release_fits_is_explained_and_so_is_a_locked_p
     assert site.version("lib") == "1.0.0"
 
 
+def offer_api(registry):
+    registry.special["/pypi/"] = lambda handler: handler.reply(200, description(registry, handler.decoded_path))
+
+
+def test_where_the_upstream_has_the_json_api_the_lock_has_its_words_and_nothing_that_is_held(site):
+    offer_api(site.registry)
+    site.registry.pip("top", requires=["lib"], entry={"summary": "Only the API says so."})
+    site.registry.pip("top", age=1, requires=["lib"], tag="py311-none-any")
+    site.publish("lib", "1.0.0")
+    site.publish("lib", "1.1.0", age=2)
+    site.registry.pip("carrier", requires=["lib==1.1.0"])
+    site.expect_stop("poetry add --lock carrier", 75, "lib", "release-too-new")
+    site.add("top").expect(0)
+    lock = site.files()["poetry.lock"].decode()
+    assert "Only the API says so." in lock and "py311" not in lock and site.version("lib") == "1.0.0"
+    assert site.guest.log()[-1]["target"]["project"] == APP
+
+
 def test_a_source_in_the_manifest_is_held_until_it_is_listed_and_then_filtered_with_the_callers_login(site):
     with closing(Mirror(site.guest, "private.example.org")) as private:
         site.publish("lib")
@@ -82,6 +101,28 @@ def test_a_source_in_the_manifest_is_held_until_it_is_listed_and_then_filtered_w
         site.run("poetry install").expect(0)
         cached = site.run(f"find {ENVIRONMENTS}/../artifacts -name 'inner*'").out.split()
         assert site.version("inner") == "1.0" and len(cached) == 1
+
+
+@slow
+def test_an_upstream_with_the_services_login_stands_in_for_pypi():
+    *upper, image = layers.installed()
+    with Guest(*upper, *NEWEST.layers(), image) as guest, closing(Mirror(guest)) as mirror:
+        site = Site(NEWEST, guest, mirror)
+        NEWEST.prepare(guest, mirror, gated=True)
+        NEWEST.new_project(guest)
+        mirror.become_upstream()
+        site.publish("top", needs=["lib"])
+        site.publish("lib", code=True)
+        site.add("top").expect(0)
+        assert site.version("lib") == "1.0.0"
+        assert not re.search(rb"source|example|127", b"".join(site.files().values()))
+
+
+def test_past_its_wrapper_setup_leaves_it_as_it_was(site):
+    site.publish("lib")
+    site.manager.new_project(site.guest, source(site.registry.url))
+    site.run(f"pkgwicket run -- {site.manager.path} add lib").expect(0)
+    assert site.version("lib") == "1.0.0" and b"127.0.0.1" not in b"".join(site.files().values())
 
 
 def test_a_repository_is_held_and_once_approved_is_built_in_the_sandbox_at_that_commit(site):
@@ -156,10 +197,11 @@ def test_each_version_filters_confines_and_writes_the_bare_managers_lock(manager
     files = []
     for below in (layers.local, layers.set_up):
         with site_for(manager, below) as site:
-            spelled = {"requires-python": "!=3.0.*,>=2.7"}
+            spelled = {"requires-python": "!=3.0.*,>=2.7", "summary": "Only the API says so."}
             site.registry.pip("top", "1.0.0", requires=["lib>=1"], entry=spelled, pep658=True)
             site.publish("lib", code=True)
             if below is layers.set_up:
+                offer_api(site.registry)
                 site.publish("lib", "1.1.0", age=2)
             site.add("top").expect(0)
             assert site.version("lib") == "1.0.0"

@@ -49,6 +49,13 @@ judge(struct job *job)
     python_judge(job);
 }
 
+/* The adapter names each environment before Poetry changes it. */
+static void
+locate(struct job *job)
+{
+    job->record.target.project = poetry_project_directory(job);
+}
+
 static int
 run(struct job *job)
 {
@@ -69,7 +76,7 @@ const struct driver poetry_driver = {
     .judge = judge,
     .run = run,
     .reader = &pypi_site_reader,
-    .locate = adapter_locate,
+    .locate = locate,
     .read_pins = poetry_project_read_pins,
     .repin_command = poetry_project_repin_command,
     .wrapped_if_installed = "poetry",

@@ -62,9 +62,34 @@ def ask_the_gates_indexes() -> None:
         return found
 
 
-def read_the_public_index_as_any_other() -> None:
-    """Poetry reads it through PyPI's JSON API, which the gate and most mirrors lack."""
+def is_stopped(link: Any) -> bool:
+    return bool(link.yanked and "pkgwicket" in link.yanked_reason)
+
+
+class Descriptions:
+    """PyPI's JSON API for a release, through the gate. A mirror that has failed at the first is not asked again."""
+
+    def __init__(self) -> None:
+        self.documents: dict[str, Any] = {}
+        self.is_absent = False
+
+    def fetch(self, repository: Any, name: str, version: Any) -> bool:
+        if self.is_absent:
+            return False
+        response = repository.session.get(f"{gate.index_url(None)}{name}/{version}/json", raise_for_status=False)
+        with contextlib.suppress(ValueError, LookupError, TypeError):
+            document = response.json()
+            if document["urls"] and document["info"].keys() >= {"summary", "requires_dist", "requires_python"}:
+                self.documents[f"pypi/{name}/{version}/json"] = document
+                return True
+        self.is_absent = not self.documents
+        return False
+
+
+def read_the_public_index_through_the_gate() -> None:
+    """Its files come from the filtered page. The API only describes a release, where the upstream has one."""
     legacy = find(LEGACY)
+    descriptions = Descriptions()
 
     @around(PUBLIC, "_get_page")
     def get_page(_: Any, repository: Any, name: str) -> Any:
@@ -74,12 +99,25 @@ def read_the_public_index_as_any_other() -> None:
     def find_links(_: Any, repository: Any, package: Any) -> Any:
         return legacy.find_links_for_package(repository, package)
 
-    # The lock has this range as it is spelled, and the API spells it as the page does, not as the wheel.
+    @around(PUBLIC, "_get")
+    def get(_: Any, repository: Any, endpoint: str, headers: Any = None) -> Any:
+        return descriptions.documents.get(endpoint)
+
     @around(PUBLIC, "_get_release_info")
-    def get_release_info(_: Any, repository: Any, name: str, version: Any) -> Any:
+    def get_release_info(original: Any, repository: Any, name: str, version: Any) -> Any:
+        links = list(repository.get_page(name).links_for_version(name, version))
+        passing = {link.filename for link in links if not is_stopped(link)}
+
+        # A held release may stay in the lock, but not get into it. Asking for one of its files tells the gate.
+        if (passing or (name, version) in pins) and descriptions.fetch(repository, name, version):
+            with contextlib.suppress(LookupError):  # it has wanted a file, and none passes
+                info = original(repository, name, version)
+                info["files"] = [file for file in info["files"] if file["file"] in passing or not passing]
+                return info
+
+        # The lock has this range as it is spelled, and the API spells it as the page does, not as the wheel.
         info = legacy._get_release_info(repository, name, version)
-        ranges = [link.requires_python for link in repository.get_page(name).links_for_version(name, version)]
-        info["requires_python"] = next(filter(None, ranges), info["requires_python"])
+        info["requires_python"] = next(filter(None, (link.requires_python for link in links)), info["requires_python"])
         return info
 
 
@@ -277,7 +315,7 @@ def build_metadata_as_poetry_2_does() -> None:
 
 def adapt() -> None:
     ask_the_gates_indexes()
-    read_the_public_index_as_any_other()
+    read_the_public_index_through_the_gate()
     keep_the_runs_port_out_of_the_caches()
     judge_foreign_sources()
     judge_installs()

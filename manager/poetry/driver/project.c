@@ -27,9 +27,8 @@ configuration_directory(const struct job *job)
     return text_or(env_get(job->env, "POETRY_CONFIG_DIR"), text_path(a, base, "pypoetry"));
 }
 
-/* NULL without a project. */
-static const char *
-project_directory(const struct job *job)
+const char *
+poetry_project_directory(const struct job *job)
 {
     struct arena *a = job->arena;
     const struct words *words = &job->step->words;
@@ -117,7 +116,7 @@ will_be_asked(const struct job *job, const struct json *source)
 void
 poetry_project_add_sources(struct job *job, struct step *draft)
 {
-    const char *directory = project_directory(job);
+    const char *directory = poetry_project_directory(job);
     const struct json *manifest = read_toml(job, directory, "pyproject.toml");
     const struct json *sources = json_get(json_get(json_get(manifest, "tool"), "poetry"), "source");
     if (!json_first(sources))
@@ -142,7 +141,7 @@ poetry_project_add_sources(struct job *job, struct step *draft)
 void
 poetry_project_add_lock(struct job *job, struct step *draft)
 {
-    job_add(job, poetry_lock_read(job->arena, read_toml(job, project_directory(job), "poetry.lock"), draft));
+    job_add(job, poetry_lock_read(job->arena, read_toml(job, poetry_project_directory(job), "poetry.lock"), draft));
 }
 
 static void
@@ -199,7 +198,7 @@ void
 poetry_project_read_pins(struct job *job, struct project_pins *pins)
 {
     struct arena *a = job->arena;
-    const char *directory = project_directory(job);
+    const char *directory = poetry_project_directory(job);
     if (!directory || text_starts(job->step->verb, "self"))
         return;
 
@@ -217,7 +216,7 @@ locking_command(const struct job *job, const char *verb)
 {
     strv words = STRV(job->arena, "poetry", verb, "--lock");
     if (words_last(&job->step->words, "directory project"))
-        PUSH(job->arena, words, text_format(job->arena, "--directory=%s", project_directory(job)));
+        PUSH(job->arena, words, text_format(job->arena, "--directory=%s", poetry_project_directory(job)));
     return words;
 }
 

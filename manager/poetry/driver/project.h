@@ -4,6 +4,8 @@
 
 #include "runner/job/advice.h"
 
+/* NULL without a project. */
+const char *poetry_project_directory(const struct job *job);
 /* Adds the project's sources to DRAFT's indexes, and offers the caller's logins for them. */
 void poetry_project_add_sources(struct job *job, struct step *draft);
 /* For `pkgwicket check`, which starts no Poetry to say what it would install. */

@@ -69,9 +69,8 @@ is_outage(long status)
     return status == 0 || status == 200 || status == 429 || status >= 500;
 }
 
-/* Of the index that has answered. */
-static const char *
-api_url(struct arena *a, const struct project *p)
+const char *
+pypi_api_url(struct arena *a, const struct project *p, const char *path)
 {
     const char *index = p->registry;
     const char *page = text_format(a, "/%s/", p->name);
@@ -79,7 +78,7 @@ api_url(struct arena *a, const struct project *p)
         index = url_resolve(a, url_base(a, p->moved_to), "../");
 
     const char *up = text_ends(index, "simple/") ? "../" : "";
-    return url_resolve(a, index, text_format(a, "%spypi/%s/json", up, p->name));
+    return url_resolve(a, index, text_format(a, "%spypi/%s/%s", up, p->name, path));
 }
 
 void
@@ -89,7 +88,7 @@ pypi_dates_find(const struct snapshot *s, struct project *p, long long started)
     if (has_any_date(p))
         return;
 
-    struct fetch f = { .url = api_url(&scratch, p), .logins = p->logins, .started = started };
+    struct fetch f = { .url = pypi_api_url(&scratch, p, "json"), .logins = p->logins, .started = started };
     struct error error;
     if (fetch_ok(&scratch, s, &f, &error)) {
         take_dates(p, &f.body);

@@ -154,6 +154,28 @@ serve_named_file(struct exchange *x, const struct registry *registry, const char
         serve_file(x, &wanted);
 }
 
+/* What the JSON API says of a release, which Poetry copies into its lock. Without it, Poetry reads a file instead. */
+static void
+serve_description(struct exchange *x, const struct registry *registry, const char *name, const char *version)
+{
+    struct arena *a = x->arena;
+    struct view view = view_of(x, registry, name);
+    const struct release *release = view.project->state == PROJECT_LISTED ? view_find(&view, version) : NULL;
+    if (!release || verdict_bans(view_verdict(&view, release))) {
+        exchange_not_found(x);
+        return;
+    }
+
+    const char *path = text_format(a, "%s/json", url_encode(a, release->version));
+    struct fetch f = { .url = pypi_api_url(a, view.project, path), .logins = x->run->options.logins };
+    struct error ignored; /* most mirrors have no such API */
+    if (fetch_ok(a, x->snapshot, &f, &ignored))
+        http_send_blob(x->connection, "Content-Type: application/json\r\n", &f.body);
+    else
+        exchange_not_found(x);
+    blob_free(&f.body);
+}
+
 static const struct registry *
 registry_named(struct exchange *x, const char *id)
 {
@@ -188,6 +210,8 @@ serve_in(struct exchange *x, const struct registry *registry, strv only, strv pa
         exchange_not_found(x);
     else if (parts.n == 1)
         pypi_page_serve(x, registry, name);
+    else if (parts.n == 3 && text_eq(parts.v[2], "json"))
+        serve_description(x, registry, name, url_decode(a, parts.v[1]));
     else
         serve_named_file(x, registry, name, url_decode(a, parts.v[parts.n - 1]));
 }

@@ -13,6 +13,8 @@ void pypi_project_read(struct project *project, const struct blob *document, con
 
 /* dates.c. Dates the files if the page has not. STARTED is when that was asked for, on clock_ms(). */
 void pypi_dates_find(const struct snapshot *snapshot, struct project *project, long long started);
+/* PATH under the project in the JSON API of the index that has answered. */
+const char *pypi_api_url(struct arena *a, const struct project *p, const char *path);
 
 /* prefetch.c */
 void pypi_prefetch(struct run *run, const struct view *view, const struct guess *guess);

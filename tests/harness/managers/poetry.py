@@ -26,6 +26,26 @@ def layer_with(version):
     return layers.layer(f"poetry_{version}", [base_image()], install, with_package=False, machine_network=True)[0]
 
 
+def requirements(registry, file):
+    if not file["filename"].endswith(".whl"):
+        return None
+    with ZipFile(io.BytesIO(registry.files[urlsplit(file["url"]).path][0])) as wheel:
+        text = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA"))).decode()
+    return [line.split(": ")[1] for line in text.splitlines() if line.startswith("Requires-Dist")] or None
+
+
+def description(registry, path):
+    """What PyPI answers at /pypi/NAME/VERSION/json. Its summary is that of the first file's entry."""
+    _, name, version, _ = path.strip("/").split("/")
+    stem = f"{packages.module_name(name)}-{version}"
+    files = [file for file in registry.projects[name] if file["filename"].startswith((f"{stem}-", f"{stem}.t"))]
+    info = {"name": name, "version": version, "requires_dist": requirements(registry, files[0])}
+    info |= {"summary": files[0].get("summary"), "requires_python": files[0].get("requires-python")}
+    kinds = {".whl": "bdist_wheel", "r.gz": "sdist"}
+    urls = [file | {"digests": file["hashes"], "packagetype": kinds[file["filename"][-4:]]} for file in files]
+    return json.dumps({"info": info, "urls": urls})
+
+
 class PublicIndex(Registry):
     """What SOURCE has, under the name HOST, and with PyPI's JSON API for each release."""
 
@@ -43,27 +63,9 @@ class PublicIndex(Registry):
         source.close = lambda: (self.close(), close())
 
     def answer(self, path, accept):
-        kind, *parts = path.strip("/").split("/")
-        if kind != "pypi":
-            return self.source.answer(path, accept)
-        name, version, _ = parts
-        stem = f"{packages.module_name(name)}-{version}"
-        files = [file for file in self.source.projects[name] if file["filename"].startswith((f"{stem}-", f"{stem}.t"))]
-        info = {"name": name, "version": version, "summary": None, "requires_dist": self.requirements(files[0])}
-        info["requires_python"] = files[0].get("requires-python")
-        return 200, json.dumps({"info": info, "urls": [self.described(file) for file in files]})
-
-    def requirements(self, file):
-        if not file["filename"].endswith(".whl"):
-            return None
-        with ZipFile(io.BytesIO(self.source.files[urlsplit(file["url"]).path][0])) as wheel:
-            text = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA"))).decode()
-        return [line.split(": ")[1] for line in text.splitlines() if line.startswith("Requires-Dist")] or None
-
-    @staticmethod
-    def described(file):
-        kind = "bdist_wheel" if file["filename"].endswith(".whl") else "sdist"
-        return {"filename": file["filename"], "url": file["url"], "digests": file["hashes"], "packagetype": kind}
+        if path.startswith("/pypi/"):
+            return 200, description(self.source, path)
+        return self.source.answer(path, accept)
 
 
 class Poetry(Manager):
