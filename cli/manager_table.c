@@ -5,10 +5,11 @@
 #include "manager/pdm/commands/commands.h"
 #include "manager/pip/commands/commands.h"
 #include "manager/pipenv/commands/commands.h"
+#include "manager/pnpm/commands/commands.h"
 #include "manager/poetry/commands/commands.h"
 #include "manager/uv/commands/commands.h"
 
 const struct manager_commands *const manager_commands_table[] = {
-    &apt_commands, &pip_commands,   &uv_commands, &pipenv_commands, &pdm_commands, &poetry_commands,
-    &npm_commands, &cargo_commands, NULL,
+    &apt_commands,    &pip_commands, &uv_commands,    &pipenv_commands, &pdm_commands,
+    &poetry_commands, &npm_commands, &cargo_commands, &pnpm_commands,   NULL,
 };

@@ -6,12 +6,14 @@
 #include "manager/pip/grammar/frontends.h"
 #include "manager/pipenv/grammar/frontends.h"
 #include "manager/pipx/grammar/frontends.h"
+#include "manager/pnpm/grammar/frontends.h"
 #include "manager/poetry/grammar/frontends.h"
 #include "manager/uv/grammar/frontends.h"
 
 const struct frontend *const frontend_table[] = {
-    &apt_frontend,    &dpkg_frontend, &pip_frontend,  &npm_frontend,    &npx_frontend,   &uv_frontend, &uvx_frontend,
-    &pipenv_frontend, &pdm_frontend,  &pipx_frontend, &poetry_frontend, &cargo_frontend, NULL,
+    &apt_frontend,    &dpkg_frontend,  &pip_frontend,    &npm_frontend,  &npx_frontend,
+    &uv_frontend,     &uvx_frontend,   &pipenv_frontend, &pdm_frontend,  &pipx_frontend,
+    &poetry_frontend, &cargo_frontend, &pnpm_frontend,   &pnpx_frontend, NULL,
 };
 
 const struct frontend *const maintenance_table[] = {

@@ -6,9 +6,10 @@
 #include "manager/pip/grammar/grammar.h"
 #include "manager/pipenv/grammar/grammar.h"
 #include "manager/pipx/grammar/grammar.h"
+#include "manager/pnpm/grammar/grammar.h"
 #include "manager/poetry/grammar/grammar.h"
 #include "manager/uv/grammar/grammar.h"
 
-const struct grammar *const grammar_table[] = { &apt_grammar,    &pip_grammar, &npm_grammar,  &uv_grammar,
-                                                &pipenv_grammar, &pdm_grammar, &pipx_grammar, &poetry_grammar,
-                                                &cargo_grammar,  NULL };
+const struct grammar *const grammar_table[] = { &apt_grammar,    &pip_grammar,  &npm_grammar,  &uv_grammar,
+                                                &pipenv_grammar, &pdm_grammar,  &pipx_grammar, &poetry_grammar,
+                                                &cargo_grammar,  &pnpm_grammar, NULL };

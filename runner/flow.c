@@ -146,13 +146,29 @@ flow_run_exempt(struct arena *a, const struct request *request, const struct ste
     return manager_exec(&job);
 }
 
+/* NULL unless PROGRAM's manager may install on the way to a script. */
+static const struct driver *
+driver_for_scripts(const char *program)
+{
+    const struct frontend *frontend = frontend_named(program);
+    if (!frontend)
+        return NULL;
+    const struct driver *driver = flow_driver(&(struct step){ .grammar = step_grammar_of(frontend) });
+    if (!driver || !driver->prepare_script)
+        return NULL;
+    return driver;
+}
+
 int
 flow_run_untouched(struct arena *a, const struct request *request)
 {
-    const struct step step = { .action = ACTION_OTHER,
-                               .program = STRV(a, request->typed.v[0]),
-                               .args = strv_from(a, request->typed, 1) };
-    struct job job = job_start(a, request, &step, NULL);
+    struct step step = { .action = ACTION_OTHER,
+                         .program = STRV(a, request->typed.v[0]),
+                         .args = strv_from(a, request->typed, 1) };
+    const struct driver *driver = driver_for_scripts(request->typed.v[0]);
+    if (driver)
+        step.frontend = frontend_named(request->typed.v[0]);
+    struct job job = job_start(a, request, &step, driver);
     return manager_exec(&job);
 }
 

@@ -7,17 +7,11 @@
 #include "manager/pip/driver/driver.h"
 #include "manager/pipenv/driver/driver.h"
 #include "manager/pipx/driver/driver.h"
+#include "manager/pnpm/driver/driver.h"
 #include "manager/poetry/driver/driver.h"
 #include "manager/uv/driver/driver.h"
 
-const struct driver *const driver_table[] = { &apt_driver,
-                                              &pip_driver,
-                                              &npm_driver,
-                                              &uv_driver,
-                                              &pipenv_driver,
-                                              &pdm_driver,
-                                              &pipx_driver,
-                                              &poetry_driver,
-                                              &apt_maintenance_driver,
-                                              &cargo_driver,
-                                              NULL };
+const struct driver *const driver_table[] = { &apt_driver,   &pip_driver,    &npm_driver,
+                                              &uv_driver,    &pipenv_driver, &pdm_driver,
+                                              &pipx_driver,  &poetry_driver, &apt_maintenance_driver,
+                                              &cargo_driver, &pnpm_driver,   NULL };

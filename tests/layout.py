@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 REGISTRY_OF = {
+    "pnpm": "npm",
     "apt": "apt",
     "cargo": "crates",
     "npm": "npm",
@@ -17,6 +18,7 @@ REGISTRY_OF = {
     "uv": "pypi",
 }
 BUILDS_ON = {
+    "pnpm": "npm",
     "poetry": "pip",
     "pipx": "pip",
     "pdm": "pip uv",

@@ -19,6 +19,11 @@ struct entry {
 static bool
 list_allows(const struct json *list, const char *value)
 {
+    if (json_text(list) && *list->text == '!')
+        return !text_eq(list->text + 1, value);
+    if (json_text(list))
+        return text_eq(list->text, value) || text_eq(list->text, "any");
+
     bool is_listed = false;
     bool only_excludes = true;
     JSON_EACH (item, list) {
@@ -33,12 +38,16 @@ list_allows(const struct json *list, const char *value)
     return is_listed || only_excludes;
 }
 
+bool
+lockfile_entry_fits(const struct json *entry, const char *cpu)
+{
+    return !cpu || (list_allows(json_get(entry, "os"), "linux") && list_allows(json_get(entry, "cpu"), cpu));
+}
+
 static bool
 is_for_another_system(const struct json *entry, const char *cpu)
 {
-    if (!cpu || !json_get_bool(entry, "optional"))
-        return false;
-    return !list_allows(json_get(entry, "os"), "linux") || !list_allows(json_get(entry, "cpu"), cpu);
+    return json_get_bool(entry, "optional") && !lockfile_entry_fits(entry, cpu);
 }
 
 /* The version says what a registry's package or an alias is. For any other, "resolved" does. */

@@ -6,5 +6,7 @@
 
 /* Appends the packages of LOCK, of version 1, 2 or 3, to STEP. What is for another system than CPU is left out. */
 struct verdict lockfile_npm(struct arena *a, const struct json *lock, const char *cpu, struct step *step);
+/* Do ENTRY's "os" and "cpu" allow Linux on CPU? They do if that is NULL. */
+bool lockfile_entry_fits(const struct json *entry, const char *cpu);
 
 #endif

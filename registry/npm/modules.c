@@ -87,17 +87,43 @@ visit_package(struct walk *w, const char *path, const char *required_as)
         PUSH(w->scratch, w->waiting, text_path(w->scratch, path, "node_modules"));
 }
 
+/* The node_modules of a virtual store outside the project's own, if the package at REAL is in one; or NULL. */
+static const char *
+outside_store_of(const struct walk *w, const char *real)
+{
+    if (text_path_within(real, w->top))
+        return NULL;
+    const char *store = text_or(strstr(real, "/.pnpm/"), strstr(real, "/links/"));
+    if (!store)
+        return NULL;
+    const char *modules = strstr(store, "/node_modules/");
+    if (!modules)
+        return NULL;
+    return text_slice(w->scratch, real, (size_t)(modules - real) + strlen("/node_modules"));
+}
+
 /* A member of the workspace may have dependencies of its own. */
+static const char *
+modules_of_member(const struct walk *w, const char *real)
+{
+    if (!text_path_within(real, w->project) || text_eq(real, w->project))
+        return NULL;
+    if (strstr(real + strlen(w->project), "/node_modules"))
+        return NULL;
+    return text_path(w->scratch, real, "node_modules");
+}
+
 static void
 visit_link(struct walk *w, const char *path)
 {
     const char *real = file_real(w->scratch, path);
-    if (!text_path_within(real, w->project) || text_eq(real, w->project))
+    if (!real)
         return;
-    if (strstr(real + strlen(w->project), "/node_modules") || table_get(&w->members, real))
+    const char *modules = text_or(outside_store_of(w, real), modules_of_member(w, real));
+    if (!modules || table_get(&w->members, modules))
         return;
-    table_put(w->scratch, &w->members, real, w);
-    PUSH(w->scratch, w->waiting, text_path(w->scratch, real, "node_modules"));
+    table_put(w->scratch, &w->members, modules, w);
+    PUSH(w->scratch, w->waiting, modules);
 }
 
 /* Not every file system gives it with the name. */
@@ -142,8 +168,8 @@ children_of(struct arena *a, const char *parent)
 static void
 visit_modules(struct walk *w, const char *modules, const char *scope)
 {
-    /* pnpm has a link there for each dependency of each package, and all lead to what is listed anyway. */
-    bool follows_links = !strstr(modules + strlen(w->project), "/.pnpm/");
+    /* A virtual store has a link for each dependency of each package, and all lead to what is listed anyway. */
+    bool follows_links = !text_among(text_after(modules, w->top), "/.pnpm/* /.bun/*");
     childv children = children_of(w->scratch, modules);
     EACH (child, children) {
         if (child->is_link && follows_links)
@@ -161,6 +187,14 @@ visit_modules(struct walk *w, const char *modules, const char *scope)
 }
 
 static void
+add_virtual_store(struct walk *w, const char *name)
+{
+    childv stored = children_of(w->scratch, text_path(w->scratch, w->top, name));
+    EACH (each, stored)
+        PUSH(w->scratch, w->waiting, text_path(w->scratch, each->path, "node_modules"));
+}
+
+static void
 list(struct inventory *inventory, const char *directory)
 {
     SCRATCH(scratch);
@@ -172,9 +206,8 @@ list(struct inventory *inventory, const char *directory)
                       .lockfile = text_path(&scratch, directory, ".package-lock.json") };
     w.lockfile_stamp = inventory_stamp(w.lockfile);
 
-    childv stored = children_of(&scratch, text_path(&scratch, directory, ".pnpm"));
-    EACH (each, stored)
-        PUSH(&scratch, w.waiting, text_path(&scratch, each->path, "node_modules"));
+    add_virtual_store(&w, ".pnpm");
+    add_virtual_store(&w, ".bun");
 
     /* A package's node_modules could be a link back to its parent. */
     for (size_t i = 0; i < w.waiting.n; i++)

@@ -7,6 +7,9 @@
 /* These follow the gate's first segment. */
 #define NPM_INDEX_PATH "/npm"
 #define NPM_TARBALL_PATH "/tarball/"
+/* Around the encoded source of a dependency that is not approved. */
+#define NPM_FOREIGN_PATH "/foreign/"
+#define NPM_FOREIGN_END "/held.tgz"
 
 struct npm_release_name {
     const char *name, *version;

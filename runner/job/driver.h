@@ -67,6 +67,11 @@ struct driver {
     strv (*nested_args)(struct job *job);
     /* Before a command that fetches nothing replaces the process. It may change the job's program. */
     void (*prepare_exec)(struct job *job);
+    /*
+     * Before any command that installs nothing by its words, gated or not, for a manager that may install on the way.
+     * The step's words may be unread. A status other than 0 ends the command.
+     */
+    int (*prepare_script)(struct job *job);
     /* Sends the manager past the index: for an exempt user, whom sudo may hide, and in record mode's outages. */
     void (*bypass_index)(struct job *job);
 

@@ -74,6 +74,12 @@ manager_exec(struct job *job)
     }
     if (manager_argv(job).n == 0)
         return manager_missing(job);
+
+    if (job->driver && job->driver->prepare_script && job->step->action == ACTION_OTHER) {
+        int failure = job->driver->prepare_script(job);
+        if (failure)
+            return failure;
+    }
     if (job->driver && job->driver->prepare_exec)
         job->driver->prepare_exec(job);
 

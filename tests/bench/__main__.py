@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import bench
-from bench import cargo, chart, pdm, peers, pipenv, pipx, poetry, scale, service, twins, work
+from bench import cargo, chart, pdm, peers, pipenv, pipx, pnpm, poetry, scale, service, twins, work
 
 SUITES = {
     "overhead": (twins.local, work.overhead),
@@ -15,6 +15,7 @@ SUITES = {
     "pipenv": (pipenv.local, pipenv.rows),
     "poetry": (poetry.local, poetry.rows),
     "pipx": (pipx.local, pipx.rows),
+    "pnpm": (pnpm.local, pnpm.rows),
     "real-pip": (twins.real, work.pip),
     "real-npm": (twins.real, work.npm),
     "real-apt": (twins.real, work.apt),

@@ -11,6 +11,7 @@
 #include "manager/pip/grammar/lockfile.h"
 #include "manager/pip/root/record.h"
 #include "manager/pipenv/grammar/lockfile.h"
+#include "manager/pnpm/grammar/lockfile.h"
 #include "manager/poetry/grammar/lockfile.h"
 #include "manager/uv/grammar/lockfile.h"
 #include "manager/uv/grammar/settings.h"
@@ -101,6 +102,7 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     struct step npm = { .ecosystem = &npm_ecosystem }, pip = { .ecosystem = &pypi_ecosystem };
     lockfile_npm(a, document, "x64", &npm);
     manifest_npm(a, document, &npm);
+    lockfile_pnpm(a, document, "x64", &npm);
     JSON_EACH (entry, json_get(document, "package"))
         lockfile_uv_entry(a, entry, &pip);
     lockfile_pylock(a, document, "folder", &pip);

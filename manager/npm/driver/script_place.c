@@ -70,6 +70,21 @@ is_locked(struct arena *a, const struct script_place *place)
     return entry && !json_get_bool(entry, "inBundle") && !json_get_text(entry, "name");
 }
 
+/* pnpm and bun name a directory of their virtual store for the release in it, or else for its URL or path. */
+static bool
+is_stored_release(struct arena *a, const struct script_place *place, const char *version)
+{
+    const char *within = place->directory + strlen(place->tree);
+    const char *stored = text_or(text_after(within, "/.pnpm/"), text_after(within, "/.bun/"));
+    if (!stored || !npm_ecosystem.version_valid(version))
+        return false;
+
+    const char *rest = text_after(stored, text_format(a, "%s@%s", text_replace(a, place->name, "/", "+"), version));
+    if (!text_among(rest, "/* _* +*"))
+        return false;
+    return text_eq(strchr(rest, '/'), text_format(a, MODULES "%s", place->name));
+}
+
 /* Whatever lies inside another package may have come in that one's tarball, and npm believes its `_resolved`. */
 static bool
 was_fetched_by_npm(struct arena *a, const struct script_place *place, const char *resolved)
@@ -93,6 +108,8 @@ is_genuine(struct arena *a, const struct script_place *place, strv env)
     const char *resolved = url_decode(a, text_or(env_get(env, "npm_package_resolved"), ""));
     if (is_known(resolved) && !may_be_tarball_of(a, resolved, name))
         return false;
+    if (is_stored_release(a, place, env_get(env, "npm_package_version")))
+        return true;
     return was_fetched_by_npm(a, place, resolved);
 }
 
@@ -125,6 +142,18 @@ place_at(struct arena *a, const char *path)
     return (struct script_place){ tree, text_path(a, tree, rest), npm_installed_as(path) };
 }
 
+/* npm prepares a repository in its cache, and pnpm in its store. */
+static bool
+is_clone(struct arena *a, const char *directory)
+{
+    const char *parent = text_dirname(a, directory);
+    if (text_starts(text_basename(directory), "git-clone"))
+        return text_ends(parent, "/_cacache/tmp");
+    if (!text_eq(text_basename(parent), "tmp"))
+        return false;
+    return text_among(text_basename(text_dirname(a, parent)), "v3 v10 v11");
+}
+
 bool
 script_place_find(struct arena *a, strv env, struct script_place *place)
 {
@@ -135,7 +164,7 @@ script_place_find(struct arena *a, strv env, struct script_place *place)
     if (manifest && npm_installed_as(text_dirname(a, manifest)))
         named = text_dirname(a, manifest);
 
-    if (text_starts(text_basename(named), "git-clone") && text_ends(text_dirname(a, named), "/_cacache/tmp")) {
+    if (is_clone(a, named)) {
         *place = (struct script_place){ .tree = named, .directory = named, .is_clone = true };
         return true;
     }

@@ -13,6 +13,11 @@ dependency_trees(struct arena *a, const char *tree)
         if (text_eq(file_real(a, modules), modules))
             strv_add_once(a, &trees, modules);
     }
+
+    /* In pnpm's global virtual store, each package has a tree of its own, with links to the others. */
+    const char *store = strstr(tree, "/store/v");
+    if (store && strstr(store, "/links/"))
+        PUSH(a, trees, text_slice(a, tree, (size_t)(strstr(store, "/links/") - tree) + strlen("/links")));
     return trees;
 }
 

@@ -50,6 +50,11 @@ rebuild_command(const struct script_run *r)
 {
     struct arena *a = r->arena;
     const struct script_place *place = &r->place;
+    const char *agent = env_get(r->env, "npm_config_user_agent");
+    if (text_starts(agent, "pnpm/"))
+        return text_format(a, "pnpm rebuild %s", r->script.name);
+    if (text_starts(agent, "bun/"))
+        return "bun install --force";
     if (strstr(place->tree, "/_npx/"))
         return text_format(a, "npm rebuild --prefix %s %s", text_shell_quote(a, text_dirname(a, place->tree)),
                            r->script.name);

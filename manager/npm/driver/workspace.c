@@ -34,12 +34,11 @@ removes(const struct step *step, const char *name)
     return step->action == ACTION_REMOVE && strv_has(step->words.operands, name);
 }
 
-/* As Node names it; NULL for one that is not known, for which no package is left out. */
-static const char *
-own_cpu(void)
+const char *
+npm_workspace_cpu(const struct step *step)
 {
     struct utsname system;
-    if (uname(&system) < 0)
+    if (words_last(&step->words, "cpu os force") || uname(&system) < 0)
         return NULL;
     if (text_eq(system.machine, "x86_64"))
         return "x64";
@@ -109,14 +108,12 @@ read_member(struct reading *r, const char *directory)
 }
 
 static void
-read_manifests(struct reading *r, const char *root)
+read_manifests(struct reading *r, const char *root, strv members)
 {
     struct arena *a = r->job->arena;
     const struct json *manifest = file_json(a, text_path(a, root, "package.json"));
     manifest_npm(a, manifest, &r->declared);
     read_ranges(r, manifest);
-
-    strv members = npm_members(a, root, manifest);
     EACH (directory, members)
         read_member(r, *directory);
 }
@@ -137,8 +134,7 @@ read_lock(struct reading *r, const char *path)
         return job_add(r->job, verdict_stop(a, REASON_BAD_NAME, "Resolve its merge conflicts, or delete it.",
                                             "%s is not JSON, so it cannot be judged.", path));
 
-    const char *cpu = words_last(&r->draft->words, "cpu os force") ? NULL : own_cpu();
-    return job_add(r->job, lockfile_npm(a, lock, cpu, &r->locked));
+    return job_add(r->job, lockfile_npm(a, lock, npm_workspace_cpu(r->draft), &r->locked));
 }
 
 static bool
@@ -310,6 +306,18 @@ take_installed(struct reading *r, packagev installed)
     }
 }
 
+static void
+take_all(struct reading *r, packagev installed)
+{
+    take_installed(r, installed);
+    mark_approved_urls(r);
+
+    const struct table entries = index_entries(r->job->arena, r->locked.packages);
+    take_declared(r, installed);
+    take_locked(r, &entries);
+    take_unlocked(r, &entries);
+}
+
 bool
 npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, struct npm_workspace *workspace)
 {
@@ -321,18 +329,30 @@ npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, s
         return true;
 
     struct reading r = { .job = job, .draft = draft, .workspace = workspace, .ranges = json_object(a) };
-    packagev installed = installed_now(a, workspace->root);
-    take_installed(&r, installed);
-    read_manifests(&r, workspace->root);
+    const struct json *manifest = file_json(a, text_path(a, workspace->root, "package.json"));
+    read_manifests(&r, workspace->root, npm_members(a, workspace->root, manifest));
     if (!ignores_lock(draft, settings) && !read_locks(&r, workspace->root))
         return false;
-    mark_approved_urls(&r);
-
-    const struct table entries = index_entries(a, r.locked.packages);
-    take_declared(&r, installed);
-    take_locked(&r, &entries);
-    take_unlocked(&r, &entries);
+    take_all(&r, installed_now(a, workspace->root));
     return true;
+}
+
+void
+npm_workspace_take(struct job *job, struct step *draft, const struct npm_project_files *files,
+                   struct npm_workspace *workspace)
+{
+    struct arena *a = job->arena;
+    *workspace = (struct npm_workspace){ .root = files->root, .expected = json_object(a) };
+    struct reading r = {
+        .job = job, .draft = draft, .workspace = workspace, .locked = files->locked, .ranges = json_object(a)
+    };
+    if (files->root)
+        read_manifests(&r, files->root, files->members);
+
+    struct json *more = json_object(a);
+    json_put(a, more, "overrides", files->overrides);
+    manifest_npm(a, more, &r.declared);
+    take_all(&r, files->installed);
 }
 
 bool

@@ -18,6 +18,20 @@ struct npm_workspace {
     struct table present;  /* name@version of what was installed before */
 };
 
+/* What another manager's driver has read of its project. */
+struct npm_project_files {
+    const char *root; /* NULL if there is no project */
+    strv members;
+    const struct json *overrides; /* objects, nested to any depth, that give names other specifiers; or NULL */
+    struct step locked;
+    packagev installed;
+};
+
+/* As Node names it. NULL if it is not known, or STEP may install for another; no package is left out then. */
+const char *npm_workspace_cpu(const struct step *step);
+/* As npm_workspace_read(), from FILES. The step must have npm's names for its verb and options. */
+void npm_workspace_take(struct job *job, struct step *draft, const struct npm_project_files *files,
+                        struct npm_workspace *workspace);
 /* Adds the project's foreign dependencies to DRAFT's packages. */
 bool npm_workspace_read(struct job *job, struct step *draft, npm_settings settings, struct npm_workspace *workspace);
 /* Will npm satisfy this typed name without the registry's package of that name? */

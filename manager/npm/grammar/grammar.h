@@ -10,6 +10,8 @@ extern const struct grammar npm_grammar;
 extern const struct option_row npm_options[];
 extern const struct order_grammar npm_order_grammar;
 
+/* `npm init foo` runs create-foo, `npm init @a/foo` runs @a/create-foo, and `npm init @a` runs @a/create. */
+const char *npm_initializer(struct arena *a, const char *spec);
 strv npm_machine_program(struct arena *a, const struct step *step, const struct policy *policy);
 
 #endif

@@ -4,9 +4,8 @@
 #include "manager/npm/grammar/grammar.h"
 #include "registry/npm/names.h"
 
-/* `npm init foo` runs create-foo, `npm init @a/foo` runs @a/create-foo, and `npm init @a` runs @a/create. */
-static const char *
-initializer(struct arena *a, const char *spec)
+const char *
+npm_initializer(struct arena *a, const char *spec)
 {
     if (!text_starts(spec, "@")) {
         bool is_source = strpbrk(spec, "/:") != NULL;
@@ -35,7 +34,7 @@ specifiers_to_run(struct arena *a, const struct step *step, strv operands)
         return specs;
 
     if (text_eq(step->verb, "init"))
-        return STRV(a, initializer(a, operands.v[0]));
+        return STRV(a, npm_initializer(a, operands.v[0]));
     return STRV(a, operands.v[0]);
 }
 

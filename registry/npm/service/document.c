@@ -1,6 +1,6 @@
 /* Writes a name's document, with the releases that pass alone. */
 #include "lib/base/date.h"
-#include "lib/base/url.h"
+#include "registry/npm/service/entry.h"
 #include "registry/npm/service/index.h"
 
 enum { MAX_TAGS = 199 };
@@ -66,30 +66,6 @@ notice(struct exchange *x, const struct view *view)
     return text_format(x->arena, "npm-notice: %s\r\n", http_one_line(x->arena, exchange_message(x, v), '?'));
 }
 
-static const char *
-tarball_at_gate(struct arena *a, struct exchange *x, const char *name, const char *version)
-{
-    return text_format(a, "http://%s" URL_GATE_SEGMENT NPM_INDEX_PATH "/%s/-/%s-%s.tgz", exchange_authority(x), name,
-                       text_basename(name), version);
-}
-
-/* A root npm writes no lockfile, so its tarballs can carry the gate's URL, wherever the registry keeps them. */
-static const char *
-entry_text(struct arena *a, struct document *d, const struct release *r)
-{
-    const char *text = blob_window_text(a, &d->entries, r->offset, r->len);
-    if (!d->x->run->options.elevated)
-        return text;
-    const struct json *entry = json_parse(a, text);
-    if (!entry)
-        return NULL;
-
-    JSON_EACH (member, json_get(entry, "dist"))
-        if (text_eq(member->key, "tarball"))
-            ((struct json *)member)->text = tarball_at_gate(a, d->x, d->view->project->name, r->version);
-    return json_render(a, entry);
-}
-
 static void
 put_member(struct http_connection *c, bool *first, const char *version, const char *value)
 {
@@ -109,7 +85,8 @@ put_versions(struct document *d)
         SCRATCH(scratch);
         if (!view_passes(d->view, r))
             continue;
-        const char *entry = entry_text(&scratch, d, r);
+        const char *entry = npm_entry_for(&scratch, d->x, d->view->project, r->version,
+                                          blob_window_text(&scratch, &d->entries, r->offset, r->len));
         if (!entry)
             return false;
         put_member(d->x->connection, &first, r->version, entry);

@@ -4,6 +4,7 @@
 #include "lib/command/step.h"
 #include "registry/npm/names.h"
 #include "registry/npm/service/audit.h"
+#include "registry/npm/service/entry.h"
 #include "registry/npm/service/protocol.h"
 #include "service/index/forward.h"
 #include "service/index/route.h"
@@ -17,6 +18,8 @@ wants_all_fields(struct exchange *x)
 {
     if (!x->run->options.anonymous)
         return false;
+    if (exchange_is_from(x, "pnpm/") || exchange_is_from(x, "Bun/"))
+        return !strstr(text_or(http_header(&x->request, "accept"), ""), "install-v1");
     return !text_among(http_header(&x->request, "npm-command"), "install ci update exec uninstall dedupe prune");
 }
 
@@ -145,8 +148,11 @@ npm_index_serve(struct exchange *x, const char *target)
     const char *scope = text_after(target, "/scope/");
     const char *rest = text_after(target, NPM_INDEX_PATH);
     const char *tarball = text_after(target, NPM_TARBALL_PATH);
+    const char *foreign = text_after(target, NPM_FOREIGN_PATH);
     if (scope)
         exchange_refuse(x, judge_scope(x, scope));
+    else if (foreign)
+        npm_entry_serve_foreign(x, url_decode(x->arena, text_dirname(x->arena, foreign)));
     else if (tarball)
         npm_download_serve(x, url_decode(x->arena, tarball));
     else if (rest)

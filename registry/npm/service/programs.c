@@ -15,5 +15,14 @@ const struct program npm_programs[] = {
         .verb_header = "npm-command",
         .own_packages = "npm",
     },
+    {
+        .names = "pnpm pn pnpm.cjs pnpm.mjs",
+        .agents = "pnpm/*",
+        .interpreters = "node nodejs",
+        .installs = "add install i ci update up upgrade remove rm uninstall un dedupe deploy prune",
+        .runs = "dlx create run exec test start",
+        .downloads = "fetch",
+        .own_packages = "pnpm",
+    },
     { 0 },
 };
