@@ -74,7 +74,7 @@ CLEANFILES = $(man_MANS)
 pkgwicket-policy.5: docs/policy.md packaging/policy-man.awk
 	$(AM_V_GEN)$(AWK) -v version='$(PACKAGE_VERSION)' -f $(srcdir)/packaging/policy-man.awk $(srcdir)/docs/policy.md >$@
 
-SIDE_LINKS = preloaded apt-hook script-shell pip-build python-build uv-build
+SIDE_LINKS = preloaded apt-hook script-shell bun-script pip-build python-build uv-build
 WRAPPERS = pip pip3 pip-compile npm npx uv uvx
 
 # The links are relative, so that the tree can be moved.

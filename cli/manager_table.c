@@ -1,5 +1,6 @@
 /* Every manager that the install tool, `bake`, `hosts` or a help text needs. */
 #include "manager/apt/commands/commands.h"
+#include "manager/bun/commands/commands.h"
 #include "manager/cargo/commands/commands.h"
 #include "manager/npm/commands/commands.h"
 #include "manager/pdm/commands/commands.h"
@@ -10,6 +11,6 @@
 #include "manager/uv/commands/commands.h"
 
 const struct manager_commands *const manager_commands_table[] = {
-    &apt_commands,    &pip_commands, &uv_commands,    &pipenv_commands, &pdm_commands,
-    &poetry_commands, &npm_commands, &cargo_commands, &pnpm_commands,   NULL,
+    &apt_commands, &pip_commands,   &uv_commands,   &pipenv_commands, &pdm_commands, &poetry_commands,
+    &npm_commands, &cargo_commands, &pnpm_commands, &bun_commands,    NULL,
 };

@@ -1,5 +1,6 @@
 /* Every program that is recognised as a manager. This is linked into the part of the plugin that every sudo loads. */
 #include "manager/apt/grammar/frontends.h"
+#include "manager/bun/grammar/frontends.h"
 #include "manager/cargo/grammar/frontends.h"
 #include "manager/npm/grammar/frontends.h"
 #include "manager/pdm/grammar/frontends.h"
@@ -11,9 +12,9 @@
 #include "manager/uv/grammar/frontends.h"
 
 const struct frontend *const frontend_table[] = {
-    &apt_frontend,    &dpkg_frontend,  &pip_frontend,    &npm_frontend,  &npx_frontend,
-    &uv_frontend,     &uvx_frontend,   &pipenv_frontend, &pdm_frontend,  &pipx_frontend,
-    &poetry_frontend, &cargo_frontend, &pnpm_frontend,   &pnpx_frontend, NULL,
+    &apt_frontend,    &dpkg_frontend, &pip_frontend,  &npm_frontend,    &npx_frontend,   &uv_frontend,   &uvx_frontend,
+    &pipenv_frontend, &pdm_frontend,  &pipx_frontend, &poetry_frontend, &cargo_frontend, &pnpm_frontend, &pnpx_frontend,
+    &bun_frontend,    &bunx_frontend, NULL,
 };
 
 const struct frontend *const maintenance_table[] = {

@@ -1,5 +1,6 @@
 /* Every manager's grammar. A frontend whose manager has no row here is refused. */
 #include "manager/apt/grammar/grammar.h"
+#include "manager/bun/grammar/grammar.h"
 #include "manager/cargo/grammar/grammar.h"
 #include "manager/npm/grammar/grammar.h"
 #include "manager/pdm/grammar/grammar.h"
@@ -12,4 +13,4 @@
 
 const struct grammar *const grammar_table[] = { &apt_grammar,    &pip_grammar,  &npm_grammar,  &uv_grammar,
                                                 &pipenv_grammar, &pdm_grammar,  &pipx_grammar, &poetry_grammar,
-                                                &cargo_grammar,  &pnpm_grammar, NULL };
+                                                &cargo_grammar,  &pnpm_grammar, &bun_grammar,  NULL };

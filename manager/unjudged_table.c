@@ -66,9 +66,6 @@ static const struct manager managers[] = {
     { "yarn", "yarn yarnpkg", .valued = "workspace --cwd --registry --cache-folder --modules-folder --network-timeout",
       .verbs = "install add upgrade upgrade-interactive up dlx create", .groups = "global workspaces",
       .subverbs = "add upgrade focus", .without_verb = true, .suspect = SUSPECT_FOR_NODE },
-    { "bun", "bun", .valued = "--cwd -F --filter", .verbs = "install i ci add a update upgrade x create",
-      .suspect = SUSPECT_FOR_NODE },
-    { "bun", "bunx", .verbs = EVERY_WORD, .always_suspect = true },
     { "deno", "deno", .valued = "-L --log-level", .verbs = "install i add update upgrade cache x",
       .suspect = SUSPECT_FOR_NODE },
     /* It puts its shims beside the first corepack on PATH. */

@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 REGISTRY_OF = {
+    "bun": "npm",
     "pnpm": "npm",
     "apt": "apt",
     "cargo": "crates",
@@ -18,6 +19,7 @@ REGISTRY_OF = {
     "uv": "pypi",
 }
 BUILDS_ON = {
+    "bun": "npm",
     "pnpm": "npm",
     "poetry": "pip",
     "pipx": "pip",

@@ -5,6 +5,7 @@
 #include "lib/base/url.h"
 #include "lib/policy/decision.h"
 #include "lib/policy/git.h"
+#include "manager/bun/grammar/lockfile.h"
 #include "manager/npm/grammar/lockfile.h"
 #include "manager/npm/grammar/npmrc.h"
 #include "manager/pdm/grammar/lockfile.h"
@@ -102,6 +103,8 @@ fuzz_lockfile(struct arena *a, const char *input, size_t len)
     struct step npm = { .ecosystem = &npm_ecosystem }, pip = { .ecosystem = &pypi_ecosystem };
     lockfile_npm(a, document, "x64", &npm);
     manifest_npm(a, document, &npm);
+    lockfile_bun(a, bun_lock_parse(a, input), "x64", &npm);
+    bun_lock_urls(a, bun_lock_parse(a, input));
     lockfile_pnpm(a, document, "x64", &npm);
     JSON_EACH (entry, json_get(document, "package"))
         lockfile_uv_entry(a, entry, &pip);

@@ -24,5 +24,12 @@ const struct program npm_programs[] = {
         .downloads = "fetch",
         .own_packages = "pnpm",
     },
+    {
+        /* Whatever it runs may import a package that it then fetches. */
+        .names = "bun bunx bun.exe bunx.exe",
+        .agents = "Bun/*",
+        .installs = "add a install i ci update remove rm",
+        .runs = "*",
+    },
     { 0 },
 };

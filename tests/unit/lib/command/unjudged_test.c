@@ -28,7 +28,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
                "go install ./...,go -C sub get a,go mod download,go run -tags x example.org/a@v1 -h,go build -mod=mod,"
                "gem install a -v 1,gem3.1 i a,gem insta a,bundle,bundle --jobs 4,bundle add a,"
                "mvn test,mvn -f p.xml dependency:resolve,gradlew build,rustup target add a,"
-               "yarn,yarn workspace w add a,yarn global add a,bunx a,hatch -C d install,"
+               "yarn,yarn workspace w add a,yarn global add a,hatch -C d install,"
                "pacman -S a,rpm -ivh a.rpm,cpanm A",
                "install");
 }

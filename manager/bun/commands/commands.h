@@ -1,0 +1,9 @@
+/* bun's part in the subcommands. */
+#ifndef PKGWICKET_MANAGER_BUN_COMMANDS_COMMANDS_H
+#define PKGWICKET_MANAGER_BUN_COMMANDS_COMMANDS_H
+
+#include "cli/kit/manager_commands.h"
+
+extern const struct manager_commands bun_commands;
+
+#endif
