@@ -22,6 +22,7 @@ struct manager_setup {
     const char *wrappers;              /* its programs that get one, with spaces between */
     const struct manager_hook *hook;
     bool is_only_wrapped; /* no system-wide setting can safely send it to the index, so it is not pointed */
+    bool is_pointed_away; /* it would take another manager's setting, so its own files send it to the upstream */
 
     /* The variables that it takes these from: in lower case, with spaces between, the strongest first. */
     const char *registry_variables;

@@ -117,6 +117,7 @@ clean_up(struct arena *a, struct error *error)
 const struct manager_setup bun_setup = {
     .name = "bun",
     .ecosystem = &npm_ecosystem,
+    .is_pointed_away = true,
     .point_machine = point_machine,
     .point_user = point_user,
     .clean_up = clean_up,

@@ -192,6 +192,19 @@ remove_new(struct job *job, const struct npm_project *project, packagev pins)
          "Before the next install, delete node_modules.");
 }
 
+/* For a run that has written no lockfile. A name that the registry lacks may be a local package's. */
+static packagev
+pins_on_disk(struct arena *a, const struct npm_project *project)
+{
+    packagev pins = as_packages(a, packages_on_disk(a, project));
+    EACH (pin, pins) {
+        pin->typed = pin->name;
+        pin->locked = true;
+        pin->conditional = true;
+    }
+    return pins;
+}
+
 /* After a failure the lockfile may be the old one, with pins that the command was to replace. */
 static packagev
 unseen_pins(struct arena *a, const struct npm_project *project, packagev all, bool has_failed)
@@ -221,6 +234,8 @@ npm_project_review(struct job *job, const struct npm_project *project, int statu
     struct verdict v = read_pins(job, project, &locked);
     if (status == 0)
         job_add(job, v);
+    if (locked.packages.n == 0 && project->workspace.aliases.n == 0)
+        locked.packages = pins_on_disk(a, project);
     const packagev pins = unseen_pins(a, project, locked.packages, status != 0);
     if (pins.n > 0)
         judge_pins(job, pins, locked.bundled);

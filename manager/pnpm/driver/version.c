@@ -30,7 +30,8 @@ ask_version(struct job *job, strv program)
 
     struct buf output = { .arena = a };
     struct error ignored;
-    const struct spawn probe = { .argv = program, .env = job->env, .cwd = "/", .in = SPAWN_NULL, .err = SPAWN_NULL };
+    struct spawn probe = { .argv = program, .env = job->env, .cwd = "/", .in = SPAWN_NULL, .err = SPAWN_NULL };
+    env_set(a, &probe.env, "COREPACK_ENABLE_NETWORK", "0");
     if (spawn_capture(probe, PROBE_SECONDS, &output, &ignored) != 0)
         return NULL;
     return text_trim(a, buf_text(&output));

@@ -20,6 +20,8 @@ TEST(every_ecosystem_has_a_manager_and_each_manager_a_way_to_the_gate)
         assert_non_null(m->name);
         if (m->is_only_wrapped)
             assert_true(!m->point_machine && !m->point_user);
+        else if (m->is_pointed_away)
+            assert_true(m->point_machine && m->point_user && m->clean_up);
         else if (m->ecosystem->served)
             assert_true(m->wrappers && m->point_machine && m->point_user && m->check_index);
         else
