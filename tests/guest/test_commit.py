@@ -6,7 +6,7 @@ import faults
 import pytest
 from harness.guest import wait_for
 
-STRIDES = [13, pytest.param(1, id="every", marks=pytest.mark.slow)]
+STRIDES = [19, pytest.param(1, id="every", marks=pytest.mark.slow)]
 VERSIONS = ("1.0.0", "2.0.0")
 
 

@@ -69,7 +69,7 @@ PYTHONS = {"debian": "/usr/local", "local_python": "/usr/local", "conda": "/opt/
     [
         ("debian", None),
         ("local_python", "==20.3"),
-        ("conda", ">=26"),
+        pytest.param("conda", ">=26", marks=slow),
         pytest.param("debian", ">=26", marks=slow),
         pytest.param("debian", "==24.0", marks=slow),
         pytest.param("local_python", "==21.3.1", marks=slow),
@@ -86,9 +86,8 @@ def test_pip_installs_upgrades_and_uninstalls(toolchain, version):
         install_upgrade_and_uninstall(both)
 
 
-@pytest.mark.parametrize(
-    "toolchain", ["debian", pytest.param("local_python", marks=slow), pytest.param("conda", marks=slow)]
-)
+@slow
+@pytest.mark.parametrize("toolchain", PYTHONS)
 def test_pip_replaces_itself(toolchain):
     with twins(getattr(toolchains, toolchain)(), PYTHONS[toolchain]) as both:
         pip(both, "install pip==24.3.1")
@@ -98,7 +97,8 @@ def test_pip_replaces_itself(toolchain):
         pip(both, "install pyflakes==3.2.0")
 
 
-@pytest.mark.parametrize("toolchain", ["debian", pytest.param("local_python", marks=slow)])
+@slow
+@pytest.mark.parametrize("toolchain", ["debian", "local_python"])
 def test_what_roots_own_pip_installed_is_upgraded_and_removed(toolchain):
     """Up to 23.0, pip without wheel runs `setup.py install`, which leaves an .egg-info in the place of a RECORD."""
     before = f"pip install {OLD} fonttools==4.38.0 && pip install --no-binary docopt docopt==0.6.1"
