@@ -149,6 +149,13 @@ cancel_descriptor(const struct job *job)
 }
 
 static void
+answer_question(struct launch_questions *questions)
+{
+    if (questions->answer && !questions->answer(questions->context))
+        questions->answer = NULL;
+}
+
+static void
 handle_events(struct watch *w)
 {
     if (w->deadline > 0 && clock_ms() >= w->deadline)
@@ -176,8 +183,8 @@ handle_events(struct watch *w)
         on_service_lost(w);
     if (ready[CANCEL].revents)
         stop(w, EXIT_BY_SIGNAL + SIGHUP);
-    if (ready[QUESTIONS].revents && !questions->answer(questions->context))
-        questions->answer = NULL;
+    if (ready[QUESTIONS].revents)
+        answer_question(questions);
 }
 
 static int
