@@ -64,6 +64,8 @@ pkgwicket_yaml_LDADD = libgate.a $(YAML_LIBS)
 
 include packaging/bundle.am
 
+nodemodulesdir = $(pkglibexecdir)
+dist_nodemodules_DATA = manager/yarn/driver/yarn-hooks.cjs
 policydir = $(sysconfdir)/pkgwicket/policy.d
 dist_policy_DATA = policy.d/00-default.conf
 completiondir = $(datadir)/bash-completion/completions

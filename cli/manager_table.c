@@ -9,8 +9,9 @@
 #include "manager/pnpm/commands/commands.h"
 #include "manager/poetry/commands/commands.h"
 #include "manager/uv/commands/commands.h"
+#include "manager/yarn/commands/commands.h"
 
 const struct manager_commands *const manager_commands_table[] = {
-    &apt_commands, &pip_commands,   &uv_commands,   &pipenv_commands, &pdm_commands, &poetry_commands,
-    &npm_commands, &cargo_commands, &pnpm_commands, &bun_commands,    NULL,
+    &apt_commands, &pip_commands,   &uv_commands,   &pipenv_commands, &pdm_commands,  &poetry_commands,
+    &npm_commands, &cargo_commands, &pnpm_commands, &bun_commands,    &yarn_commands, NULL,
 };

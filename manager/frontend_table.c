@@ -10,11 +10,12 @@
 #include "manager/pnpm/grammar/frontends.h"
 #include "manager/poetry/grammar/frontends.h"
 #include "manager/uv/grammar/frontends.h"
+#include "manager/yarn/grammar/frontends.h"
 
 const struct frontend *const frontend_table[] = {
-    &apt_frontend,    &dpkg_frontend, &pip_frontend,  &npm_frontend,    &npx_frontend,   &uv_frontend,   &uvx_frontend,
-    &pipenv_frontend, &pdm_frontend,  &pipx_frontend, &poetry_frontend, &cargo_frontend, &pnpm_frontend, &pnpx_frontend,
-    &bun_frontend,    &bunx_frontend, NULL,
+    &apt_frontend,  &dpkg_frontend,   &pip_frontend, &npm_frontend,  &npx_frontend,    &uv_frontend,
+    &uvx_frontend,  &pipenv_frontend, &pdm_frontend, &pipx_frontend, &poetry_frontend, &cargo_frontend,
+    &pnpm_frontend, &pnpx_frontend,   &bun_frontend, &bunx_frontend, &yarn_frontend,   NULL,
 };
 
 const struct frontend *const maintenance_table[] = {

@@ -10,7 +10,9 @@
 #include "manager/pnpm/grammar/grammar.h"
 #include "manager/poetry/grammar/grammar.h"
 #include "manager/uv/grammar/grammar.h"
+#include "manager/yarn/grammar/grammar.h"
 
-const struct grammar *const grammar_table[] = { &apt_grammar,    &pip_grammar,  &npm_grammar,  &uv_grammar,
-                                                &pipenv_grammar, &pdm_grammar,  &pipx_grammar, &poetry_grammar,
-                                                &cargo_grammar,  &pnpm_grammar, &bun_grammar,  NULL };
+const struct grammar *const grammar_table[] = {
+    &apt_grammar,    &pip_grammar,   &npm_grammar,  &uv_grammar,  &pipenv_grammar, &pdm_grammar, &pipx_grammar,
+    &poetry_grammar, &cargo_grammar, &pnpm_grammar, &bun_grammar, &yarn_grammar,   NULL
+};

@@ -63,9 +63,6 @@ static const struct manager managers[] = {
       .inert = HELP " --offline -v -version --version --stop --status" },
     { "rustup", "rustup", .verbs = "install update", .groups = "toolchain component target", .subverbs = "install add",
       .inert = HELP, .suspect = "install add update" },
-    { "yarn", "yarn yarnpkg", .valued = "workspace --cwd --registry --cache-folder --modules-folder --network-timeout",
-      .verbs = "install add upgrade upgrade-interactive up dlx create", .groups = "global workspaces",
-      .subverbs = "add upgrade focus", .without_verb = true, .suspect = SUSPECT_FOR_NODE },
     { "deno", "deno", .valued = "-L --log-level", .verbs = "install i add update upgrade cache x",
       .suspect = SUSPECT_FOR_NODE },
     /* It puts its shims beside the first corepack on PATH. */

@@ -11,9 +11,19 @@
 #include "manager/pnpm/driver/driver.h"
 #include "manager/poetry/driver/driver.h"
 #include "manager/uv/driver/driver.h"
+#include "manager/yarn/driver/driver.h"
 
-const struct driver *const driver_table[] = { &apt_driver,   &pip_driver,    &npm_driver,
-                                              &uv_driver,    &pipenv_driver, &pdm_driver,
-                                              &pipx_driver,  &poetry_driver, &apt_maintenance_driver,
-                                              &cargo_driver, &pnpm_driver,   &bun_driver,
+const struct driver *const driver_table[] = { &apt_driver,
+                                              &pip_driver,
+                                              &npm_driver,
+                                              &uv_driver,
+                                              &pipenv_driver,
+                                              &pdm_driver,
+                                              &pipx_driver,
+                                              &poetry_driver,
+                                              &apt_maintenance_driver,
+                                              &cargo_driver,
+                                              &pnpm_driver,
+                                              &bun_driver,
+                                              &yarn_driver,
                                               NULL };

@@ -17,6 +17,7 @@ REGISTRY_OF = {
     "pdm": "pypi",
     "pipenv": "pypi",
     "uv": "pypi",
+    "yarn": "npm",
 }
 BUILDS_ON = {
     "bun": "npm",
@@ -26,6 +27,7 @@ BUILDS_ON = {
     "pdm": "pip uv",
     "pipenv": "pip",
     "uv": "pip",
+    "yarn": "npm",
 }  # uv takes pip's options and files, and its installs for root become pip's
 
 # What the parts of a manager or a registry may use besides lib/, the registry's pure part and their own directory.

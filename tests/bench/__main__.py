@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import bench
-from bench import bun, cargo, chart, pdm, peers, pipenv, pipx, pnpm, poetry, scale, service, twins, work
+from bench import bun, cargo, chart, pdm, peers, pipenv, pipx, pnpm, poetry, scale, service, twins, work, yarn
 
 SUITES = {
     "overhead": (twins.local, work.overhead),
@@ -17,6 +17,7 @@ SUITES = {
     "pipx": (pipx.local, pipx.rows),
     "pnpm": (pnpm.local, pnpm.rows),
     "bun": (bun.local, bun.rows),
+    "yarn": (yarn.local, yarn.rows),
     "real-pip": (twins.real, work.pip),
     "real-npm": (twins.real, work.npm),
     "real-apt": (twins.real, work.apt),

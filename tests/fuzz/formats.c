@@ -16,6 +16,8 @@
 #include "manager/poetry/grammar/lockfile.h"
 #include "manager/uv/grammar/lockfile.h"
 #include "manager/uv/grammar/settings.h"
+#include "manager/yarn/grammar/lockfile.h"
+#include "manager/yarn/grammar/syntax.h"
 #include "registry/apt/names.h"
 #include "registry/npm/names.h"
 #include "registry/pypi/names.h"
@@ -174,4 +176,22 @@ fuzz_record(struct arena *a, const char *input, size_t len)
         record_rows again = pip_record_parse(a, pip_record_render(a, (record_rows){ &placed, 1, 1 }, "/site"));
         REQUIRE(again.n == 1 && text_eq(again.v->path, row->path) && text_eq(again.v->hash, row->hash));
     }
+}
+
+/* Every key is wanted. Whatever comes out can be judged, in either syntax. */
+void
+fuzz_yarn_lock(struct arena *a, const char *input, size_t len)
+{
+    (void)len;
+    const struct json *lock = json_parse(a, input);
+    if (!lock)
+        lock = yarn_syntax_parse(a, input);
+    strv wanted = { 0 };
+    JSON_EACH (entry, lock)
+        strv_extend(a, &wanted, text_split(a, entry->key, ","));
+
+    struct step step = { 0 };
+    lockfile_yarn(a, lock, wanted, &step);
+    EACH (package, step.packages)
+        REQUIRE(package->origin == ORIGIN_REGISTRY ? npm_ecosystem.version_valid(package->range) : !!package->source);
 }

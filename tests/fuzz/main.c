@@ -20,6 +20,7 @@ static const struct {
     { "json", fuzz_json },
     { "policy", fuzz_policy },
     { "lockfile", fuzz_lockfile },
+    { "yarn-lock", fuzz_yarn_lock },
     { "address", fuzz_address },
     { "pip-project", fuzz_pip_project },
     { "npm-project", fuzz_npm_project },

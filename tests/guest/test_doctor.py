@@ -45,10 +45,10 @@ def test_what_weakens_the_gate_is_noted_and_is_no_failure(guest, registry):
     registry.npm("npm")
     registry.dates = None
     guest.write("/etc/sudoers.d/all", "agent ALL=(ALL) NOPASSWD: ALL\n", 0o440)
-    guest.write("/usr/local/bin/yarn", "#!/bin/sh\n", 0o755)
+    guest.write("/usr/local/bin/deno", "#!/bin/sh\n", 0o755)
     found = doctor(guest, 0)
     assert "NOPASSWD: ALL" in found["sudoers"] and "only a guardrail" in found["sudoers"]
-    assert "without a wrapper: /usr/local/bin/yarn" in found["other managers"]
+    assert "without a wrapper: /usr/local/bin/deno" in found["other managers"]
     for manager in ("pip", "npm"):
         assert (
             "gives no dates" in found[f"{manager} registry"]

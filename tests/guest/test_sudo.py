@@ -283,14 +283,14 @@ def admin(guest):
         "Defaults logfile=/var/log/sudo.log, loglinelen=0\nadmin ALL=(ALL) NOPASSWD: ALL\n",
         0o440,
     )
-    for name in ("gem", "cargo", "snap", "conda", "yarn", "pipx"):
+    for name in ("gem", "cargo", "snap", "conda", "pipx"):
         guest.write(f"/usr/local/bin/{name}", "#!/bin/sh\necho ran as $(id -un)\n", 0o755)
     return "admin"
 
 
 def test_unknown_ecosystems_are_refused_whatever_sudoers_allows(guest, admin):
     for user in ("agent", admin, "root"):
-        for name in ("gem", "cargo", "snap", "conda", "yarn", "pipx"):
+        for name in ("gem", "cargo", "snap", "conda", "pipx"):
             assert not guest.run(f"sudo -n {name} install x", user).expect(1, "refuse (unknown-ecosystem)", name).out
     for spelling in ("-u root gem", "-u '#0' gem", "-u '#+0' gem", "-i gem", "-s gem", "env X=1 gem", "-E nice gem"):
         guest.run(f"sudo {spelling} install x", admin).expect(1, "unknown-ecosystem")

@@ -108,24 +108,6 @@ is_rerouted(const char *url)
     return npm_release_at(&scratch, url, &ignored);
 }
 
-/* An approval lets a URL through, but not a package that is denied or malicious. npm may have it cached. */
-static void
-judge_locked_sources(struct job *job)
-{
-    struct arena *a = job->arena;
-    installedv releases = { 0 };
-    EACH (package, job->step->packages)
-        if (package->locked && package->origin == ORIGIN_URL)
-            PUSH(a, releases, (struct installed){ package->name, package->range });
-    if (releases.n == 0)
-        return;
-
-    struct json *request = client_request(a, "names");
-    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
-    json_put(a, request, "packages", installed_to_json(a, releases));
-    job_ask(job, request);
-}
-
 static void
 judge(struct job *job)
 {
@@ -133,7 +115,7 @@ judge(struct job *job)
     if (removes_for_root(job->step))
         return;
     registry_judge_bundled(job, facts->workspace.bundled);
-    judge_locked_sources(job);
+    npm_registries_judge_locked_sources(job);
     npm_registries_keep(job, facts->workspace.kept);
     if (job->stops.n > 0)
         return;

@@ -75,3 +75,20 @@ npm_registries_keep(struct job *job, installedv releases)
     json_put(a, request, "releases", installed_to_json(a, releases));
     job_ask(job, request);
 }
+
+void
+npm_registries_judge_locked_sources(struct job *job)
+{
+    struct arena *a = job->arena;
+    installedv releases = { 0 };
+    EACH (package, job->step->packages)
+        if (package->locked && package->origin == ORIGIN_URL)
+            PUSH(a, releases, (struct installed){ package->name, package->range });
+    if (releases.n == 0)
+        return;
+
+    struct json *request = client_request(a, "names");
+    json_put_text(a, request, "ecosystem", npm_ecosystem.name);
+    json_put(a, request, "packages", installed_to_json(a, releases));
+    job_ask(job, request);
+}

@@ -12,5 +12,7 @@ void npm_registries_add_configured(struct arena *a, struct step *draft, npm_sett
 void npm_registries_route_scopes(const struct job *job, npm_settings configured, strv *settings);
 /* A command that resolves anew would replace what the index hides, so the index is told what is installed. */
 void npm_registries_keep(struct job *job, installedv releases);
+/* An approval lets a URL through, but not a package that is denied or malicious. The manager may have it cached. */
+void npm_registries_judge_locked_sources(struct job *job);
 
 #endif

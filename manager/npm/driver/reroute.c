@@ -101,6 +101,13 @@ quoted(struct arena *a, const char *path)
     return text_format(a, "\"%s\"", text_replace(a, text_replace(a, path, "\\", "\\\\"), "\"", "\\\""));
 }
 
+void
+npm_node_require(struct arena *a, const char *module, strv *env)
+{
+    const char *options = text_or(env_get(*env, "NODE_OPTIONS"), "");
+    env_set(a, env, "NODE_OPTIONS", text_format(a, "--require %s %s", quoted(a, module), options));
+}
+
 bool
 npm_reroute(struct job *job, struct npm_reroute how, strv *env)
 {
@@ -115,6 +122,6 @@ npm_reroute(struct job *job, struct npm_reroute how, strv *env)
     if (!path)
         return false;
 
-    env_set(a, env, "NODE_OPTIONS", text_format(a, "--require %s %s", quoted(a, path), text_or(node_options, "")));
+    npm_node_require(a, path, env);
     return true;
 }

@@ -17,6 +17,8 @@ struct npm_reroute {
     bool allows_git; /* npm 12 would refuse even an approved repository */
 };
 
+/* Has every Node that gets ENV load MODULE first. */
+void npm_node_require(struct arena *a, const char *module, strv *env);
 /* Adds the module to ENV, which is npm's. What npm starts gets ENV as it was. False after adding a stop. */
 MUST_USE bool npm_reroute(struct job *job, struct npm_reroute how, strv *env);
 

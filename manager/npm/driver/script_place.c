@@ -142,11 +142,13 @@ place_at(struct arena *a, const char *path)
     return (struct script_place){ tree, text_path(a, tree, rest), npm_installed_as(path) };
 }
 
-/* npm prepares a repository in its cache, and pnpm in its store. */
+/* npm and yarn 1 prepare a repository in their caches, and pnpm in its store. */
 static bool
 is_clone(struct arena *a, const char *directory)
 {
     const char *parent = text_dirname(a, directory);
+    if (text_ends(parent, "/.tmp"))
+        return text_ends(directory, ".prepare");
     if (text_starts(text_basename(directory), "git-clone"))
         return text_ends(parent, "/_cacache/tmp");
     if (!text_eq(text_basename(parent), "tmp"))
@@ -174,7 +176,9 @@ script_place_find(struct arena *a, strv env, struct script_place *place)
     }
 
     /* npm takes what is in a node_modules that is a link for linked packages, and names their targets. */
-    const char *tree = project ? file_real(a, text_path(a, project, "node_modules")) : NULL;
+    const char *tree = file_real(a, env_get(env, SCRIPTS_TREE));
+    if (!tree && project)
+        tree = file_real(a, text_path(a, project, "node_modules"));
     if (!tree || !text_path_within(named, tree) || text_eq(named, tree))
         return false;
     *place = (struct script_place){ tree, named, named + strlen(tree) + 1 };

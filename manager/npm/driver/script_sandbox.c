@@ -2,6 +2,7 @@
 
 #include "lib/os/file.h"
 #include "manager/npm/driver/gyp.h"
+#include "manager/npm/driver/scripts.h"
 
 /* Node looks in each node_modules on the way up, as in that of a workspace's root. */
 static strv
@@ -69,6 +70,17 @@ add_headers(struct arena *a, struct confined *c)
     }
 }
 
+static void
+add_other_layout(struct arena *a, struct confined *c)
+{
+    strv paths = text_split(a, env_get(c->env, SCRIPTS_READS), "\n");
+    EACH (path, paths)
+        if (file_real(a, *path))
+            PUSH(a, c->sandbox.readable, file_real(a, *path));
+    if (env_get(c->env, SCRIPTS_NODE_OPTIONS))
+        env_set(a, &c->assigned, "NODE_OPTIONS", env_get(c->env, SCRIPTS_NODE_OPTIONS));
+}
+
 struct confined
 script_sandbox_for(struct arena *a, const struct script_place *place, strv argv, strv env, bool trusted)
 {
@@ -87,5 +99,6 @@ script_sandbox_for(struct arena *a, const struct script_place *place, strv argv,
     PUSH(a, c.projects, env_get(env, "npm_config_local_prefix"));
     PUSH(a, c.projects, env_get(env, "INIT_CWD"));
     add_headers(a, &c);
+    add_other_layout(a, &c);
     return c;
 }

@@ -50,6 +50,8 @@ rebuild_command(const struct script_run *r)
 {
     struct arena *a = r->arena;
     const struct script_place *place = &r->place;
+    if (env_get(r->env, SCRIPTS_REBUILD))
+        return env_get(r->env, SCRIPTS_REBUILD);
     const char *agent = env_get(r->env, "npm_config_user_agent");
     if (text_starts(agent, "pnpm/"))
         return text_format(a, "pnpm rebuild %s", r->script.name);

@@ -14,6 +14,12 @@
 #define SCRIPTS_STRICT "PKGWICKET_SCRIPT_STRICT"     /* npm is to hear of a failure, as it was asked to rebuild */
 #define SCRIPTS_DEFERRED "PKGWICKET_SCRIPT_DEFERRED" /* npx has installed with --ignore-scripts, and left the rest */
 
+/* What a manager that lays packages out in its own way says of one script. No dependency can set these. */
+#define SCRIPTS_TREE "PKGWICKET_SCRIPT_TREE"                 /* the directory that stands in for node_modules */
+#define SCRIPTS_READS "PKGWICKET_SCRIPT_READS"               /* where else its dependencies are, a path to a line */
+#define SCRIPTS_NODE_OPTIONS "PKGWICKET_SCRIPT_NODE_OPTIONS" /* with which Node finds them there */
+#define SCRIPTS_REBUILD "PKGWICKET_SCRIPT_REBUILD"           /* the command that runs it again */
+
 /* Returns the exit status, unless the real shell replaces the process. */
 int npm_script_run(struct arena *a, strv args, strv env);
 

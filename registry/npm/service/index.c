@@ -39,6 +39,31 @@ serve_document(struct exchange *x, const struct registry *registry, const char *
         npm_document_serve(x, &view);
 }
 
+/* NAME/VERSION or NAME/TAG. corepack reads the release's signatures there; a HEAD only asks whether it passes. */
+static void
+serve_release(struct exchange *x, const struct registry *registry, const char *path)
+{
+    struct arena *a = x->arena;
+    const char *wanted = text_basename(path);
+    unsigned flags = x->view_flags | RUN_SERVED;
+    if (text_eq(x->request.method, "GET"))
+        flags |= RUN_WHOLE;
+
+    struct view view = run_view(a, x->run, x->snapshot, &npm_protocol, registry, text_dirname(a, path), flags);
+    const struct release *release = view_best(&view, wanted, VIEW_PASSING);
+    const struct release *held = view_best(&view, wanted, VIEW_ANY);
+    struct verdict absence = view_absence(&view, NULL);
+    if (verdict_stops(absence))
+        exchange_refuse(x, absence);
+    else if (release)
+        http_respond(x->connection, 200, "OK", "Content-Type: application/json\r\n",
+                     json_render(a, release_entry(a, view.project, release)));
+    else if (held)
+        exchange_refuse(x, view_verdict(&view, held));
+    else
+        exchange_not_found(x);
+}
+
 /* An audit only reads, so it may have the login that documents are fetched with. */
 static const struct credential *
 login_for_audit(struct exchange *x, const char *path, const char *url)
@@ -118,10 +143,12 @@ npm_index_serve_bare(struct exchange *x, const char *target)
         npm_download_serve(x, url_at_registry(a, registry, target));
     else if (installs_nothing && text_starts(target, "/"))
         send_on(x, registry, target);
-    else if (!npm_ecosystem.name_valid(name))
-        exchange_not_found(x);
-    else
+    else if (npm_ecosystem.name_valid(name))
         serve_document(x, registry, name);
+    else if (strchr(name, '/') && npm_ecosystem.name_valid(text_dirname(a, name)))
+        serve_release(x, registry, name);
+    else
+        exchange_not_found(x);
 }
 
 /* npm has been given this path for a scope whose own registry the policy does not know. REST is SCOPE/URL/... */

@@ -31,5 +31,14 @@ const struct program npm_programs[] = {
         .installs = "add a install i ci update remove rm",
         .runs = "*",
     },
+    {
+        /* Only yarn 1 reads npm's configuration. */
+        .names = "yarn yarnpkg yarn.js",
+        .agents = "yarn/*",
+        .interpreters = "node nodejs",
+        .installs = "install add upgrade upgrade-interactive remove",
+        .runs = "create",
+        .groups = "global",
+    },
     { 0 },
 };

@@ -7,7 +7,7 @@
 
 enum { MAX_TIMES = 2 * PROJECT_MAX_RELEASES, MAX_KEY_OF_TIME = 300 };
 
-/* What npm reads of a release while it installs, and copies to a lockfile. */
+/* What a manager reads of a release while it installs, and copies to a lockfile. */
 static bool
 is_needed(const char *key)
 {
@@ -18,6 +18,7 @@ is_needed(const char *key)
                                           "bin",
                                           "funding",
                                           "deprecated",
+                                          "dependenciesMeta",
                                           "optionalDependencies",
                                           "peerDependencies",
                                           "peerDependenciesMeta",
@@ -60,6 +61,21 @@ read_part(struct arena *a, struct json_reader *r, const char *key, const char *w
         json_put(a, entry, key, part);
 }
 
+/* Besides those of an install, any that builds an addon: yarn then adds node-gyp to the package's dependencies. */
+static void
+read_scripts(struct arena *a, struct json_reader *r, struct json *entry)
+{
+    struct json *kept = json_object(a);
+    JSON_EACH (script, json_read_value(r, a)) {
+        const char *text = text_or(json_text(script), "");
+        bool builds = strstr(text, "node-gyp") || strstr(text, "prebuild-install");
+        if (script->key && (builds || text_among(script->key, "preinstall install postinstall")))
+            json_put(a, kept, script->key, script);
+    }
+    if (kept->first)
+        json_put(a, entry, "scripts", kept);
+}
+
 static void
 read_for_install(struct arena *a, struct json_reader *r, const char *key, struct json *entry)
 {
@@ -68,7 +84,7 @@ read_for_install(struct arena *a, struct json_reader *r, const char *key, struct
     else if (text_eq(key, "dist"))
         read_part(a, r, "dist", "tarball integrity shasum", entry);
     else if (text_eq(key, "scripts"))
-        read_part(a, r, "scripts", "preinstall install postinstall", entry);
+        read_scripts(a, r, entry);
     else
         json_put(a, entry, text_copy(a, key), json_read_value(r, a));
 }

@@ -28,7 +28,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
                "go install ./...,go -C sub get a,go mod download,go run -tags x example.org/a@v1 -h,go build -mod=mod,"
                "gem install a -v 1,gem3.1 i a,gem insta a,bundle,bundle --jobs 4,bundle add a,"
                "mvn test,mvn -f p.xml dependency:resolve,gradlew build,rustup target add a,"
-               "yarn,yarn workspace w add a,yarn global add a,hatch -C d install,"
+               "hatch -C d install,"
                "pacman -S a,rpm -ivh a.rpm,cpanm A",
                "install");
 }
@@ -36,7 +36,7 @@ TEST(an_unjudged_install_is_known_by_its_verb)
 TEST(an_installs_verb_elsewhere_in_a_command_counts_only_under_sudo)
 {
     assert_all("go test -run install,go help get,bundle exec rake install,conda run -n x pip install a,"
-               "conda install --dry-run a,gem install --help,gem list install,yarn run create,rye run pytest,"
+               "conda install --dry-run a,gem install --help,gem list install,rye run pytest,"
                "rpm -q -i a,cpan --version,tasksel --list-tasks",
                "suspect");
 }
@@ -44,7 +44,7 @@ TEST(an_installs_verb_elsewhere_in_a_command_counts_only_under_sudo)
 TEST(a_command_that_fetches_nothing_is_no_install)
 {
     assert_all("go,go version,go build ./...,go run . a@example.org,go mod edit,conda env list,gem -v,bundle -v,"
-               "bundle exec rspec,mvn --version,mvn -o test,mvn -f p.xml,gradle --offline build,yarn --version,"
+               "bundle exec rspec,mvn --version,mvn -o test,mvn -f p.xml,gradle --offline build,"
                "ls install",
                "other");
 }
