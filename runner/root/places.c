@@ -189,7 +189,15 @@ place_guard_gate(const struct job *job, const struct origin_facts *package, cons
 bool
 place_names_manager(const char *name)
 {
-    return frontend_named(name) || interpreter_named(name);
+    const struct frontend *frontend = frontend_named(name);
+    if (!frontend)
+        return interpreter_named(name) != NULL;
+
+    /* One that comes as a package, and only ever runs with the caller's rights, is a program like any other. */
+    EACH_DRIVER (driver)
+        if (text_eq((*driver)->grammar->manager, frontend->manager) && (*driver)->wrapped_if_installed)
+            return (*driver)->grammar->order != NULL;
+    return true;
 }
 
 bool

@@ -40,7 +40,7 @@ struct verdict place_never(const struct job *job, const struct origin_facts *pac
 struct verdict place_guard_gate(const struct job *job, const struct origin_facts *package, const char *path);
 bool place_is_gates(const char *path);
 
-/* Would the gate itself take a program of this name for a manager or an interpreter? */
+/* Would the gate itself take a program of this name for one of root's managers, or an interpreter? */
 bool place_names_manager(const char *name);
 /* Would an interpreter, or a script that it runs, read a file of this name that lies among the programs? */
 bool place_is_read_by_interpreter(const char *name);
