@@ -2,6 +2,7 @@
 #include "manager/apt/grammar/frontends.h"
 #include "manager/bun/grammar/frontends.h"
 #include "manager/cargo/grammar/frontends.h"
+#include "manager/corepack/grammar/frontends.h"
 #include "manager/npm/grammar/frontends.h"
 #include "manager/pdm/grammar/frontends.h"
 #include "manager/pip/grammar/frontends.h"
@@ -13,9 +14,10 @@
 #include "manager/yarn/grammar/frontends.h"
 
 const struct frontend *const frontend_table[] = {
-    &apt_frontend,  &dpkg_frontend,   &pip_frontend, &npm_frontend,  &npx_frontend,    &uv_frontend,
-    &uvx_frontend,  &pipenv_frontend, &pdm_frontend, &pipx_frontend, &poetry_frontend, &cargo_frontend,
-    &pnpm_frontend, &pnpx_frontend,   &bun_frontend, &bunx_frontend, &yarn_frontend,   NULL,
+    &apt_frontend,    &dpkg_frontend,  &pip_frontend,      &npm_frontend,  &npx_frontend,
+    &uv_frontend,     &uvx_frontend,   &pipenv_frontend,   &pdm_frontend,  &pipx_frontend,
+    &poetry_frontend, &cargo_frontend, &pnpm_frontend,     &pnpx_frontend, &bun_frontend,
+    &bunx_frontend,   &yarn_frontend,  &corepack_frontend, NULL,
 };
 
 const struct frontend *const maintenance_table[] = {

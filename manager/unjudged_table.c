@@ -29,7 +29,6 @@ struct manager {
     const char *suspect; /* words that make sudo refuse it, wherever they stand */
     bool always_suspect;
     const char *builds, *offline; /* verbs that fetch on the way, and the variable that stops that */
-    bool has_no_wrapper;
 };
 
 /* `go run example.org/tool@v1` fetches that module, and -mod=mod lets a build add modules. */
@@ -65,9 +64,6 @@ static const struct manager managers[] = {
       .inert = HELP, .suspect = "install add update" },
     { "deno", "deno", .valued = "-L --log-level", .verbs = "install i add update upgrade cache x",
       .suspect = SUSPECT_FOR_NODE },
-    /* It puts its shims beside the first corepack on PATH. */
-    { "corepack", "corepack", .verbs = "install prepare use up pack", .suspect = SUSPECT_FOR_NODE,
-      .has_no_wrapper = true },
     { NULL, "rye hatch", .valued = "-C --directory -P --project --python -c --config",
       .verbs = "install add sync update upgrade", .groups = "self tools", .subverbs = "install add update",
       .inert = "--dry-run", .suspect = SUSPECT_FOR_PYTHON },
@@ -180,7 +176,5 @@ unjudged_manager_programs(size_t row)
 {
     if (row >= COUNT(managers))
         return NULL;
-    if (managers[row].has_no_wrapper)
-        return "";
     return managers[row].programs;
 }

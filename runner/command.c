@@ -71,7 +71,7 @@ run_for_root(const struct turn *turn)
     /* The system's own manager may just have installed another. */
     if (outcome.status == 0 && step->action == ACTION_INSTALL && flow_driver(step)->runs_as_root)
         adopt_new_managers(a, policy);
-    else if (outcome.status == 0 && step->action != ACTION_MAINTAIN)
+    else if (outcome.status == 0)
         adopt_wrappers(a, policy, NULL);
     return outcome;
 }

@@ -1,5 +1,6 @@
 #include "runner/flow.h"
 
+#include "lib/os/spawn.h"
 #include "runner/job/ask.h"
 #include "runner/job/elsewhere.h"
 #include "runner/job/finish.h"
@@ -106,6 +107,46 @@ run_and_record(struct job *job)
     return status;
 }
 
+static int
+run_earlier_step(void *argument)
+{
+    const struct job *earlier = argument;
+    struct request request = *earlier->request;
+    request.record_fd = 0; /* that is for the typed command's record */
+    return flow_run(earlier->arena, &request, earlier->step).status;
+}
+
+static bool
+is_gates_status(int status)
+{
+    return status == EXIT_HOLD || status == EXIT_REFUSE || status == EXIT_UNAVAILABLE || status == EXIT_POLICY;
+}
+
+/* A child runs it, as a job leaves signals blocked. Returns 0 unless the gate or a signal has stopped it. */
+static int
+run_steps_before(struct job *job)
+{
+    EACH_DRIVER (driver) {
+        if (job->step->elevated || !(*driver)->step_before)
+            continue;
+        struct job earlier = { .arena = job->arena, .request = job->request, .step = (*driver)->step_before(job) };
+        if (!earlier.step)
+            continue;
+
+        struct error error;
+        const struct spawn child = { .function = run_earlier_step, .argument = &earlier, .out = SPAWN_NULL };
+        pid_t pid = spawn_start(&child, &error);
+        if (pid < 0) {
+            job_fault(job, &error);
+            return job_finish(job, 0);
+        }
+        int status = spawn_wait(pid);
+        if (is_gates_status(status) || status > EXIT_BY_SIGNAL)
+            return status;
+    }
+    return 0;
+}
+
 struct flow_outcome
 flow_run(struct arena *a, const struct request *request, const struct step *step)
 {
@@ -118,6 +159,9 @@ flow_run(struct arena *a, const struct request *request, const struct step *step
         job_add(&job, *step->waived);
     if (step->waived && !job.records_only)
         return (struct flow_outcome){ .status = job_finish(&job, 0) };
+    int stopped = run_steps_before(&job);
+    if (stopped)
+        return (struct flow_outcome){ .status = stopped };
     if (runs_as_typed(&job))
         return (struct flow_outcome){ .status = survey_run_as_typed(&job) };
     if (manager_argv(&job).n == 0)
@@ -169,6 +213,9 @@ flow_run_untouched(struct arena *a, const struct request *request)
     if (driver)
         step.frontend = frontend_named(request->typed.v[0]);
     struct job job = job_start(a, request, &step, driver);
+    int stopped = run_steps_before(&job);
+    if (stopped)
+        return stopped;
     return manager_exec(&job);
 }
 

@@ -18,6 +18,7 @@ REGISTRY_OF = {
     "pipenv": "pypi",
     "uv": "pypi",
     "yarn": "npm",
+    "corepack": "npm",
 }
 BUILDS_ON = {
     "bun": "npm",
@@ -28,6 +29,7 @@ BUILDS_ON = {
     "pipenv": "pip",
     "uv": "pip",
     "yarn": "npm",
+    "corepack": "npm",
 }  # uv takes pip's options and files, and its installs for root become pip's
 
 # What the parts of a manager or a registry may use besides lib/, the registry's pure part and their own directory.

@@ -45,6 +45,14 @@ step_leave_alone(struct step *step)
     return ALLOW;
 }
 
+const char *
+step_started_as(const struct step *step)
+{
+    if (step->typed)
+        return step->typed->frontend->manager;
+    return step->frontend->manager;
+}
+
 static packagev
 copy_packages(struct arena *a, packagev packages)
 {

@@ -59,6 +59,8 @@ const struct grammar *step_grammar_of(const struct frontend *frontend);
 struct verdict step_parse(struct arena *a, const struct typed_step *typed, bool may_elevate, struct step *step);
 /* For a grammar: the command fetches nothing. Returns ALLOW. */
 struct verdict step_leave_alone(struct step *step);
+/* The manager whose program is started. It may hand the command on to the step's own. */
+const char *step_started_as(const struct step *step);
 /* A copy that can be added to, and whose packages can be changed, while STEP stays as it is. */
 struct step *step_copy(struct arena *a, const struct step *step);
 struct verdict step_add_package(struct arena *a, struct step *step, const char *text);

@@ -54,6 +54,12 @@ struct driver {
     /* Does this step remove packages, although it is left alone? LOCATE is then called without GATHER. */
     bool (*removes)(const struct step *step);
 
+    /*
+     * Asked of every driver, for any job with the caller's rights: a step of its own that must come first; or NULL. It
+     * may add to the job's environment.
+     */
+    const struct step *(*step_before)(struct job *job);
+
     void (*release)(struct job *job);
     /* The manager has failed, and the index has stopped nothing. Judges what its OUTPUT says it could not find. */
     void (*find_cause)(struct job *job, const struct json *report, const char *output);

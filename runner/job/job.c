@@ -39,7 +39,7 @@ start_from_callers(struct job *job)
     enum preload_scope scope = PRELOAD_CHILDREN;
     if (job->driver->calls_itself)
         scope = PRELOAD_TREE;
-    preload_pass_give(a, &job->env, scope, job->step->frontend->manager);
+    preload_pass_give(a, &job->env, scope, step_started_as(job->step));
 }
 
 struct job

@@ -86,7 +86,7 @@ manager_exec(struct job *job)
     strv argv = manager_argv(job);
     strv_extend(job->arena, &argv, job->step->args);
     if (job->step->frontend)
-        preload_pass_give(job->arena, &job->env, PRELOAD_SELF, job->step->frontend->manager);
+        preload_pass_give(job->arena, &job->env, PRELOAD_SELF, step_started_as(job->step));
     job_release(job);
     int status = spawn_exec(argv, job->env);
     say("%s: %s", argv.v[0], strerror(errno));

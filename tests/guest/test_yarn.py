@@ -243,6 +243,8 @@ def test_past_the_wrappers_it_is_filtered_and_writes_the_bare_lockfile(manager, 
     site.registry.documents["lib"]["dist-tags"]["latest"] = "1.1.0"
     assert "127.0.0.1" in site.guest.read("/home/agent/.npmrc")
     site.run(f"{manager.path} add lib").expect(0)
+    site.guest.root("pkgwicket log")  # it has the run recorded
+    assert site.guest.log()[-1]["typed"][-2:] == ["add", "lib"]
     with site_for(manager, layers.local) as bare:
         bare.publish("lib")
         bare.add("lib").expect(0)
