@@ -26,7 +26,9 @@ def installed(site):
 @pytest.mark.parametrize(
     "command",
     [
-        "pdm add top --no-sync --frozen-lockfile && pdm lock -S static_urls && pdm sync",
+        pytest.param(
+            "pdm add top --no-sync --frozen-lockfile && pdm lock -S static_urls && pdm sync", marks=pytest.mark.slow
+        ),
         pytest.param("PDM_USE_UV=1 pdm add top", marks=pytest.mark.slow),
         "pdm add top --no-sync --frozen-lockfile && PDM_USE_UV=1 pdm lock -S static_urls && PDM_USE_UV=1 pdm sync",
     ],
@@ -40,6 +42,26 @@ def test_static_urls_and_uv_mode_fall_back_and_write_the_bare_files(site, comman
         publish_tree(bare, with_new=False)
         bare.run(command).expect(0)
         assert site.files() == bare.files()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("settings", ["PDM_USE_UV=1", "PDM_LOCK_FORMAT=pylock"])
+def test_in_uv_mode_and_with_a_pylock_builds_are_confined_and_a_cached_pin_is_stopped(site, settings):
+    site.publish("lib", code=True)
+    site.run(f"{settings} pdm add lib").expect(0)
+    assert site.version("lib") == "1.0.0" and not site.guest.path("/tmp/built-lib").exists()
+    PDM.uninstall_all(site.guest)
+    site.policy('deny = [ "lib" ];')
+    site.expect_stop(f"{settings} pdm sync", 77, "lib", "denied")
+
+
+@pytest.mark.slow
+def test_record_mode_holds_nothing_and_changes_no_file(site):
+    site.guest.policy('mode = "record";')
+    site.publish("young", age=10)
+    site.add("young").expect(0)
+    assert installed(site) == {("young", "1.0.0")} and site.guest.log()[-1]["observed"]
+    assert not [text for text in site.files().values() if b"127.0.0.1" in text]
 
 
 def test_a_static_url_is_judged_by_its_hash_and_an_unknown_one_is_held(site):
@@ -75,6 +97,7 @@ def test_the_default_index_stands_for_the_upstream_and_another_is_held(site):
     assert not [path for path in site.registry.requests if path.startswith("/other")]
 
 
+@pytest.mark.slow
 def test_a_listed_source_is_filtered_and_read_with_the_callers_login_or_the_gates(site):
     private = Mirror(site.guest, "private.example.org")
     try:
@@ -97,6 +120,7 @@ def test_a_listed_source_is_filtered_and_read_with_the_callers_login_or_the_gate
         private.close()
 
 
+@pytest.mark.slow
 def test_a_repository_is_held_and_then_built_in_the_sandbox_at_its_approved_commit(site):
     repository = Repository(site.guest, site.registry, "mine", packages.python_project("mine", "1.0.0"))
     command = f"pdm add 'mine @ {repository.url}'"
@@ -112,6 +136,7 @@ def test_a_repository_is_held_and_then_built_in_the_sandbox_at_its_approved_comm
     assert site.version("mine") == "1.0.0"
 
 
+@pytest.mark.slow
 def test_the_callers_project_is_built_freely_and_its_build_requirements_are_judged(site):
     site.publish("backend-helper", age=10)
     for path, text in packages.python_project("app", build_requires=["backend-helper"]).items():
@@ -134,6 +159,7 @@ def test_run_installs_only_what_a_scripts_metadata_asks_for_and_that_is_judged(s
     assert installed(site) == {("lib", "1.0.0")} and len(site.guest.log()) == 1
 
 
+@pytest.mark.slow
 def test_a_held_pin_is_replaced_by_the_advised_command_and_can_be_removed(site):
     site.publish("lib", "1.0.0")
     site.publish("lib", "1.1.0", age=2)

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 from harness import layers, packages
@@ -19,6 +20,10 @@ ASK_FOR_INDEX = "from pipenv.project import Project; print(Project().default_sou
 def site():
     with site_for(PIPENV) as made:
         yield made
+
+
+def default_index(site):
+    return site.guest.ok(f'PIP_CONFIG_FILE=/dev/null {PIPENV.python} -c "{ASK_FOR_INDEX}"').out.strip()
 
 
 def test_no_way_of_making_a_pipfile_writes_the_gates_url(site):
@@ -44,8 +49,9 @@ def test_past_the_wrapper_it_is_judged_and_a_pipfile_with_the_gates_url_is_under
     assert json.loads(site.files()["Pipfile.lock"])["_meta"]["sources"][0]["url"] == url
 
 
+@pytest.mark.slow
 def test_the_default_index_stands_for_the_upstream_and_the_lock_has_each_file_of_the_release(site):
-    default = site.guest.ok(f'PIP_CONFIG_FILE=/dev/null {PIPENV.python} -c "{ASK_FOR_INDEX}"').out.strip()
+    default = default_index(site)
     PIPENV.write_pipfile(site.guest, default)
     site.publish("lib")
     files = [
@@ -56,6 +62,21 @@ def test_the_default_index_stands_for_the_upstream_and_the_lock_has_each_file_of
     lock = json.loads(site.files()["Pipfile.lock"])
     assert lock["default"]["my-app"]["hashes"] == sorted(f"sha256:{file['hashes']['sha256']}" for file in files)
     assert lock["_meta"]["sources"][0]["url"] == default and site.version("lib") == "1.0.0"
+
+
+@pytest.mark.slow
+def test_a_pipfile_without_a_source_has_pipenvs_default_where_that_is_the_upstream(site):
+    default = default_index(site)
+    site.policy(f'upstream = "{default}";')
+    site.guest.write(f"{APP}/Pipfile", '[packages]\nlib = "*"\n')
+    with closing(Mirror(site.guest, urlsplit(default).hostname)) as stand_in:
+        stand_in.authorization = ()
+        stand_in.pip("lib")
+        site.run("pipenv install && pipenv verify").expect(0)
+    lock = json.loads(site.files()["Pipfile.lock"])
+    assert [(each["name"], each["url"]) for each in lock["_meta"]["sources"]] == [
+        (lock["default"]["lib"]["index"], default)
+    ]
 
 
 def test_an_unlisted_index_is_held_however_it_is_named(site):
@@ -83,6 +104,7 @@ def test_a_listed_source_is_filtered_with_the_login_from_dotenv_also_for_a_build
         assert PASSWORD not in str(site.guest.log())
 
 
+@pytest.mark.slow
 def test_a_repository_is_held_and_then_built_in_the_sandbox_at_its_approved_commit(site):
     repository = Repository(site.guest, site.registry, "mine", packages.python_project("mine", "1.0.0"))
     command = f"pipenv install 'mine @ {repository.url}'"

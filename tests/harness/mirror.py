@@ -9,6 +9,7 @@ from harness.registry import Registry, self_signed
 USER, PASSWORD, TOKEN = "bot", "h@rse-battery", "t0ken-of-the-bot"
 # The guest's /etc/hosts puts each of these on its own loopback.
 ADDRESSES = {"mirror.example.org": "127.0.0.3", "private.example.org": "127.0.0.4", "blobs.example.org": "127.0.0.5"}
+OTHER_ADDRESS = "127.0.0.7"
 
 
 def basic(user, password):
@@ -20,12 +21,13 @@ class Mirror(Registry):
 
     def __init__(self, guest, name="mirror.example.org"):
         tls, certificate = self_signed(name)
-        super().__init__(guest, 443, tls, ADDRESSES[name])
+        address = ADDRESSES.get(name, OTHER_ADDRESS)
+        super().__init__(guest, 443, tls, address)
         self.guest, self.name = guest, name
         self.url = f"https://{name}"
         self.url_with_login = f"https://{USER}:{quote(PASSWORD)}@{name}"
         self.authorization = (basic(USER, PASSWORD), f"Bearer {TOKEN}")
-        guest.write("/etc/hosts", guest.read("/etc/hosts") + f"{ADDRESSES[name]} {name}\n")
+        guest.write("/etc/hosts", guest.read("/etc/hosts") + f"{address} {name}\n")
         guest.write(AUTHORITIES, guest.read(AUTHORITIES) + certificate)
         guest.env |= dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), AUTHORITIES)
 

@@ -228,9 +228,14 @@ def release_of(candidate: Any) -> dict[str, Any]:
 
 def read_pins(project: Any) -> None:
     with contextlib.suppress(Exception):  # PDM says what is wrong with the lockfile, if it needs that
-        candidates = [each.candidate for each in project.get_locked_repository().packages.values()]
-        pinned.update((each.req.key, str(each.version)) for each in candidates if each.req.is_named)
+        lock = project.lockfile.open_for_read()
+        entries = lock.get("package") or lock.get("packages") or []  # pdm.lock, or pylock.toml
+        pinned.update((str(each["name"]), str(each["version"])) for each in entries if "version" in each)
     gate.announce_pins([gate.release(*each) for each in pinned], None)
+
+
+def is_offered_wheel(link: Any) -> bool:
+    return bool(link and link.is_wheel and link.comes_from and not foreign_source(link) and not is_at_gate(link.url))
 
 
 def judge_candidates(environment: Any, candidates: list[Any]) -> None:
@@ -240,6 +245,9 @@ def judge_candidates(environment: Any, candidates: list[Any]) -> None:
         prepared = candidate.prepare(environment)
         with contextlib.suppress(find("pdm.exceptions:CandidateNotFound")):  # PDM says so when it gets there
             prepared._obtain(unpack=False)
+        if is_offered_wheel(prepared.link):
+            with contextlib.suppress(Exception):  # PDM tries again
+                prepared._unpack(validate_hashes=True)  # this only fetches it, while other pages are still read
         return prepared.link
 
     _ = environment.session  # the threads must not each make one

@@ -107,8 +107,8 @@ pip_point_at_gate(struct job *job)
 {
     strv args = manager_typed_args(job, gate_options(job));
     lend_logins(job);
-    if (job->stops.n == 0 && pip_builds_watch(job))
-        set_variables(job);
+    if (job->stops.n == 0)
+        pip_prepare_environment(job);
     return args;
 }
 

@@ -8,6 +8,6 @@ int pip_run_with_own_rights(struct job *job);
 /* Changes the job's environment, and returns the arguments; or adds a stop. */
 strv pip_point_at_gate(struct job *job);
 /* Only the environment, for a pip that gets its indexes otherwise. False after adding a stop. */
-MUST_USE bool pip_prepare_environment(struct job *job);
+bool pip_prepare_environment(struct job *job);
 
 #endif
