@@ -82,8 +82,13 @@ def test_its_own_settings_cannot_name_another_registry(site):
 
     site.publish("lib", "1.1.0", age=2)
     write(site, "pnpm-workspace.yaml", f"packages: []\nregistries:\n  default: {site.registry.url}/npm/\n")
-    site.run(f"pnpm -C {APP} add -w alias@npm:lib --registry {site.registry.url}/npm/").expect(0)
-    assert installed(site) == {("lib", "1.0.0")}
+    assert "lib 1.0.0" in site.run("pnpm dlx lib").expect(0).out
+    command = f"pnpm -C {APP} add -w alias@npm:lib --registry {site.registry.url}/npm/"
+    if site.manager.major == 10:  # it asks those registries directly
+        site.expect_stop(command, 75, "lib", "release-too-new", "removed again")
+    else:
+        site.run(command).expect(0)
+        assert installed(site) == {("lib", "1.0.0")}
 
 
 def test_a_repository_an_override_and_a_dependencys_url_are_held_until_approved(site):

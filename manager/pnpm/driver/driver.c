@@ -3,6 +3,7 @@
 
 #include "lib/base/url.h"
 #include "lib/os/file.h"
+#include "lib/os/program.h"
 #include "lib/state/layout.h"
 #include "manager/npm/driver/members.h"
 #include "manager/npm/driver/project.h"
@@ -192,7 +193,7 @@ locate(struct job *job)
     }
 }
 
-/* Only options come before pnpm-workspace.yaml in every version. */
+/* Variables do not come before pnpm-workspace.yaml in every version, but options do. */
 static strv
 gate_options(struct job *job, npm_settings configured, const char *cache)
 {
@@ -213,6 +214,36 @@ gate_options(struct job *job, npm_settings configured, const char *cache)
     return options;
 }
 
+/* pnpm 9 takes no option after `dlx`, and so none from pnpx. */
+static bool
+replace_pnpx(struct job *job)
+{
+    if (job->step->frontend != &pnpx_frontend)
+        return false;
+    const char **file = &job->program.v[job->program.n - 1];
+    const char *name = text_replace(job->arena, text_basename(*file), "pnpx", "pnpm");
+    const char *pnpm = text_path(job->arena, text_dirname(job->arena, *file), name);
+    if (text_eq(pnpm, *file) || !file_exists(pnpm) || program_is_wrapper(pnpm))
+        return false;
+    *file = pnpm;
+    return true;
+}
+
+static strv
+arguments(struct job *job, const char *cache)
+{
+    struct arena *a = job->arena;
+    const struct facts *facts = job->state;
+    strv args = gate_options(job, facts->project.settings, cache);
+    /* In pnpm 10 these come before any option, and only a project's lockfile is judged afterwards. */
+    if (!facts->project.root && json_get(facts->config.workspace, "registries"))
+        PUSH(a, args, "--ignore-workspace");
+    if (replace_pnpx(job))
+        PUSH(a, args, "dlx");
+    strv_extend(a, &args, npm_kindred_args_without(a, job->step, REPLACED_OPTIONS));
+    return args;
+}
+
 static int
 run(struct job *job)
 {
@@ -225,8 +256,7 @@ run(struct job *job)
         return EXIT_UNAVAILABLE;
 
     env_set(a, &job->env, "COREPACK_NPM_REGISTRY", job_url(job, "npm"));
-    struct launch launch = { .args = gate_options(job, project->settings, cache) };
-    strv_extend(a, &launch.args, npm_kindred_args_without(a, job->step, REPLACED_OPTIONS));
+    struct launch launch = { .args = arguments(job, cache) };
     int status = npm_project_review(job, project, launch_run(job, &launch));
     if (status == 0 && project->root && !words_last(&job->step->words, "package-lock-only dry-run"))
         pnpm_stale_mark_fresh(a, project->root);
