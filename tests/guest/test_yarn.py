@@ -78,7 +78,9 @@ def test_a_held_release_that_is_installed_stays_and_a_held_pin_can_be_removed(ma
     site.publish("young", age=2)
     site.publish("other")
     site.policy(LENIENT)
-    site.run("yarn add young && yarn install --force").expect(0)  # yarn 1 caches it again under the lock's hash
+    site.add("young").expect(0)
+    if manager.major == 1:
+        site.run("yarn install --force").expect(0)  # it caches the release again, under the lock's hash
     site.policy("")
     site.add("other").expect(0)
     assert installed(site) == ["other@1.0.0"] and site.version("young") == "1.0.0"

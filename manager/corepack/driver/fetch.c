@@ -24,8 +24,8 @@ static const char *const module_lines[] = {
     "    const env = { ...process.env, ...gate.callers }",
     "    for (const name in env) if (env[name] === null) delete env[name]",
     "    const words = [/^[a-z]+/.exec(require('path').basename(script))[0], ...process.argv.slice(2)]",
-    "    const ended = require('child_process').spawnSync(gate.cli, words, { argv0: 'corepack', env, stdio: 'inherit' "
-    "})",
+    "    const how = { argv0: 'corepack', env, stdio: 'inherit' }",
+    "    const ended = require('child_process').spawnSync(gate.cli, words, how)",
     "    process.exit(ended.status ?? 1)",
     "  }",
     "  return runMain(...args)",

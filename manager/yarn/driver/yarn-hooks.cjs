@@ -67,10 +67,8 @@ function isDocument(url, headers) {
 function route(url, headers) {
   if (url.href.startsWith(gate.url)) return null
   if (/(^|\.)yarnpkg\.com$/.test(url.hostname) && /^\/(latest-version|tags)$/.test(url.pathname)) return null
-  const isNamedArchive = /\.(tgz|tar\.gz)$/.test(url.pathname) && url.hostname === 'github.com'
-  if (GIT_HOSTS.test(url.hostname) && !isNamedArchive && !cleared.has(url.href) && !url.pathname.includes('/packages/')) {
-    return routeToGitHost(url)
-  }
+  const isFile = /\/packages\//.test(url.pathname) || (url.hostname === 'github.com' && /gz$/.test(url.pathname))
+  if (GIT_HOSTS.test(url.hostname) && !isFile && !cleared.has(url.href)) return routeToGitHost(url)
 
   if (!isDocument(url, headers)) return tarballUrl(url.href)
   return documentUrl(/(@[^/]+\/)?[^/]*$/.exec(decodeURIComponent(url.pathname))[0])
@@ -221,7 +219,7 @@ function modernScriptVariables(env, directory) {
   const maps = ['.pnp.cjs', '.pnp.js', '.pnp.loader.mjs', '.pnp.data.json']
   const loaders = (env.NODE_OPTIONS || '').match(/--(require|experimental-loader) ("[^"]*\.pnp\.[^"]*"|\S*\.pnp\.\S*)/g)
   const folders = ['cacheFolder', 'pnpUnpluggedFolder'].map((key) => configuration.get(key))
-  const dependencies = loaders ? [...maps.map((name) => path.join(env.PROJECT_CWD, name)), ...folders] : []
+  const dependencies = loaders ? [...maps.map((name) => path.join(configuration.projectCwd, name)), ...folders] : []
   return {
     ...scriptVariables(env, directory, `yarn rebuild ${env.npm_package_name}`),
     npm_execpath: realPath(process.argv[1]),
