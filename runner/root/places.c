@@ -193,10 +193,10 @@ place_names_manager(const char *name)
     if (!frontend)
         return interpreter_named(name) != NULL;
 
-    /* One that comes as a package, and only ever runs with the caller's rights, is a program like any other. */
+    /* One that root neither acts for nor asks for its registry is a program like any other. */
     EACH_DRIVER (driver)
         if (text_eq((*driver)->grammar->manager, frontend->manager) && (*driver)->wrapped_if_installed)
-            return (*driver)->grammar->order != NULL;
+            return (*driver)->grammar->order || (*driver)->system_program;
     return true;
 }
 

@@ -2,25 +2,51 @@
 
 #include "lib/base/json_read.h"
 #include "lib/base/url.h"
+#include "lib/os/file.h"
+#include "lib/os/trusted.h"
+#include "lib/state/layout.h"
 #include "manager/cargo/grammar/sources.h"
 #include "registry/crates/names.h"
 
-/* cargo has no setting that names its default index. Offline and with an empty home, it logs where it would cache it.
- */
+#include <unistd.h>
+
+/* No setting names cargo's default index. Offline and with an empty home, it logs where it would cache that. */
 #define LOOK_IN_EMPTY_CACHE                                                                                            \
     "home=$(mktemp -d) || exit; "                                                                                      \
     "CARGO_HOME=$home CARGO_LOG=cargo::sources=debug \"$0\" install --offline pkgwicket-probe 2>&1; rm -rf \"$home\""
 #define CACHE_DIRECTORY "/registry/index/"
 
+/* rustup's cargo only starts the one in a toolchain, which it finds through the environment. */
+static bool
+has_others_toolchains(struct arena *a, strv env)
+{
+    const char *usual = text_path(a, text_or(env_get(env, "HOME"), "/root"), ".rustup");
+    const char *home = text_or(env_get(env, "RUSTUP_HOME"), usual);
+    struct error ignored;
+    return file_exists(home) && !trusted_path(a, home, &ignored);
+}
+
 /* Root never runs cargo for an install, so its directory does not join root's. */
 static struct informant
 find_cargo(struct inquiry *inquiry)
 {
+    struct arena *a = inquiry->arena;
     const char *directory = inquiry->found.directory;
     struct informant cargo = inquiry_find(inquiry, "cargo");
     inquiry->found.directory = directory;
+    if (!cargo.program)
+        return cargo;
 
-    env_set(inquiry->arena, &cargo.env, "RUSTUP_AUTO_INSTALL", "0");
+    if (!cargo.user && geteuid() == 0 && has_others_toolchains(a, cargo.env)) {
+        if (!inquiry->user)
+            return (struct informant){ 0 };
+        cargo.user = inquiry->user;
+    }
+
+    /* cargo starts rustc, and a package that root has installed may have a program of that name. */
+    const char *path = text_or(env_get(cargo.env, "PATH"), SYSTEM_PATH);
+    env_set(a, &cargo.env, "PATH", text_format(a, "%s:%s", text_dirname(a, cargo.program), path));
+    env_set(a, &cargo.env, "RUSTUP_AUTO_INSTALL", "0");
     return cargo;
 }
 

@@ -101,15 +101,20 @@ parse(struct arena *a, struct step *step)
     return ALLOW;
 }
 
-/* A trusted file in root's directories that leads into a trusted copy of corepack's package. */
+/*
+ * A trusted file in root's directories that leads into a trusted copy of corepack's package. Any package may have a
+ * path like that, so the file must have the name for which other packages are held.
+ */
 static strv
 own_corepack(struct arena *a, const struct step *step, const struct policy *policy)
 {
     if (step->program.n != 1)
         return (strv){ 0 };
     const char *file = machine_file(a, step, step->program.v[0], policy);
+    if (!file || !text_eq(text_basename(file), "corepack"))
+        return (strv){ 0 };
     struct error ignored;
-    if (!file || !text_ends(trusted_path(a, file, &ignored), "/corepack/dist/corepack.js"))
+    if (!text_ends(trusted_path(a, file, &ignored), "/corepack/dist/corepack.js"))
         return (strv){ 0 };
     return STRV(a, file);
 }
