@@ -13,6 +13,8 @@ struct command_start {
 /* VALUED lists what takes the next word as its value. A word such as +nightly chooses a toolchain, and is no operand.
  */
 struct command_start command_start_of(strv args, const char *valued);
+/* The same for a program whose short options can be bundled, as in -vC DIRECTORY. */
+struct command_start command_start_bundled(strv args, const char *valued);
 /* Is one of ARGS among WORDS? */
 bool command_has(strv args, const char *words);
 

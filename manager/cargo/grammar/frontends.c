@@ -16,7 +16,9 @@ is_gated(strv args)
 {
     if (command_has(args, "install add binstall fetch update"))
         return true;
-    const char *verb = command_start_of(args, VALUED).verb;
+    const char *verb = command_start_bundled(args, VALUED).verb;
+    if (text_eq(verb, "clean"))
+        return command_has(args, CARGO_CLEAN_RESOLVES);
     return verb && !text_among(verb, CARGO_IDLE_VERBS);
 }
 
@@ -25,7 +27,7 @@ is_machine_wide(strv args)
 {
     if (command_has(args, "--list -h --help"))
         return false;
-    return text_among(command_start_of(args, VALUED).verb, "install binstall");
+    return text_among(command_start_bundled(args, VALUED).verb, "install binstall");
 }
 
 const struct frontend cargo_frontend = {

@@ -6,8 +6,10 @@
 
 /* These build nothing and change no pin. `info` downloads one crate, and only reads its manifest. */
 #define CARGO_IDLE_VERBS                                                                                               \
-    "audit clean config fmt help info init locate-project login logout new owner pkgid read-manifest report search "   \
+    "audit config fmt help info init locate-project login logout new owner pkgid read-manifest report search "         \
     "uninstall verify-project version yank"
+/* With one of these, `clean` resolves the project and downloads its crates. */
+#define CARGO_CLEAN_RESOLVES "-p* -qp* -vp* -rp* -np* --package* --workspace"
 
 extern const struct frontend cargo_frontend;
 

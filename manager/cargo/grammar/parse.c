@@ -25,7 +25,8 @@ cargo_kind_of(const char *verb)
         enum cargo_kind kind;
     } kinds[] = {
         { CARGO_IDLE_VERBS, CARGO_IDLE },
-        { "bench build check doc fetch fix metadata package publish run rustc rustdoc test tree vendor", CARGO_USES },
+        { "bench build check clean doc fetch fix metadata package publish run rustc rustdoc test tree vendor",
+          CARGO_USES },
         { "add generate-lockfile remove update", CARGO_EDITS },
         { "install", CARGO_INSTALLS },
         { "binstall install-update quickinstall", CARGO_UNJUDGED },
@@ -105,10 +106,26 @@ read_words(struct arena *a, struct step *step)
     return v;
 }
 
+/* cargo then lists its unstable flags and succeeds, whatever follows. */
+static bool
+starts_with_flag_help(strv args)
+{
+    size_t at = 0;
+    if (text_starts(args.v[0], "+"))
+        at++;
+    if (at + 1 >= args.n)
+        return false;
+    return text_eq(args.v[at], "-Zhelp") || (text_eq(args.v[at], "-Z") && text_eq(args.v[at + 1], "help"));
+}
+
 static bool
 fetches_nothing(const struct step *step)
 {
+    if (starts_with_flag_help(step->args))
+        return true;
     if (cargo_kind_of(step->verb) == CARGO_IDLE)
+        return true;
+    if (text_eq(step->verb, "clean") && !command_has(step->args, CARGO_CLEAN_RESOLVES))
         return true;
     if (text_eq(step->verb, "metadata") && words_flag(&step->words, "no-deps"))
         return true;

@@ -2,7 +2,8 @@
 
 #include "lib/command/verb.h"
 
-#define VALUED "-c --config"
+/* PDM takes any start of a long option for it. */
+#define VALUED "-c --c --co --con --conf --confi --config"
 #define INSTALLING "add install sync update remove"
 /* These fetch what a build requires, or what a script's own metadata asks for. */
 #define FETCHING "lock build publish run"
@@ -22,14 +23,14 @@ changes_itself(struct command_start start)
 static bool
 is_gated(strv args)
 {
-    const struct command_start start = command_start_of(args, VALUED);
+    const struct command_start start = command_start_bundled(args, VALUED);
     return text_among(start.verb, INSTALLING " " FETCHING) || changes_itself(start);
 }
 
 static bool
 is_machine_wide(strv args)
 {
-    const struct command_start start = command_start_of(args, VALUED);
+    const struct command_start start = command_start_bundled(args, VALUED);
     if (changes_itself(start))
         return true;
     return text_among(start.verb, INSTALLING) && command_has(args, PDM_GLOBAL_OPTIONS);

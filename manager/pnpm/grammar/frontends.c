@@ -27,7 +27,7 @@ is_gated(strv args)
 static bool
 is_machine_wide(strv args)
 {
-    const char *verb = command_start_of(args, VALUED).verb;
+    const char *verb = command_start_bundled(args, VALUED).verb;
     if (text_among(verb, "run exec dlx create"))
         return false;
     return text_eq(verb, "self-update") || command_has(args, "-g --global --global=true");

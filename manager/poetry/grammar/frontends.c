@@ -16,13 +16,13 @@ is_poetry(const char *name)
 bool
 poetry_runs_program(strv args)
 {
-    return text_among(command_start_of(args, VALUED).verb, RUN_PROGRAMS);
+    return text_among(command_start_bundled(args, VALUED).verb, RUN_PROGRAMS);
 }
 
 static bool
 is_gated(strv args)
 {
-    const struct command_start start = command_start_of(args, VALUED);
+    const struct command_start start = command_start_bundled(args, VALUED);
     if (!start.verb)
         return false;
     /* So that sudo does not give root to the `pip install` in `poetry run pip install`. */
@@ -43,7 +43,7 @@ is_gated(strv args)
 static bool
 is_machine_wide(strv args)
 {
-    return text_eq(command_start_of(args, VALUED).verb, "self") || poetry_runs_program(args);
+    return text_eq(command_start_bundled(args, VALUED).verb, "self") || poetry_runs_program(args);
 }
 
 const struct frontend poetry_frontend = {

@@ -6,7 +6,8 @@
 
 /* From version 2 on these install. For yarn 1 they are scripts of the project's, or install nothing. */
 #define YARN_MODERN_VERBS                                                                                              \
-    "up dlx dedupe rebuild unplug link unlink search patch patch-commit version constraints focus foreach resolution"
+    "up dlx dedupe rebuild unplug link unlink search patch patch-commit version constraints focus foreach "            \
+    "resolution init"
 /* The options that take the next word as their value. */
 #define YARN_VALUED_OPTIONS                                                                                            \
     "--cwd --registry --use-yarnrc --link-folder --global-folder --modules-folder --preferred-cache-folder "           \

@@ -94,6 +94,9 @@ specifiers(struct arena *a, const struct step *step, strv operands)
         return specs;
     if (text_eq(step->verb, "create"))
         return STRV(a, starter_kit(a, operands.v[0]));
+    /* Its operand may be a starter kit, or an option's value. */
+    if (text_eq(step->verb, "init"))
+        return specs;
 
     EACH (given, step->words.options)
         if (given->option.class == OPTION_PACKAGE && given->value)
@@ -106,7 +109,7 @@ specifiers(struct arena *a, const struct step *step, strv operands)
 static enum action
 action_of(const char *verb)
 {
-    if (text_among(verb, "dlx create"))
+    if (text_among(verb, "dlx create init"))
         return ACTION_EXECUTE;
     if (text_eq(verb, "remove"))
         return ACTION_REMOVE;
