@@ -13,7 +13,7 @@ RECORD = 'mode = "record";\n'
 PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3"\n'
 FILES = """
 find . -name .cache -prune -o -name .npm -prune -o -name __pycache__ -prune -o -name 'pip' -prune -o \\
-    -name setuptools -prune -o -name uv_cache.json -o -name RECORD -o -name .npmrc -o \\
+    -name setuptools -prune -o -name uv_cache.json -o -name RECORD -o -name .npmrc -o -name .bunfig.toml -o \\
     -type f -print0 | sort -z | xargs -0 md5sum
 """
 

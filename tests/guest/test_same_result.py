@@ -68,7 +68,7 @@ PYTHONS = {"debian": "/usr/local", "local_python": "/usr/local", "conda": "/opt/
     "toolchain, version",
     [
         ("debian", None),
-        ("local_python", "==20.3"),
+        pytest.param("local_python", "==20.3", marks=slow),
         pytest.param("conda", ">=26", marks=slow),
         pytest.param("debian", ">=26", marks=slow),
         pytest.param("debian", "==24.0", marks=slow),
@@ -202,10 +202,8 @@ def test_npm_installs_updates_and_uninstalls(which):
         assert not both.gated.path(f"{both.prefix}/bin/json").is_symlink()
 
 
-@pytest.mark.parametrize(
-    "which, version",
-    [("10", "10.8.2"), pytest.param("9", "10.8.2", marks=slow), pytest.param("bundled", "latest", marks=slow)],
-)
+@slow
+@pytest.mark.parametrize("which, version", [("10", "10.8.2"), ("9", "10.8.2"), ("bundled", "latest")])
 def test_npm_replaces_itself(which, version):
     with npm_twins(which) as both:
         old = both.agree("npm --version")
