@@ -73,15 +73,11 @@ any_manager(const char *name, strv args)
 static const char *
 manager_in_program(const char *running, strv words)
 {
-    const struct interpreter *interpreter = interpreter_named(running);
-    if (!interpreter)
-        return any_manager(text_basename(running), words_after(words, 1));
-
-    size_t length = 1;
-    const char *target = interpreter->target(words, &length);
-    if (!target)
+    size_t length;
+    const char *name = program_run_as(running, words, &length);
+    if (!name)
         return NULL;
-    return any_manager(text_basename(target), words_after(words, length));
+    return any_manager(name, words_after(words, length));
 }
 
 /* A link may give a manager another name. START then gets the real one. */

@@ -45,9 +45,8 @@ interpreter_named(const char *program)
 }
 
 const char *
-program_run_by(strv words, size_t *length)
+program_run_as(const char *program, strv words, size_t *length)
 {
-    const char *program = words.v[0];
     const struct interpreter *interpreter = interpreter_named(program);
     *length = 1;
     if (interpreter)
@@ -55,6 +54,12 @@ program_run_by(strv words, size_t *length)
     if (!program)
         return NULL;
     return text_basename(program);
+}
+
+const char *
+program_run_by(strv words, size_t *length)
+{
+    return program_run_as(words.v[0], words, length);
 }
 
 /* The first LENGTH words are the program. */
@@ -83,20 +88,18 @@ find_manager(struct search *s, const struct reading *r, const char *name)
 {
     struct arena *a = s->arena;
     const strv words = r->command.words;
-    size_t length = 1;
-    const struct interpreter *interpreter = interpreter_named(name);
-    if (interpreter)
-        name = interpreter->target(words, &length);
+    size_t length;
+    name = program_run_as(name, words, &length);
     if (!name)
         return false;
 
     const struct typed_step step = step_of(a, r, frontend_named(name), length);
     if (!step.frontend) {
-        if (!unjudged_manager_may_install(text_basename(name), step.args))
+        if (!unjudged_manager_may_install(name, step.args))
             return false;
-        if (unjudged_manager_installs(text_basename(name), step.args))
+        if (unjudged_manager_installs(name, step.args))
             s->found->has_unjudged_install = true;
-        s->found->unjudged_manager = text_basename(name);
+        s->found->unjudged_manager = name;
         s->found->has_manager = true;
         return true;
     }

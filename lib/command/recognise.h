@@ -85,6 +85,8 @@ const struct interpreter *interpreter_named(const char *program);
  * words lead up to its arguments.
  */
 const char *program_run_by(strv words, size_t *length);
+/* The same, with PROGRAM instead of their first one. */
+const char *program_run_as(const char *program, strv words, size_t *length);
 /* Is NAME the STEM, alone or with a version such as 3.13t after it? */
 bool program_name_has_stem(const char *name, const char *stem);
 
